@@ -1,0 +1,38 @@
+// Builds the one package that users install from the private workspaces.
+import { execSync } from 'node:child_process';
+import { chmod, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { dirname, join, relative, sep } from 'node:path';
+import { build } from 'esbuild';
+import manifest from '../package.json' with { type: 'json' };
+
+const types = join('dist', 'types');
+
+await rm('dist', { recursive: true, force: true });
+
+// The output is flat, so that any chunk finds `host.js` beside itself.
+await build({
+  entryPoints: {
+    index: 'packages/runtime/src/index.ts',
+    host: 'packages/runtime/src/host/main.ts',
+    cli: 'apps/cli/src/main.ts',
+  },
+  outdir: 'dist',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20.19',
+  external: [manifest.name, ...Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies })],
+});
+await chmod(join('dist', 'cli.js'), 0o755);
+
+execSync('tsc -p scripts/tsconfig.declarations.json', { stdio: 'inherit' });
+
+// Users have no `@troupe/*` packages, so declarations must reach one another by path.
+for (const name of await readdir(types, { recursive: true })) {
+  if (!name.endsWith('.d.ts')) continue;
+  const file = join(types, name);
+  const toRoot = relative(dirname(file), types).replaceAll(sep, '/');
+  const text = await readFile(file, 'utf8');
+  await writeFile(file, text.replaceAll(/(['"])@troupe\/(\w+)\1/g, `'${toRoot}/$2/src/index.js'`));
+}

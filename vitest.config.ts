@@ -1,0 +1,13 @@
+import { defineConfig } from 'vitest/config';
+import { projects } from './vitest.workspace.js';
+
+export default defineConfig({
+  test: {
+    projects,
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+    expect: { poll: { timeout: 30_000, interval: 10 } },
+    // Tests load the built package as Node does, so that they and their worker threads run the same code.
+    server: { deps: { external: [/\/dist\//] } },
+  },
+});

@@ -1,0 +1,9 @@
+import type { TestProjectConfiguration } from 'vitest/config';
+
+const folders = ['packages/core', 'packages/journal', 'packages/runtime', 'apps/cli', 'apps/examples', 'scripts'];
+
+/** One vitest project for each folder that has tests. */
+export const projects: TestProjectConfiguration[] = folders.map((folder) => ({
+  extends: true,
+  test: { name: folder, include: [`${folder}/test/**/*.test.{js,ts}`] },
+}));
