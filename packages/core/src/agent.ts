@@ -1,0 +1,99 @@
+import type { AnyActorLogic } from 'xstate';
+import type { ZodType } from 'zod';
+import type { TroupeEvent, Untyped } from './event.js';
+import type { RunOptions } from './member-options.js';
+import type { DataIn, EventMatching, NoSchemas, Schemas } from './schemas.js';
+import type { Self } from './self.js';
+
+/** Has the hub gather what other agents observe about each event of some kind, up to a deadline. */
+export interface WindowSpec {
+  /** Each event that matches opens a window. */
+  opensOn: string;
+  collects: string | readonly string[];
+  /** How long after the opening event's `time` the window closes. */
+  ms: number;
+  /** The agents that are reported as `missing` if they send nothing in time. */
+  expects?: readonly string[];
+  /** Close as soon as nobody is missing. */
+  closeEarly?: boolean;
+}
+
+export interface ResourcesSpec<Input, Resources> {
+  open(context: { input: Input; signal: AbortSignal }): Resources | Promise<Resources>;
+  close?(resources: Resources): unknown;
+}
+
+interface CommonSpec<Events, Replies, Input, Given, Resources> extends RunOptions {
+  name: string;
+  /** Schemas by event type, for events that the agent takes or makes. They give types and checks. */
+  events?: Events;
+  /** Schemas of the answers, by the type of the ask. */
+  replies?: Replies;
+  /** The schema of the agent's input. */
+  input?: ZodType<Input, Given>;
+  /** The patterns of the published events that it receives. The default is the types that it handles. */
+  subscribes?: readonly string[];
+  /** Things such as a database client: opened at every start, closed at every stop, and never stored. */
+  resources?: ResourcesSpec<NoInfer<Input>, Resources>;
+  window?: WindowSpec;
+  /** For the patterns in `latestOnly`, an event is passed over when a newer one of its type is waiting. */
+  mailbox?: { latestOnly?: readonly string[] };
+}
+
+/** The next state, or nothing to keep it. */
+// biome-ignore lint/suspicious/noConfusingVoidType: `undefined` would refuse a handler such as `() => self.reply()`
+type Next<State> = State | void | Promise<State | void>;
+
+export type Handler<Event = TroupeEvent, State = Untyped, Me = Self> = (step: {
+  event: Event;
+  state: State;
+  self: Me;
+}) => Next<State>;
+
+export interface HandlerSpec<Events, Replies, Input, Given, Resources, State, Patterns extends string>
+  extends CommonSpec<Events, Replies, Input, Given, Resources> {
+  /** The initial state, copied for each agent. */
+  state?: State;
+  /** The first step of a new agent. It does not run when one resumes. */
+  start?: NoInfer<(step: { state: State; self: Self<Events, Input, Resources> }) => Next<State>>;
+  /** Handlers by event type or pattern. The most specific one takes the event. */
+  on?: {
+    [Pattern in Patterns]: NoInfer<
+      Handler<EventMatching<Events, Pattern>, State, Self<Events, Input, Resources, DataIn<Replies, Pattern>>>
+    >;
+  };
+  logic?: never;
+}
+
+export interface LogicSpec<Events, Replies, Input, Given, Resources>
+  extends CommonSpec<Events, Replies, Input, Given, Resources> {
+  /** Any XState logic, in place of `state` and `on`. */
+  logic: AnyActorLogic;
+  /** Hand the logic `{ ...data, type }` in place of the whole event. */
+  flat?: boolean;
+}
+
+/** Where a thread finds a definition: the module that made it, and its name there. */
+export interface DefinitionAddress {
+  url: string;
+  name: string;
+}
+
+/** What agents are made from. `defineAgent` makes one. */
+export interface AgentDefinition<Events = Schemas, Replies = Schemas, Given = Untyped>
+  extends Readonly<DefinitionAddress>,
+    Readonly<RunOptions> {
+  readonly kind: 'agent';
+  readonly events: Events;
+  readonly replies: Replies;
+  readonly input?: ZodType<unknown, Given>;
+  readonly subscribes: readonly string[];
+  readonly latestOnly: readonly string[];
+  readonly window?: WindowSpec;
+  readonly resources?: ResourcesSpec<unknown, unknown>;
+  readonly state?: unknown;
+  readonly start?: (step: { state: unknown; self: Self<NoSchemas> }) => unknown;
+  readonly on?: Readonly<Record<string, Handler>>;
+  readonly logic?: AnyActorLogic;
+  readonly flat?: boolean;
+}

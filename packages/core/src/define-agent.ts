@@ -1,0 +1,122 @@
+import type { AnyActorLogic } from 'xstate';
+import { type ZodType, z } from 'zod';
+import type { AgentDefinition, HandlerSpec, LogicSpec } from './agent.js';
+import { TroupeError } from './errors.js';
+import type { Untyped } from './event.js';
+import { nameSchema, runOptionsShape } from './member-options.js';
+import { isPattern, PATTERN_RULE, quote } from './names.js';
+import { register } from './registry.js';
+import { conform, type NoSchemas, type Schemas } from './schemas.js';
+
+const hasMethod = (name: string) => (value: Untyped) => typeof value?.[name] === 'function';
+
+const pattern = z.string().refine(isPattern, PATTERN_RULE);
+const callable = z.custom<Untyped>((value) => typeof value === 'function', 'expected a function');
+const schema = z.custom<ZodType>(hasMethod('safeParse'), 'expected a zod schema');
+
+/** A record whose keys are checked here, because zod's own check of keys does not say what was wrong with one. */
+const keyed = <Value extends ZodType>(value: Value, isKey: (key: string) => boolean, rule: string) =>
+  z.record(z.string(), value).superRefine((record, context) => {
+    for (const key of Object.keys(record)) {
+      if (!isKey(key)) context.addIssue({ code: 'custom', path: [key], message: rule });
+    }
+  });
+
+const schemas = keyed(schema, (key) => isPattern(key) && !key.includes('*'), 'a schema is for one event type');
+
+const specSchema = z
+  .strictObject({
+    ...runOptionsShape,
+    name: nameSchema,
+    events: schemas.default({}),
+    replies: schemas.default({}),
+    input: schema.optional(),
+    subscribes: z.array(pattern).optional(),
+    resources: z.strictObject({ open: callable, close: callable.optional() }).optional(),
+    window: z
+      .strictObject({
+        opensOn: pattern,
+        collects: z.union([pattern, z.array(pattern)], PATTERN_RULE),
+        ms: z.number().positive(),
+        expects: z.array(nameSchema).optional(),
+        closeEarly: z.boolean().optional(),
+      })
+      .refine((window) => !window.closeEarly || window.expects?.length, '`closeEarly` needs the names in `expects`')
+      .optional(),
+    mailbox: z.strictObject({ latestOnly: z.array(pattern).optional() }).optional(),
+    state: z.unknown().optional(),
+    start: callable.optional(),
+    on: keyed(callable, isPattern, PATTERN_RULE).optional(),
+    logic: z.custom<AnyActorLogic>(hasMethod('transition'), 'expected XState logic, such as a machine').optional(),
+    flat: z.boolean().optional(),
+  })
+  .refine(
+    (spec) => !spec.logic || (spec.on === undefined && spec.state === undefined && spec.start === undefined),
+    'give either `logic`, or `state`, `start` and `on`, but not both',
+  )
+  .refine((spec) => spec.logic || !spec.flat, '`flat` is for an agent with `logic`');
+
+function handledTypes({ logic, on, events }: z.output<typeof specSchema>): string[] {
+  if (!logic) return Object.keys(on ?? {});
+  // A machine lists what its transitions take. Other logic can only be known by its schemas.
+  const types = 'events' in logic ? (logic.events as string[]) : Object.keys(events);
+  return types.filter((type) => isPattern(type) && !type.startsWith('xstate.'));
+}
+
+/**
+ * Defines an agent from any XState logic. Call it at the top level of a module and pass that module's `import.meta`:
+ * a function cannot cross a thread, so the agent's thread imports the module itself.
+ */
+export function defineAgent<
+  Events extends Schemas = NoSchemas,
+  Replies extends Schemas = NoSchemas,
+  Input = Untyped,
+  Given = Untyped,
+  Resources = undefined,
+>(
+  meta: { url: string },
+  spec: LogicSpec<Events, Replies, Input, Given, Resources>,
+): AgentDefinition<Events, Replies, Given>;
+/**
+ * Defines an agent from a state and handlers. Call it at the top level of a module and pass that module's
+ * `import.meta`: a function cannot cross a thread, so the agent's thread imports the module itself.
+ */
+export function defineAgent<
+  Events extends Schemas = NoSchemas,
+  Replies extends Schemas = NoSchemas,
+  Input = Untyped,
+  Given = Untyped,
+  Resources = undefined,
+  State = Untyped,
+  Patterns extends string = never,
+>(
+  meta: { url: string },
+  spec: HandlerSpec<Events, Replies, Input, Given, Resources, State, Patterns>,
+): AgentDefinition<Events, Replies, Given>;
+export function defineAgent(meta: { url: string }, spec: { name: string }): AgentDefinition {
+  if (typeof meta?.url !== 'string') {
+    const example = "defineAgent(import.meta, { name: 'grader', on: { … } })";
+    throw new TroupeError('INVALID_DEFINITION', `defineAgent takes an ES module's import.meta first: ${example}.`);
+  }
+  const subject = `The definition of ${spec?.name ? `agent ${quote(spec.name)}` : 'an agent'}`;
+  const checked = conform(specSchema, spec, { code: 'INVALID_DEFINITION', subject, root: 'definition' });
+  const { mailbox, ...rest } = checked;
+  return register(
+    Object.freeze({
+      ...rest,
+      kind: 'agent',
+      url: meta.url,
+      subscribes: checked.subscribes ?? handledTypes(checked),
+      latestOnly: mailbox?.latestOnly ?? [],
+    }),
+  );
+}
+
+export function isAgentDefinition(value: unknown): value is AgentDefinition {
+  return (value as AgentDefinition | undefined)?.kind === 'agent';
+}
+
+export function checkAgentDefinition(value: unknown): asserts value is AgentDefinition {
+  if (isAgentDefinition(value)) return;
+  throw new TroupeError('INVALID_DEFINITION', `spawn takes what defineAgent returns, but got ${quote(value)}.`);
+}

@@ -1,0 +1,124 @@
+import { z } from 'zod';
+import type { AgentDefinition } from './agent.js';
+import { isAgentDefinition } from './define-agent.js';
+import { TroupeError } from './errors.js';
+import type { Untyped } from './event.js';
+import { type MemberOptions, memberOptionsShape, nameSchema } from './member-options.js';
+import { quote } from './names.js';
+import type { Policy } from './rules/supervision.js';
+import { conform, type NoSchemas } from './schemas.js';
+
+/** An agent in a team, with options that override its definition's. */
+export interface AgentChild<Events = Untyped, Replies = Untyped> extends MemberOptions {
+  agent: AgentDefinition<Events, Replies>;
+}
+
+export type Child = AgentDefinition<Untyped, Untyped> | AgentChild | SupervisorDefinition<Untyped, Untyped>;
+
+export interface SupervisorSpec<Children extends readonly Child[] = readonly Child[]>
+  extends Partial<Omit<Policy, 'backoff'>> {
+  name: string;
+  /** They start in this order, and stop in the reverse. */
+  children: Children;
+  /** The wait before the second restart in a row, which doubles up to `maxMs`. The default is 100 ms to 30 s. */
+  backoff?: Partial<Policy['backoff']>;
+}
+
+/** A branch of a team's tree. `supervisor` makes one. */
+export interface SupervisorDefinition<Events = Untyped, Replies = Untyped>
+  extends Readonly<Omit<SupervisorSpec, 'children'>> {
+  readonly kind: 'supervisor';
+  readonly children: readonly (AgentChild | SupervisorDefinition)[];
+  /** Carries the schemas of the agents below, for the type checker alone. */
+  readonly types?: { events: Events; replies: Replies };
+}
+
+/** The root of a team's tree. `defineTeam` makes one. */
+export interface TeamDefinition<Events = Untyped, Replies = Untyped>
+  extends Omit<SupervisorDefinition<Events, Replies>, 'kind'> {
+  readonly kind: 'team';
+}
+
+type SchemasOf<C, Key extends 'events' | 'replies'> = C extends { agent: infer Definition }
+  ? SchemasOf<Definition, Key>
+  : C extends { kind: 'supervisor'; types?: infer Types }
+    ? NonNullable<Types>[Key & keyof NonNullable<Types>]
+    : C[Key & keyof C];
+
+/** A definition that is typed only as "some agent" says nothing about any one event. */
+type Specific<Known> = Known extends unknown ? (string extends keyof Known ? NoSchemas : Known) : never;
+
+type Merged<Union> = (Union extends unknown ? (each: Union) => void : never) extends (all: infer All) => void
+  ? All
+  : never;
+
+type Gathered<Children extends readonly Child[], Key extends 'events' | 'replies'> = Merged<
+  Specific<SchemasOf<Children[number], Key>>
+>;
+
+const specSchema = z.strictObject({
+  name: nameSchema,
+  children: z.array(z.unknown()),
+  strategy: z.enum(['one-for-one', 'one-for-all', 'rest-for-one']).optional(),
+  backoff: z
+    .strictObject({ initialMs: z.number().nonnegative(), maxMs: z.number().nonnegative() })
+    .partial()
+    .optional(),
+  maxFailures: z.int().positive().optional(),
+  maxRestarts: z.strictObject({ count: z.int().nonnegative(), periodMs: z.number().positive() }).optional(),
+  onGiveUp: z.enum(['escalate', 'isolate']).optional(),
+});
+
+const CHILD_RULE = 'a child is what defineAgent or supervisor returns, or { agent: definition, name, input }';
+
+const agentChildSchema = z.strictObject(
+  { ...memberOptionsShape, agent: z.custom<AgentDefinition>(isAgentDefinition, CHILD_RULE) },
+  { error: (issue) => (issue.code === 'invalid_type' ? CHILD_RULE : undefined) },
+);
+
+function* namesIn({ name, children }: Pick<SupervisorDefinition, 'name' | 'children'>): Generator<string> {
+  yield name;
+  for (const child of children) {
+    if ('agent' in child) yield child.name ?? child.agent.name;
+    else yield* namesIn(child);
+  }
+}
+
+function branch(spec: SupervisorSpec, what: string): Omit<SupervisorDefinition, 'kind'> {
+  const subject = `The definition of ${spec?.name ? `${what} ${quote(spec.name)}` : `a ${what}`}`;
+  const checked = conform(specSchema, spec, { code: 'INVALID_DEFINITION', subject, root: 'definition' });
+  const children = checked.children.map((child, index) => {
+    if ((child as SupervisorDefinition | undefined)?.kind === 'supervisor') return child as SupervisorDefinition;
+    if (isAgentDefinition(child)) return { agent: child };
+    return conform(agentChildSchema, child, { code: 'INVALID_DEFINITION', subject, root: `children[${index}]` });
+  });
+  return { ...checked, children };
+}
+
+/** Groups children under a restart strategy of their own. Supervisors nest. */
+export function supervisor<const Children extends readonly Child[]>(
+  spec: SupervisorSpec<Children>,
+): SupervisorDefinition<Gathered<Children, 'events'>, Gathered<Children, 'replies'>> {
+  return Object.freeze({ ...branch(spec, 'supervisor'), kind: 'supervisor' });
+}
+
+/** Defines a team: the root supervisor of a tree of agents that share one journal. */
+export function defineTeam<const Children extends readonly Child[]>(
+  spec: SupervisorSpec<Children>,
+): TeamDefinition<Gathered<Children, 'events'>, Gathered<Children, 'replies'>> {
+  const root = branch(spec, 'team');
+  const seen = new Set<string>();
+  // The team's own name is left out, so that a team may be called after one of its agents.
+  for (const name of [...namesIn(root)].slice(1)) {
+    if (seen.has(name)) {
+      const advice = "Give one of them another: { agent: definition, name: 'other' }.";
+      throw new TroupeError('NAME_TAKEN', `Team ${quote(root.name)} has two children named ${quote(name)}. ${advice}`);
+    }
+    seen.add(name);
+  }
+  return Object.freeze({ ...root, kind: 'team' });
+}
+
+export function isTeamDefinition(value: unknown): value is TeamDefinition {
+  return (value as TeamDefinition | undefined)?.kind === 'team';
+}

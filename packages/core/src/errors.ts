@@ -1,0 +1,98 @@
+/** The stable reasons for which Troupe refuses or fails. A dead letter's `reason` is one of these too. */
+export type ErrorCode =
+  | 'INVALID_DEFINITION'
+  | 'INVALID_OPTIONS'
+  | 'INVALID_EVENT'
+  | 'INVALID_REPLY'
+  | 'INVALID_STATE'
+  | 'LIMIT_EXCEEDED'
+  | 'CHAIN_CUT'
+  | 'UNKNOWN_AGENT'
+  | 'NAME_TAKEN'
+  | 'AGENT_LEFT'
+  | 'AGENT_UNAVAILABLE'
+  | 'START_FAILED'
+  | 'IMPORT_FAILED'
+  | 'TEAM_IN_AGENT_MODULE'
+  | 'UNHANDLED'
+  | 'ASK_TIMEOUT'
+  | 'ASK_CIRCLE'
+  | 'ASK_AFTER_SEND'
+  | 'NOBODY_WAITING'
+  | 'ABORTED'
+  | 'STEP_FAILED'
+  | 'STEP_TIMEOUT'
+  | 'RETRY_LATER'
+  | 'KILLED'
+  | 'THREAD_BLOCKED'
+  | 'THREAD_ENDED'
+  | 'GAVE_UP'
+  | 'IDLE_TIMEOUT'
+  | 'TEAM_CLOSED'
+  | 'DIR_LOCKED'
+  | 'JOURNAL_FAILED'
+  | 'CONTROL_FAILED';
+
+/** Every error that Troupe raises. Match on `code`; the message is for people. */
+export class TroupeError extends Error {
+  override name = 'TroupeError';
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: { cause?: unknown }) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+/** Throw this from a step when something outside is down: the event is kept and tried again, with no failure counted. */
+export class RetryLater extends TroupeError {
+  override name = 'RetryLater';
+
+  constructor(message = 'The step asked to be tried again later.', options?: { cause?: unknown }) {
+    super('RETRY_LATER', message, options);
+  }
+}
+
+/** An error as JSON, which is how it crosses a thread and enters the journal. */
+export interface ErrorData {
+  name: string;
+  message: string;
+  code?: string;
+  stack?: string;
+  cause?: ErrorData;
+}
+
+const MAX_TEXT = 8000;
+const MAX_CAUSES = 5;
+
+/** What went wrong, in words, for anything that can be thrown. */
+export function messageOf(thrown: unknown): string {
+  try {
+    const text = thrown instanceof Error ? thrown.message || thrown.name : thrown;
+    return (typeof text === 'string' ? text : (JSON.stringify(text) ?? String(text))).slice(0, MAX_TEXT);
+  } catch {
+    return 'a value that cannot be printed';
+  }
+}
+
+export function toErrorData(thrown: unknown, depth = 0): ErrorData {
+  if (!(thrown instanceof Error)) return { name: 'Error', message: messageOf(thrown) };
+  const data: ErrorData = { name: String(thrown.name), message: messageOf(thrown) };
+  if ('code' in thrown && typeof thrown.code === 'string') data.code = thrown.code;
+  if (typeof thrown.stack === 'string') data.stack = thrown.stack.slice(0, MAX_TEXT);
+  if (thrown.cause !== undefined && depth < MAX_CAUSES) data.cause = toErrorData(thrown.cause, depth + 1);
+  return data;
+}
+
+export function fromErrorData({ name, message, code, stack, cause }: ErrorData): Error {
+  const options = cause && { cause: fromErrorData(cause) };
+  const ours = name === 'TroupeError' || name === 'RetryLater';
+  const error = ours ? new TroupeError(code as ErrorCode, message, options) : new Error(message, options);
+  return Object.assign(error, { name }, code && { code }, stack && { stack });
+}
+
+/** Leaves Troupe's own errors as they are, and wraps any other under `code`. */
+export function asTroupeError(thrown: unknown, code: ErrorCode, context: string): TroupeError {
+  if (thrown instanceof TroupeError) return thrown;
+  return new TroupeError(code, `${context}: ${messageOf(thrown)}`, { cause: thrown });
+}

@@ -1,0 +1,113 @@
+import type { ErrorCode, ErrorData } from './errors.js';
+
+/** Data for which no schema was given. It is left unchecked so that code without schemas needs no casts. */
+// biome-ignore lint/suspicious/noExplicitAny: see above
+export type Untyped = any;
+
+/** Something that happened in a team, as the journal holds it. */
+export interface TroupeEvent<Type extends string = string, Data = Untyped> {
+  /** Its place in the team's one order. */
+  readonly seq: number;
+  readonly type: Type;
+  readonly data: Data;
+  /** The agent that made it, `outside` for your own code and the CLI, or `troupe` for the runtime. */
+  readonly source: string;
+  /** The receiver, if it was sent and not published. */
+  readonly to?: string;
+  /** Epoch milliseconds. */
+  readonly time: number;
+  /** The `seq` of the event that was being handled when this one was made. */
+  readonly cause?: number;
+  /** Present on an ask. It can be stored, and passed to `reply` later. */
+  readonly replyTo?: string;
+}
+
+/** The `source` of events that come from the user's own code or the control API. */
+export const OUTSIDE = 'outside';
+/** The `source` of the runtime's own events. */
+export const RUNTIME = 'troupe';
+
+/** What a collection window held when it closed. */
+export interface WindowResult {
+  /** The event that opened the window. */
+  trigger: TroupeEvent;
+  /** The events that belong to this window and came in time. */
+  arrived: TroupeEvent[];
+  /** Those of `expects` that sent none. */
+  missing: string[];
+  /** The events for earlier windows that came since the last close. */
+  late: TroupeEvent[];
+  /** The newest collected event from each source. */
+  latest: Record<string, TroupeEvent>;
+  /** How many events were left out of `arrived` and `late` because those were full. Absent when none were. */
+  dropped?: number;
+}
+
+/** An event that could not be handled, and why. */
+export interface DeadLetter {
+  reason: ErrorCode;
+  message: string;
+  /** The agent it was meant for, or the one that made it if it never reached the journal. */
+  agent: string;
+  /** A copy. It has no `seq` or `time` if it never reached the journal. */
+  event: Omit<TroupeEvent, 'seq' | 'time'> & { seq?: number; time?: number };
+  error?: ErrorData;
+}
+
+/** The data of the events that the runtime itself announces. */
+export interface RuntimeEvents {
+  'troupe.team.started': { team: string };
+  'troupe.team.closed': { team: string };
+  'troupe.agent.joined': { agent: string; supervisor: string };
+  'troupe.agent.started': { agent: string; thread: number; restarts: number };
+  'troupe.agent.crashed': { agent: string; error: ErrorData; seq?: number };
+  'troupe.agent.restarting': { agent: string; waitMs: number; reason: string };
+  'troupe.agent.paused': { agent: string };
+  'troupe.agent.resumed': { agent: string };
+  'troupe.agent.stopped': { agent: string };
+  'troupe.agent.failed': { agent: string; reason: string };
+  'troupe.agent.done': { agent: string; output?: Untyped };
+  'troupe.agent.left': { agent: string; reason: string };
+  'troupe.supervisor.gave-up': { supervisor: string; child: string; reason: string };
+  'troupe.thread.lost': { thread: number; reason: string; agents: string[]; charged?: string };
+  'troupe.window.closed': WindowResult;
+  'troupe.dead-letter': DeadLetter;
+}
+
+/** What travels with an event for the hub's own use. Agents never see it. */
+export interface Trail {
+  /** The event that began this chain of causes. Absent on that event itself. */
+  root?: number;
+  hops?: number;
+  /** For each `opensOn` pattern, the nearest event among the causes that matches it. */
+  windows?: Record<string, number>;
+  /** The chain began with the news of a cut. Announcing its own cut would start the loop again. */
+  afterCut?: true;
+  /** Which setting of which timer made the event, so that one cancelled since can be passed over. */
+  timer?: { id: string; token: number };
+}
+
+/** An event as it is stored and as it crosses to a host. */
+export interface Letter {
+  event: TroupeEvent;
+  trail?: Trail;
+}
+
+/** As much of a letter as must be kept to act on its behalf later. */
+export interface Origin {
+  event: Pick<TroupeEvent, 'seq' | 'type' | 'replyTo'>;
+  trail?: Trail;
+}
+
+/** As much of an event as the events that it causes need. */
+export interface Cause {
+  seq: number;
+  type: string;
+  trail?: Trail;
+  /** Its step is over, so what follows came from a callback and begins a new chain. */
+  detached?: true;
+}
+
+export function causeOf({ event, trail }: Origin): Cause {
+  return { seq: event.seq, type: event.type, trail };
+}

@@ -1,0 +1,61 @@
+import type { Cause, Trail } from '../event.js';
+import type { Limits } from '../limits.js';
+
+/** The trail of an event made while handling `cause`. `opened` lists the `opensOn` patterns that `cause` matches. */
+export function trailAfter(cause: Cause, opened: readonly string[]): Trail {
+  const before = cause.trail ?? {};
+  const trail: Trail = cause.detached ? {} : { root: before.root ?? cause.seq, hops: (before.hops ?? 0) + 1 };
+  if (before.afterCut) trail.afterCut = true;
+  if (opened.length > 0) {
+    trail.windows = { ...before.windows, ...Object.fromEntries(opened.map((pattern) => [pattern, cause.seq])) };
+  } else if (before.windows) trail.windows = before.windows;
+  return trail;
+}
+
+interface Chain {
+  events: number;
+  agents: string[];
+  cut: boolean;
+}
+
+export interface Cut {
+  limit: 'hops' | 'chainEvents';
+  agents: readonly string[];
+  /** Only the first cut of a chain is announced. */
+  first: boolean;
+}
+
+const MAX_NAMED_AGENTS = 20;
+const CHAINS_PER_GENERATION = 50_000;
+
+/** Counts the events of each chain of causes. It forgets a chain once many others have moved since it did. */
+export class Chains {
+  readonly #limits: Pick<Limits, 'hops' | 'chainEvents'>;
+  #young = new Map<number, Chain>();
+  #old = new Map<number, Chain>();
+
+  constructor(limits: Pick<Limits, 'hops' | 'chainEvents'>) {
+    this.#limits = limits;
+  }
+
+  /** Counts one more event by `agent`, and says so if that takes the chain past a limit. */
+  extend({ root, hops = 0 }: Trail, agent: string): Cut | undefined {
+    if (root === undefined) return undefined;
+    const chain = this.#chain(root);
+    if (chain.agents.length < MAX_NAMED_AGENTS && !chain.agents.includes(agent)) chain.agents.push(agent);
+    const tooLong = hops > this.#limits.hops;
+    if (!tooLong && ++chain.events <= this.#limits.chainEvents) return undefined;
+    const first = !chain.cut;
+    chain.cut = true;
+    return { limit: tooLong ? 'hops' : 'chainEvents', agents: chain.agents, first };
+  }
+
+  #chain(root: number): Chain {
+    let chain = this.#young.get(root);
+    if (chain) return chain;
+    chain = this.#old.get(root) ?? { events: 0, agents: [], cut: false };
+    if (this.#young.size === CHAINS_PER_GENERATION) [this.#old, this.#young] = [this.#young, new Map()];
+    this.#young.set(root, chain);
+    return chain;
+  }
+}

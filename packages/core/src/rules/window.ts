@@ -1,0 +1,119 @@
+import type { WindowSpec } from '../agent.js';
+import type { Letter, TroupeEvent, WindowResult } from '../event.js';
+import { matches, matchesAny } from '../patterns.js';
+
+/** A list of events that stops growing at a size, and counts what it leaves out. */
+interface Basket {
+  events: TroupeEvent[];
+  bytes: number;
+  dropped: number;
+}
+
+export interface OpenWindow {
+  trigger: Letter;
+  arrived: Basket;
+  missing: string[];
+}
+
+/** One owner's windows, as JSON. */
+export interface WindowsSnapshot {
+  open: OpenWindow[];
+  late: Basket;
+  latest: TroupeEvent[];
+}
+
+export const WINDOW_LIMITS = { events: 10_000, bytes: 16 * 1024 * 1024, sources: 10_000, open: 100_000 };
+
+const emptyBasket = (): Basket => ({ events: [], bytes: 0, dropped: 0 });
+
+function put(basket: Basket, event: TroupeEvent, bytes: number): void {
+  if (basket.events.length >= WINDOW_LIMITS.events || basket.bytes >= WINDOW_LIMITS.bytes) basket.dropped++;
+  else {
+    basket.events.push(event);
+    basket.bytes += bytes;
+  }
+}
+
+/** The collection windows of one agent, as a fold over the team's events. The caller keeps the time. */
+export class WindowFold {
+  readonly spec: WindowSpec;
+  /** The patterns of all the events that matter to it. */
+  readonly patterns: readonly string[];
+  readonly #collects: readonly string[];
+  /** By the `seq` of the trigger. All last equally long, so the first is the first due. */
+  readonly #open = new Map<number, OpenWindow>();
+  readonly #latest = new Map<string, TroupeEvent>();
+  #late: Basket;
+
+  constructor(spec: WindowSpec, snapshot?: WindowsSnapshot) {
+    this.spec = spec;
+    this.#collects = [spec.collects].flat();
+    this.patterns = [spec.opensOn, ...this.#collects];
+    this.#late = snapshot?.late ?? emptyBasket();
+    for (const window of snapshot?.open ?? []) this.#open.set(window.trigger.event.seq, window);
+    for (const event of snapshot?.latest ?? []) this.#latest.set(event.source, event);
+  }
+
+  get openCount(): number {
+    return this.#open.size;
+  }
+
+  /** The window that is due first, if any is open. */
+  get next(): { trigger: number; deadline: number } | undefined {
+    const window: OpenWindow | undefined = this.#open.values().next().value;
+    return window && { trigger: window.trigger.event.seq, deadline: window.trigger.event.time + this.spec.ms };
+  }
+
+  /** Takes in the next event, and returns the triggers of the windows that should now close early. */
+  observe(letter: Letter, bytes: number): number[] {
+    const { event } = letter;
+    const early = matchesAny(this.#collects, event.type) ? this.#collect(letter, bytes) : [];
+    if (matches(this.spec.opensOn, event.type)) {
+      this.#open.set(event.seq, { trigger: letter, arrived: emptyBasket(), missing: [...(this.spec.expects ?? [])] });
+      const oldest = this.#open.size > WINDOW_LIMITS.open && this.next;
+      if (oldest) early.push(oldest.trigger);
+    }
+    return early;
+  }
+
+  #collect({ event, trail }: Letter, bytes: number): number[] {
+    this.#latest.delete(event.source);
+    this.#latest.set(event.source, event);
+    if (this.#latest.size > WINDOW_LIMITS.sources) this.#latest.delete(this.#latest.keys().next().value as string);
+
+    const { opensOn, ms, closeEarly } = this.spec;
+    const trigger = trail?.windows && Object.hasOwn(trail.windows, opensOn) ? trail.windows[opensOn] : undefined;
+    const candidates = trigger === undefined ? this.#open.values() : [this.#open.get(trigger)];
+    const complete: number[] = [];
+    for (const window of candidates) {
+      if (window && event.time < window.trigger.event.time + ms) {
+        put(window.arrived, event, bytes);
+        window.missing = window.missing.filter((name) => name !== event.source);
+        if (closeEarly && window.missing.length === 0) complete.push(window.trigger.event.seq);
+      } else if (trigger !== undefined) put(this.#late, event, bytes);
+    }
+    return complete;
+  }
+
+  /** Closes the window that `trigger` opened, if it is still open. */
+  close(trigger: number): { trigger: Letter; result: WindowResult } | undefined {
+    const window = this.#open.get(trigger);
+    if (!window) return undefined;
+    const result: WindowResult = {
+      trigger: window.trigger.event,
+      arrived: window.arrived.events,
+      missing: window.missing,
+      late: this.#late.events,
+      latest: Object.fromEntries(this.#latest),
+    };
+    const dropped = window.arrived.dropped + this.#late.dropped;
+    if (dropped > 0) result.dropped = dropped;
+    this.#open.delete(trigger);
+    this.#late = emptyBasket();
+    return { trigger: window.trigger, result };
+  }
+
+  snapshot(): WindowsSnapshot {
+    return { open: [...this.#open.values()], late: this.#late, latest: [...this.#latest.values()] };
+  }
+}

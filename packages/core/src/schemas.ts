@@ -1,0 +1,67 @@
+import type { input, output, ZodType } from 'zod';
+import { asTroupeError, type ErrorCode, TroupeError } from './errors.js';
+import type { RuntimeEvents, TroupeEvent, Untyped } from './event.js';
+import { formatPath } from './names.js';
+
+/** zod schemas by event type. */
+export type Schemas = Record<string, ZodType>;
+
+/** The default for an agent that declares no schemas. */
+export type NoSchemas = Record<never, never>;
+
+/** What may be given as the data of an event of this type. */
+export type DataIn<Known, Type> = Type extends keyof Known ? input<Known[Type]> : unknown;
+
+/** What a receiver gets as the data of an event of this type. */
+export type DataOut<Known, Type> = Type extends keyof RuntimeEvents
+  ? RuntimeEvents[Type]
+  : Type extends keyof Known
+    ? output<Known[Type]>
+    : Untyped;
+
+/** The arguments after an event's type. The data may be left out where `{}` would do. */
+export type DataArgs<Data, Options = never> = NoSchemas extends Data
+  ? [data?: Data, options?: Options]
+  : [data: Data, options?: Options];
+
+type TypesMatching<Known, Pattern> = Pattern extends '*'
+  ? never
+  : Pattern extends `${infer Prefix}.*`
+    ? Extract<keyof Known | keyof RuntimeEvents, Prefix | `${Prefix}.${string}`>
+    : Pattern;
+
+type EventsOfTypes<Known, Type> = Type extends string ? TroupeEvent<Type, DataOut<Known, Type>> : never;
+
+/** The events that a pattern lets through, as far as the schemas tell. */
+export type EventMatching<Known, Pattern> = [TypesMatching<Known, Pattern>] extends [never]
+  ? TroupeEvent
+  : EventsOfTypes<Known, TypesMatching<Known, Pattern>>;
+
+export function schemaFor(schemas: Schemas, type: string): ZodType | undefined {
+  return Object.hasOwn(schemas, type) ? schemas[type] : undefined;
+}
+
+const MAX_ISSUES = 5;
+
+/** What `schema` makes of `value`. If it does not fit, the error names the path of each field at fault. */
+export function conform<Schema extends ZodType>(
+  schema: Schema,
+  value: unknown,
+  { code, subject, root }: { code: ErrorCode; subject: string; root: string },
+): output<Schema> {
+  try {
+    const result = schema.safeParse(value);
+    if (result.success) return result.data;
+    const { issues } = result.error;
+    const faults = issues.slice(0, MAX_ISSUES).map(({ path, message }) => `${formatPath(root, path)}: ${message}`);
+    if (issues.length > MAX_ISSUES) faults.push(`and ${issues.length - MAX_ISSUES} more`);
+    throw new TroupeError(code, `${subject} is refused. ${faults.join('; ')}`, { cause: result.error });
+  } catch (thrown) {
+    throw asTroupeError(thrown, code, `${subject} is refused, because its schema threw`);
+  }
+}
+
+/** The data of an event as its receiver's schema makes it. */
+export function conformData(schema: ZodType, type: string, data: unknown): unknown {
+  return conform(schema, data, { code: 'INVALID_EVENT', subject: `The event "${type}"`, root: 'data' });
+}

@@ -1,0 +1,56 @@
+import type { Logger } from 'pino';
+import type { AgentDefinition } from './agent.js';
+import type { Untyped } from './event.js';
+import type { SpawnOptions } from './member-options.js';
+import type { DataArgs, DataIn, NoSchemas } from './schemas.js';
+
+export interface AskOptions {
+  /** How long to wait for the reply. The default is 30 s. */
+  timeoutMs?: number;
+}
+
+export interface TimerOptions {
+  /** Setting a timer with the same `id` replaces it, and `cancel(id)` removes it. */
+  id?: string;
+}
+
+/** An agent's means of acting. Publishes, sends, replies and timers leave when the step ends; asks and spawns at once. */
+export interface Self<Events = NoSchemas, Input = Untyped, Resources = Untyped, Reply = unknown> {
+  readonly name: string;
+  readonly input: Input;
+  /** What the definition's `resources.open` returned for this start. */
+  readonly resources: Resources;
+  /** Aborted when the agent stops or crashes. */
+  readonly signal: AbortSignal;
+  /** A pino logger whose lines carry the agent's name. */
+  readonly log: Logger;
+  /** Gives an event to everyone who subscribes to it. */
+  readonly publish: <Type extends string>(type: Type, ...data: DataArgs<DataIn<Events, Type>>) => void;
+  /** Gives an event to one agent. */
+  readonly send: (to: string, type: string, data?: unknown) => void;
+  /** Answers the ask that began this step, or the one whose `replyTo` is given. With neither, it does nothing. */
+  readonly reply: {
+    (data?: Reply): void;
+    (data: unknown, options: { to: string | undefined }): void;
+  };
+  /** Sends an event and resolves with the data of the reply. */
+  readonly ask: <Answer = Untyped>(to: string, type: string, data?: unknown, options?: AskOptions) => Promise<Answer>;
+  /** Adds an agent, as a child of this one unless `under` says otherwise, and resolves once it runs. */
+  readonly spawn: <Given>(
+    definition: AgentDefinition<Untyped, Untyped, Given>,
+    options?: SpawnOptions<NoInfer<Given>>,
+  ) => Promise<{ name: string }>;
+  /** Delivers an event to this agent once, after `ms`. */
+  readonly after: <Type extends string>(
+    ms: number,
+    type: Type,
+    ...rest: DataArgs<DataIn<Events, Type>, TimerOptions>
+  ) => void;
+  /** Delivers an event to this agent every `ms`. Ticks do not pile up while the last one is unread. */
+  readonly every: <Type extends string>(
+    ms: number,
+    type: Type,
+    ...rest: DataArgs<DataIn<Events, Type>, TimerOptions>
+  ) => void;
+  readonly cancel: (id: string) => void;
+}
