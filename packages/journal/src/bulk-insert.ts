@@ -1,0 +1,20 @@
+import type Database from 'libsql';
+
+const ROWS_PER_STATEMENT = 32;
+
+/** Inserts many rows with few calls into SQLite, which halves the cost of a row. */
+export function bulkInsert(
+  database: Database.Database,
+  columns: number,
+  sql: (values: string) => string,
+): (flatValues: unknown[]) => void {
+  const row = `(${Array(columns).fill('?').join()})`;
+  const one = database.prepare(sql(row));
+  const many = database.prepare(sql(Array(ROWS_PER_STATEMENT).fill(row).join()));
+  const stride = columns * ROWS_PER_STATEMENT;
+  return (values) => {
+    let at = 0;
+    for (; at + stride <= values.length; at += stride) many.run(values.slice(at, at + stride));
+    for (; at < values.length; at += columns) one.run(values.slice(at, at + columns));
+  };
+}

@@ -1,0 +1,2 @@
+export type * from './journal.js';
+export { openJournal } from './open.js';
