@@ -1,0 +1,25 @@
+import { conform, quote, TroupeError } from '@troupe/core';
+import { z } from 'zod';
+
+export function checkReceiver(to: unknown): asserts to is string {
+  if (typeof to === 'string') return;
+  throw new TroupeError('UNKNOWN_AGENT', `The receiver must be an agent's name, but is ${quote(to)}.`);
+}
+
+/** Checks the options of one of the public calls. */
+export function checkOptions<Schema extends z.ZodType>(
+  schema: Schema,
+  options: unknown,
+  call: string,
+): z.output<Schema> {
+  return conform(schema, options ?? {}, { code: 'INVALID_OPTIONS', subject: `The call to ${call}`, root: 'options' });
+}
+
+const askOptions = z.strictObject({
+  timeoutMs: z.number().positive().optional(),
+  signal: z.custom<AbortSignal>((value) => value instanceof AbortSignal, 'expected an AbortSignal').optional(),
+});
+
+export function checkAskOptions(options: unknown): z.output<typeof askOptions> {
+  return options === undefined ? {} : checkOptions(askOptions, options, 'ask');
+}

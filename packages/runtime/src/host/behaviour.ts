@@ -1,0 +1,24 @@
+import type { TroupeEvent } from '@troupe/core';
+import type { Delayed } from './saved-state.js';
+import type { Scope } from './scope.js';
+
+/** An agent's XState actor, as the step loop drives it. A step fails by throwing, and is async by returning a promise. */
+export interface Behaviour {
+  /** Whether a step that runs again repeats its calls, and so wants their answers recorded. */
+  readonly repeatsCalls: boolean;
+  /** Creates and starts the actor, from a checkpoint's state if `resumed`. */
+  begin(step: Scope, resumed: boolean): Promise<void> | undefined;
+  /** Whether a step for this type is expected to wait for something. */
+  waits(type: string): boolean;
+  /** Whether anything would take an event that was addressed to the agent. */
+  takes(event: TroupeEvent): boolean;
+  handle(event: TroupeEvent, step: Scope, delayed?: Delayed): Promise<void> | undefined;
+  /** What to store as the checkpoint's state. */
+  persist(): unknown;
+  /** Set once the actor has reached a final state. */
+  readonly done: { output: unknown } | undefined;
+  stop(): void;
+}
+
+/** Thrown by `begin` when the stored state does not fit the code. */
+export class Unfit extends Error {}

@@ -1,0 +1,86 @@
+import { messageOf, toJson } from '@troupe/core';
+import type { Checkpoint, Output, StartOrder } from '../protocol.js';
+import { isDelay } from './delays.js';
+import { encodeState } from './saved-state.js';
+import type { Scope } from './scope.js';
+import type { Tenant } from './tenant.js';
+
+/** The steps that an agent has finished since its last checkpoint. A crash forgets them, and they run again. */
+export class Checkpoints {
+  readonly #tenant: Tenant;
+  cursor: number;
+  /** Whether there is anything to report. */
+  dirty = false;
+  /** How many of the finished steps ran code, and the `seq` of the last of them. */
+  steps = 0;
+  lastSeq = 0;
+  #passed = 0;
+  #progress = false;
+  #outputs: Output[] | undefined;
+  #reported: string | undefined;
+
+  constructor(tenant: Tenant, { cursor, state }: StartOrder) {
+    this.#tenant = tenant;
+    this.cursor = cursor;
+    this.#reported = state;
+  }
+
+  /** Moves the cursor past an event. */
+  pass(seq: number): void {
+    this.cursor = seq;
+    this.#passed++;
+    this.dirty = true;
+  }
+
+  add(step: Scope, progress: boolean): void {
+    if (step.seq > 0) this.pass(step.seq);
+    this.dirty = true;
+    this.steps++;
+    this.lastSeq = step.seq;
+    if (progress) this.#progress = true;
+    if (step.outputs === undefined) return;
+    this.#outputs ??= [];
+    for (const output of step.outputs) {
+      // A statechart's delays are in the table already, because the same step may ask about them.
+      if (!isDelay(output)) this.#tenant.timers.apply(output);
+      this.#outputs.push(output);
+    }
+    step.outputs = undefined;
+  }
+
+  /** Throws if the state cannot be stored. */
+  take(): Checkpoint {
+    const { start, saved, behaviour, name, limits } = this.#tenant;
+    const { cursor } = this;
+    const checkpoint: Checkpoint = {
+      kind: 'checkpoint',
+      start,
+      cursor,
+      passed: this.#passed,
+      progress: this.#progress,
+    };
+    if (behaviour.done) checkpoint.done = { outputJson: this.#outputJson(behaviour.done.output) };
+    else {
+      saved.state = behaviour.persist();
+      const state = encodeState(saved, name, limits.stateBytes);
+      if (state !== this.#reported) checkpoint.state = state;
+      this.#reported = state;
+      if (saved.invokes?.size) checkpoint.invokes = [...saved.invokes.values()].map(({ token }) => token);
+    }
+    if (this.#outputs) checkpoint.outputs = this.#outputs;
+    this.dirty = this.#progress = false;
+    this.steps = this.#passed = 0;
+    this.#outputs = undefined;
+    return checkpoint;
+  }
+
+  #outputJson(output: unknown): string | undefined {
+    try {
+      return output === undefined ? undefined : toJson(output, this.#tenant.limits, 'The final output', 'output');
+    } catch (error) {
+      // The work is done and only its announcement is poorer, so this is no reason to do the work again.
+      this.#tenant.log.warn(`${messageOf(error)} It is left out of troupe.agent.done.`);
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,42 @@
+import type { AnyActorRef } from 'xstate';
+import type { Output } from '../protocol.js';
+import { pathOf } from './actor-paths.js';
+import type { ActorSystem } from './actor-system.js';
+import { currentOwner } from './owner.js';
+import type { Tenant } from './tenant.js';
+
+/** The type of the event that wakes a statechart for `after`, or for a delayed `raise` or `sendTo`. */
+const DELAY = 'troupe.delay';
+
+/** An XState scheduler on the hub's timers, which survive a restart where XState's own do not. */
+export function durableScheduler(tenant: Tenant): ActorSystem['scheduler'] {
+  const { timers } = tenant;
+  const prefixOf = (source: AnyActorRef) => `xstate:${JSON.stringify(pathOf(source))}:`;
+  const cancel = (id: string) => {
+    if (!timers.has(id)) return;
+    const output: Output = { kind: 'cancel', id };
+    timers.apply(output);
+    tenant.emit(currentOwner(), output);
+  };
+  return {
+    schedule(source, target, event, ms, given) {
+      const step = currentOwner();
+      const token = timers.nextToken();
+      const id = prefixOf(source) + (given ?? token);
+      const json = JSON.stringify({ type: event.type });
+      const output: Output = { kind: 'timer', id, token, ms: Math.max(ms || 0, 0), repeats: false, type: DELAY, json };
+      const replyTo = step?.origin?.event.replyTo;
+      timers.apply(output, { source: pathOf(source), target: pathOf(target), event, replyTo });
+      tenant.emit(step, output);
+    },
+    cancel: (source, id) => cancel(prefixOf(source) + id),
+    cancelAll(source) {
+      const prefix = prefixOf(source);
+      for (const id of timers.ids) if (id.startsWith(prefix)) cancel(id);
+    },
+  };
+}
+
+export function isDelay(output: Output): boolean {
+  return (output.kind === 'timer' || output.kind === 'cancel') && output.id.startsWith('xstate:');
+}

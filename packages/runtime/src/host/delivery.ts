@@ -1,0 +1,43 @@
+import {
+  conformData,
+  deepFreeze,
+  type Letter,
+  schemaFor,
+  TroupeError,
+  type TroupeEvent,
+  toErrorData,
+} from '@troupe/core';
+import type { ZodType } from 'zod';
+import type { Delayed } from './saved-state.js';
+import type { Scope } from './scope.js';
+import type { Tenant } from './tenant.js';
+
+/** The last schema that each event went through, and the result. Agents of one definition then parse it once. */
+const parsed = new WeakMap<TroupeEvent, { schema: ZodType; event: TroupeEvent }>();
+
+function throughSchema(event: TroupeEvent, schema: ZodType): TroupeEvent {
+  const known = parsed.get(event);
+  if (known?.schema === schema) return known.event;
+  const result = Object.freeze({ ...event, data: deepFreeze(conformData(schema, event.type, event.data)) });
+  parsed.set(event, { schema, event: result });
+  return result;
+}
+
+/** Hands a letter to the agent's actor, or refuses it as a dead letter: no retry would make it fit. */
+export function deliver(tenant: Tenant, letter: Letter, step: Scope, delayed?: Delayed): Promise<void> | undefined {
+  const { behaviour, definition, name } = tenant;
+  let { event } = letter;
+  if (delayed) return behaviour.handle(event, step, delayed);
+  const schema = schemaFor(definition.events, event.type);
+  try {
+    if (schema) event = throughSchema(event, schema);
+  } catch (error) {
+    step.add({ kind: 'refusal', letter, error: toErrorData(error) });
+    return undefined;
+  }
+  if (event.to === undefined || behaviour.takes(event)) return behaviour.handle(event, step);
+  const what = definition.logic ? 'transition that takes it now' : 'handler for it';
+  const error = new TroupeError('UNHANDLED', `"${name}" was sent "${event.type}", but has no ${what}.`);
+  step.add({ kind: 'refusal', letter, error: { ...toErrorData(error), stack: undefined } });
+  return undefined;
+}

@@ -1,0 +1,143 @@
+import { createRequire } from 'node:module';
+import { type AgentDefinition, type DefinitionAddress, deepFreeze, type Letter, type Limits } from '@troupe/core';
+import type { Logger } from 'pino';
+import { loadDefinition } from '../modules.js';
+import { type HostControl, type HostSettings, Slot, type ToHost, type ToHub } from '../protocol.js';
+import { Outbox } from './outbox.js';
+import { enter } from './owner.js';
+import { type Landlord, Tenant } from './tenant.js';
+
+/** How long agents run before the thread turns its event loop and reports. */
+const SLICE_MS = 4;
+
+/** The agents on one thread, and the loop that gives each its turn. */
+export class Host implements Landlord {
+  readonly limits: Limits;
+  readonly outbox: Outbox;
+  readonly tenants = new Map<number, Tenant>();
+  readonly #settings: HostSettings;
+  readonly #memory: Float64Array;
+  readonly #post: (message: ToHub) => void;
+  readonly #ready = new Set<Tenant>();
+  #scheduled = false;
+  #log: Logger | undefined;
+
+  constructor(settings: HostSettings, memory: Float64Array, post: (message: ToHub) => void) {
+    this.limits = settings.limits;
+    this.outbox = new Outbox(post);
+    this.#settings = settings;
+    this.#memory = memory;
+    this.#post = post;
+  }
+
+  /** Each line is posted as it is written, so none dies with the thread. pino is loaded only by a thread that logs. */
+  get log(): Logger {
+    const { logLevel: level, team, thread } = this.#settings;
+    this.#log ??= createRequire(import.meta.url)('pino')(
+      { level, base: { team, thread } },
+      { write: (line: string) => this.#post({ kind: 'log', line }) },
+    ) as Logger;
+    return this.#log;
+  }
+
+  async load(address: DefinitionAddress): Promise<AgentDefinition> {
+    this.#count(Slot.importing, 1);
+    try {
+      return await loadDefinition(address);
+    } finally {
+      this.#count(Slot.importing, -1);
+    }
+  }
+
+  readonly control: HostControl = {
+    // A failure shows again, and is reported, when the agent starts.
+    warm: (address) => this.load(address).then(noop, noop),
+    start: (order) => {
+      const tenant = new Tenant(this, order);
+      this.tenants.set(order.start, tenant);
+      tenant.begin(order);
+    },
+    hold: (start, until, results) => this.tenants.get(start)?.steps.hold(until, results),
+    quiet: async (start) => {
+      await this.tenants.get(start)?.steps.quiet();
+      this.outbox.flush();
+    },
+    stop: (start) => {
+      const tenant = this.tenants.get(start);
+      this.outbox.flush();
+      tenant?.end();
+      if (!tenant?.closing) this.tenants.delete(start);
+      return tenant?.closing !== undefined;
+    },
+    released: async (start) => {
+      const closing = this.tenants.get(start)?.closing;
+      this.tenants.delete(start);
+      await closing;
+    },
+  };
+
+  receive(message: Exclude<ToHost, { kind: 'control' }>): void {
+    switch (message.kind) {
+      case 'mail':
+        this.#fanOut(deepFreeze(JSON.parse(message.letters)), message.picks);
+        break;
+      case 'newest':
+        for (const [start, type, seq] of message.news) this.tenants.get(start)?.steps.inbox.noteNewest(type, seq);
+        break;
+      case 'answer':
+        this.tenants.get(message.start)?.calls.settle(message.id, message.answer);
+        break;
+      case 'credit':
+        this.outbox.credit();
+        this.#schedule();
+        break;
+      case 'ping':
+        this.#count(Slot.pongs, 1);
+        break;
+      default:
+        message satisfies never;
+    }
+  }
+
+  wake(tenant: Tenant): void {
+    this.#ready.add(tenant);
+    this.#schedule();
+  }
+
+  #fanOut(letters: readonly Letter[], picks: readonly number[]): void {
+    for (let at = 0; at < picks.length; at += 3) {
+      const tenant = this.tenants.get(picks[at] as number);
+      if (!tenant || tenant.ended) continue;
+      tenant.steps.inbox.add(letters, picks[at + 1] as number, picks[at + 2] as number);
+      this.wake(tenant);
+    }
+  }
+
+  #schedule(): void {
+    if (this.#scheduled) return;
+    this.#scheduled = true;
+    setImmediate(() => this.#slice());
+  }
+
+  #slice(): void {
+    enter(undefined);
+    this.#scheduled = false;
+    this.outbox.flush();
+    if (this.outbox.stalled) return;
+    const deadline = performance.now() + SLICE_MS;
+    for (const tenant of this.#ready) {
+      this.#ready.delete(tenant);
+      // One that ran out of time goes to the back of the line.
+      if (tenant.steps.run(deadline)) this.#ready.add(tenant);
+      if (performance.now() >= deadline) break;
+    }
+    this.outbox.flush();
+    if (this.#ready.size > 0) this.#schedule();
+  }
+
+  #count(slot: number, change: number): void {
+    this.#memory[slot] = (this.#memory[slot] as number) + change;
+  }
+}
+
+function noop(): void {}

@@ -1,0 +1,54 @@
+import type { Origin } from '@troupe/core';
+import { type AnyActor, type AnyActorRef, fromPromise } from 'xstate';
+import { pathOf } from './actor-paths.js';
+import { Scope } from './scope.js';
+import type { Tenant } from './tenant.js';
+
+// XState does not label its kinds of logic, but all that `fromPromise` makes share one transition function's text.
+const PROMISE_TRANSITION = String(fromPromise(async () => {}).transition);
+
+/**
+ * The promises that a statechart has invoked. Each keeps its token and its cause across restarts, so that when it
+ * starts again it gets the recorded answers to its calls.
+ */
+export class Invokes {
+  readonly #tenant: Tenant;
+  readonly #running = new Map<AnyActorRef, Scope>();
+
+  constructor(tenant: Tenant) {
+    this.#tenant = tenant;
+  }
+
+  scopeOf(actor: AnyActorRef): Scope | undefined {
+    return this.#running.get(actor);
+  }
+
+  started(actor: AnyActorRef, origin: Origin | undefined): void {
+    if (String((actor as AnyActor).logic.transition) !== PROMISE_TRANSITION) return;
+    const { saved, timers, start } = this.#tenant;
+    const path = JSON.stringify(pathOf(actor));
+    saved.invokes ??= new Map();
+    const entry = saved.invokes.get(path) ?? { token: `invoke-${timers.nextToken()}`, origin: origin && trim(origin) };
+    saved.invokes.set(path, entry);
+    this.#running.set(actor, new Scope(start, 0, entry.origin, entry.token));
+  }
+
+  ended(actor: AnyActorRef): void {
+    const scope = this.#running.get(actor);
+    if (!scope) return;
+    if (scope.status === 'open') scope.status = 'cancelled';
+    this.#running.delete(actor);
+    this.#tenant.saved.invokes?.delete(JSON.stringify(pathOf(actor)));
+  }
+
+  /** Forgets the stored invokes that did not start again, because the code no longer has them. */
+  prune(): void {
+    const { invokes } = this.#tenant.saved;
+    const live = new Set([...this.#running.values()].map((scope) => scope.holder));
+    for (const [path, { token }] of invokes ?? []) if (!live.has(token)) invokes?.delete(path);
+  }
+}
+
+function trim({ event: { seq, type, replyTo }, trail }: Origin): Origin {
+  return { event: { seq, type, replyTo }, trail };
+}

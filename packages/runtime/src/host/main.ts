@@ -1,0 +1,26 @@
+// The entry of a host thread.
+import type { MessagePort } from 'node:worker_threads';
+import { expose } from 'comlink';
+import { ControlEndpoint } from '../control-endpoint.js';
+import { markHostThread } from '../host-thread.js';
+import type { HostSettings, ToHost, ToHub } from '../protocol.js';
+import { Host } from './host.js';
+import { trackOwners } from './owner.js';
+import { catchStrays } from './strays.js';
+
+/** The one task that Piscina gives the thread. It never finishes: the hub ends the thread by aborting it. */
+export default function serve({ port, settings }: { port: MessagePort; settings: HostSettings }): Promise<never> {
+  const post = (message: ToHub) => port.postMessage(message);
+  const memory = new Float64Array(settings.memory);
+  const host = new Host(settings, memory, post);
+  const endpoint = new ControlEndpoint(post);
+  markHostThread();
+  trackOwners(memory);
+  catchStrays(host, post);
+  expose(host.control, endpoint);
+  port.on('message', (message: ToHost) => {
+    if (message.kind === 'control') endpoint.receive(message.data);
+    else host.receive(message);
+  });
+  return new Promise(() => {});
+}

@@ -1,0 +1,43 @@
+import type { Report, ToHub } from '../protocol.js';
+import { sizeOf } from './scope.js';
+
+const BYTES_PER_CREDIT = 1024 * 1024;
+const MAX_OWED_CREDITS = 4;
+
+/** Gathers a host's reports into few messages, and knows when the host has run too far ahead of the journal. */
+export class Outbox {
+  readonly #post: (message: ToHub) => void;
+  #reports: Report[] = [];
+  #bytes = 0;
+  #owed = 0;
+
+  constructor(post: (message: ToHub) => void) {
+    this.#post = post;
+  }
+
+  get stalled(): boolean {
+    return this.#owed >= MAX_OWED_CREDITS;
+  }
+
+  add(report: Report): void {
+    this.#reports.push(report);
+    if (report.kind !== 'checkpoint') return;
+    this.#bytes += report.state?.length ?? 0;
+    if (report.outputs) for (const output of report.outputs) this.#bytes += sizeOf(output);
+  }
+
+  flush(): void {
+    if (this.#reports.length === 0) return;
+    const wantsCredit = this.#bytes >= BYTES_PER_CREDIT;
+    if (wantsCredit) {
+      this.#bytes = 0;
+      this.#owed++;
+    }
+    this.#post({ kind: 'reports', reports: this.#reports, wantsCredit });
+    this.#reports = [];
+  }
+
+  credit(): void {
+    this.#owed--;
+  }
+}

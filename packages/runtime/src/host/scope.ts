@@ -1,0 +1,59 @@
+import { type Cause, causeOf, type Origin } from '@troupe/core';
+import type { Holder, Output } from '../protocol.js';
+
+/** A step or an invoked promise: what acts on an agent's behalf, and whose outputs leave together when it ends. */
+export class Scope {
+  readonly start: number;
+  /** The event that is charged if it fails, or 0. */
+  readonly seq: number;
+  readonly origin: Origin | undefined;
+  /** Set if it runs again after a crash, so that the answers to its calls are worth recording. */
+  readonly holder: Holder | undefined;
+  status: 'open' | 'ended' | 'cancelled' = 'open';
+  outputs: Output[] | undefined;
+  bytes = 0;
+  #sentTo: Set<string> | undefined;
+  #callCounts: Map<string, number> | undefined;
+
+  constructor(start: number, seq: number, origin?: Origin, holder?: Holder) {
+    this.start = start;
+    this.seq = seq;
+    this.origin = origin;
+    this.holder = holder;
+  }
+
+  /** The cause of what it makes. An origin with no `seq` only passes on an ask to answer. */
+  get cause(): Cause | undefined {
+    if (!this.origin?.event.seq) return undefined;
+    return this.status === 'open' ? causeOf(this.origin) : { ...causeOf(this.origin), detached: true };
+  }
+
+  add(output: Output): void {
+    this.outputs ??= [];
+    this.outputs.push(output);
+    this.bytes += sizeOf(output);
+    if (output.kind === 'event' && output.to !== undefined) {
+      this.#sentTo ??= new Set();
+      this.#sentTo.add(output.to);
+    }
+  }
+
+  hasSentTo(agent: string): boolean {
+    return this.#sentTo?.has(agent) ?? false;
+  }
+
+  /** A name that is the same each time the scope runs, if it makes the calls of that name in the same order. */
+  nextCallName(name: string): string {
+    this.#callCounts ??= new Map();
+    const count = (this.#callCounts.get(name) ?? 0) + 1;
+    this.#callCounts.set(name, count);
+    return `${name}#${count}`;
+  }
+}
+
+const OUTPUT_OVERHEAD = 200;
+
+/** Roughly the memory that an output takes while it waits. */
+export function sizeOf(output: Output): number {
+  return OUTPUT_OVERHEAD + ('json' in output ? output.json.length : 0);
+}

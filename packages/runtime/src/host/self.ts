@@ -1,0 +1,148 @@
+import {
+  checkAgentDefinition,
+  checkType,
+  conformData,
+  quote,
+  type Self,
+  schemaFor,
+  spawnOptionsSchema,
+  type TimerOptions,
+  TroupeError,
+  toJson,
+  type Untyped,
+} from '@troupe/core';
+import { checkAskOptions, checkOptions, checkReceiver } from '../arguments.js';
+import { currentOwner } from './owner.js';
+import type { Scope } from './scope.js';
+import type { Tenant } from './tenant.js';
+
+/**
+ * An agent's `self` for one step or invoke. One is made for every delivery, so it holds next to nothing; its
+ * functions come from getters so that they still work when destructured.
+ */
+export class AgentSelf implements Self {
+  readonly #tenant: Tenant;
+  readonly #own: Scope | undefined;
+
+  constructor(tenant: Tenant, scope: Scope | undefined) {
+    this.#tenant = tenant;
+    this.#own = scope;
+  }
+
+  get name(): string {
+    return this.#tenant.name;
+  }
+
+  get input(): Untyped {
+    return this.#tenant.input;
+  }
+
+  get resources(): Untyped {
+    return this.#tenant.resources;
+  }
+
+  get signal(): AbortSignal {
+    return this.#tenant.signal;
+  }
+
+  get log(): Self['log'] {
+    return this.#tenant.log;
+  }
+
+  get publish(): Self['publish'] {
+    return (type: string, ...[data]: unknown[]) => {
+      const scope = this.#scope();
+      this.#tenant.emit(scope, { kind: 'event', type, json: this.#checked(type, data), cause: scope?.cause });
+    };
+  }
+
+  get send(): Self['send'] {
+    return (to, type, data) => {
+      checkReceiver(to);
+      const scope = this.#scope();
+      this.#tenant.emit(scope, { kind: 'event', to, type, json: this.#json(type, data), cause: scope?.cause });
+    };
+  }
+
+  get reply(): Self['reply'] {
+    return (data?: unknown, options?: { to?: string }) => {
+      const scope = this.#scope();
+      const replyTo = options?.to ?? (this.#own ?? scope)?.origin?.event.replyTo;
+      if (replyTo === undefined) return;
+      const json = toJson(data, this.#tenant.limits, `The reply of "${this.name}"`);
+      this.#tenant.emit(scope, { kind: 'reply', replyTo: String(replyTo), json, cause: scope?.cause });
+    };
+  }
+
+  get ask(): Self['ask'] {
+    return async (to, type, data, options) => {
+      checkReceiver(to);
+      const { timeoutMs } = checkAskOptions(options);
+      const scope = this.#scope();
+      if (scope?.status === 'open' && scope.hasSentTo(to)) {
+        const why = 'A send leaves when the step ends, so the ask would overtake it. Ask first, or ask both times.';
+        throw new TroupeError('ASK_AFTER_SEND', `"${this.name}" asked ${quote(to)} after sending to it. ${why}`);
+      }
+      const call = { kind: 'ask', to, type, json: this.#json(type, data), timeoutMs, cause: scope?.cause } as const;
+      return this.#tenant.calls.make(scope, `ask:${to}:${type}`, call);
+    };
+  }
+
+  get spawn(): Self['spawn'] {
+    return async (definition, given) => {
+      checkAgentDefinition(definition);
+      const { url, name } = definition;
+      const subject = `The spawn of "${name}"`;
+      const { input, ...options } = checkOptions(spawnOptionsSchema, given, 'spawn');
+      const inputJson = input === undefined ? undefined : toJson(input, this.#tenant.limits, subject, 'input');
+      const call = { kind: 'spawn', address: { url, name }, options, inputJson } as const;
+      return this.#tenant.calls.make(this.#scope(), `spawn:${options.name ?? name}`, call);
+    };
+  }
+
+  get after(): Self['after'] {
+    return (ms: number, type: string, data?: unknown, options?: TimerOptions) =>
+      this.#setTimer(ms, type, data, options?.id, false);
+  }
+
+  get every(): Self['every'] {
+    return (ms: number, type: string, data?: unknown, options?: TimerOptions) =>
+      this.#setTimer(ms, type, data, options?.id, true);
+  }
+
+  get cancel(): Self['cancel'] {
+    return (id) => this.#tenant.emit(this.#scope(), { kind: 'cancel', id: `id:${id}` });
+  }
+
+  /** Its own scope while that lasts. A `self` that was kept beyond it joins the step from which it is used, if any. */
+  #scope(): Scope | undefined {
+    if (this.#own && this.#own.status !== 'ended') return this.#own;
+    const running = currentOwner();
+    return running?.status === 'open' && running.start === this.#tenant.start ? running : this.#own;
+  }
+
+  #json(type: string, data: unknown): string {
+    checkType(type);
+    return toJson(data, this.#tenant.limits, `The event "${type}"`);
+  }
+
+  /** The agent's own schema is checked here, where a mistake can throw at the line that made it. */
+  #checked(type: string, data: unknown): string {
+    const json = this.#json(type, data);
+    const schema = schemaFor(this.#tenant.definition.events, type);
+    if (schema) conformData(schema, type, data === undefined ? {} : data);
+    return json;
+  }
+
+  #setTimer(ms: number, type: string, data: unknown, given: string | undefined, repeats: boolean): void {
+    if (!Number.isFinite(ms) || (repeats && ms < 1)) {
+      const rule = repeats ? 'self.every takes at least 1 ms' : 'self.after takes a finite number of ms';
+      throw new TroupeError('INVALID_OPTIONS', `"${this.name}" set a timer for ${String(ms)}, but ${rule}.`);
+    }
+    const json = this.#checked(type, data);
+    const token = this.#tenant.timers.nextToken();
+    // A timer without an id can be neither cancelled nor replaced, so its ticks need no token.
+    const identity = given === undefined ? { id: `auto:${token}` } : { id: `id:${given}`, token };
+    this.#tenant.emit(this.#scope(), { kind: 'timer', ...identity, ms: Math.max(ms, 0), repeats, type, json });
+  }
+}

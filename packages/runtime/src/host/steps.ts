@@ -1,0 +1,207 @@
+import { type Letter, type Origin, TroupeError } from '@troupe/core';
+import { alarm, type Cancel } from '../alarm.js';
+import type { CallReport, Careful, StartOrder } from '../protocol.js';
+import { Queue } from '../queue.js';
+import { Checkpoints } from './checkpoints.js';
+import { deliver } from './delivery.js';
+import { Inbox } from './inbox.js';
+import { enter, runAs } from './owner.js';
+import { Scope } from './scope.js';
+import type { Tenant } from './tenant.js';
+
+/** Something that happened within the agent's own thread, and waits for its turn as a step. */
+export interface Result {
+  origin?: Origin;
+  /** Whether a supervisor counts it as the agent getting on with its work. */
+  progress: boolean;
+  run(step: Scope): void;
+}
+
+const MAX_RESULTS = 100_000;
+
+/** Takes an agent through its steps, one at a time, and decides when to checkpoint. */
+export class Steps {
+  readonly inbox: Inbox;
+  readonly #tenant: Tenant;
+  readonly #checkpoints: Checkpoints;
+  readonly #results = new Queue<Result>();
+  readonly #careful: Careful | undefined;
+  readonly #timeoutMs: number;
+  /** The step that has begun and not ended. */
+  #step: Scope | undefined;
+  /** Set while that step waits. */
+  #cancelTimeout: Cancel | undefined;
+  #heldCalls: CallReport[] = [];
+  #onQuiet: (() => void)[] = [];
+  #until = Number.POSITIVE_INFINITY;
+  #takesResults = true;
+
+  constructor(tenant: Tenant, order: StartOrder) {
+    this.#tenant = tenant;
+    this.inbox = new Inbox(order);
+    this.#checkpoints = new Checkpoints(tenant, order);
+    this.#careful = order.careful;
+    this.#timeoutMs = order.stepTimeoutMs;
+  }
+
+  /** Runs the first step, which includes whatever the agent must load and open. */
+  first(step: Scope, work: () => Promise<void>): void {
+    this.#step = step;
+    this.#await(step, runAs(step, work), false);
+  }
+
+  enqueue(result: Result): void {
+    if (this.#results.length < MAX_RESULTS) {
+      this.#results.push(result);
+      this.#tenant.wake();
+    } else {
+      const message = `"${this.#tenant.name}" has ${MAX_RESULTS} results waiting: a callback sends faster than it steps.`;
+      this.#tenant.crash(new TroupeError('LIMIT_EXCEEDED', message));
+    }
+  }
+
+  hold(until: number, results: boolean): void {
+    this.#until = until;
+    this.#takesResults = results;
+    this.#tenant.wake();
+  }
+
+  quiet(): Promise<void> | undefined {
+    return this.#step && new Promise((resolve) => this.#onQuiet.push(resolve));
+  }
+
+  /** Takes steps until none is left or the time is up, and then checkpoints. Returns whether more may be waiting. */
+  run(deadline: number): boolean {
+    const tenant = this.#tenant;
+    let more = false;
+    while (this.#step === undefined && !tenant.ended && !more && this.#next()) more = performance.now() >= deadline;
+    if (this.#step === undefined) this.#checkpoint();
+    enter(undefined);
+    return more;
+  }
+
+  #next(): boolean {
+    if (this.#results.length > 0 && this.#takesResults) {
+      // A result is in no mailbox, so if it fails there would be no telling which events came before it.
+      if (!this.#checkpoint()) return false;
+      const { origin, progress, run } = this.#results.shift() as Result;
+      this.#take(new Scope(this.#tenant.start, 0, origin), progress, (step) => void run(step));
+      return true;
+    }
+    const letter = this.inbox.first;
+    if (letter === undefined || letter.event.seq > this.#until) return false;
+    this.inbox.dropFirst();
+    this.#takeLetter(letter);
+    return true;
+  }
+
+  #takeLetter(letter: Letter): void {
+    const tenant = this.#tenant;
+    const { behaviour, start } = tenant;
+    const { seq, type } = letter.event;
+    const careful = this.#careful !== undefined && seq >= this.#careful[0] && seq <= this.#careful[1];
+    // State is never written in the middle of a step, so what is finished is written before one that may take long.
+    if (this.#checkpoints.dirty && (careful || behaviour.waits(type))) {
+      if (!this.#checkpoint()) return;
+      tenant.outbox.flush();
+    }
+    const tick = letter.trail?.timer;
+    const timer = tick && tenant.timers.redeem(tick);
+    if ((tick && !timer) || this.inbox.passesOver(letter)) {
+      this.#checkpoints.pass(seq);
+      return;
+    }
+    const delayed = timer?.delayed;
+    const origin = delayed?.replyTo ? { ...letter, event: { seq, type, replyTo: delayed.replyTo } } : letter;
+    const step = new Scope(start, seq, origin, behaviour.repeatsCalls ? seq : undefined);
+    this.#take(step, true, () => deliver(tenant, letter, step, delayed));
+    if (careful && this.#step === undefined && this.#checkpoint()) tenant.outbox.flush();
+  }
+
+  #take(step: Scope, progress: boolean, work: (step: Scope) => Promise<void> | undefined): void {
+    this.#step = step;
+    enter(step);
+    let pending: Promise<void> | undefined;
+    try {
+      pending = work(step);
+    } catch (error) {
+      this.#tenant.crash(error, step);
+      return;
+    }
+    if (pending !== undefined) this.#await(step, pending, progress);
+    else if (this.#step === step) this.#finish(step, progress);
+  }
+
+  #await(step: Scope, pending: Promise<void>, progress: boolean): void {
+    const tenant = this.#tenant;
+    pending.then(
+      () => {
+        if (this.#step !== step) return;
+        this.#finish(step, progress);
+        this.#checkpoint();
+        tenant.wake();
+      },
+      (error) => tenant.crash(error, step),
+    );
+    if (tenant.ended) return;
+    this.#cancelTimeout = alarm(Date.now() + this.#timeoutMs, () => {
+      const what = step.origin ? `its step for "${step.origin.event.type}"` : 'its start';
+      const message = `"${tenant.name}" did not finish ${what} within stepTimeoutMs (${this.#timeoutMs} ms).`;
+      tenant.crash(new TroupeError('STEP_TIMEOUT', message), step);
+    });
+    if (this.#heldCalls.length > 0) this.#rewind([step.seq, step.seq]);
+  }
+
+  #finish(step: Scope, progress: boolean): void {
+    step.status = 'ended';
+    this.#checkpoints.add(step, progress);
+    this.leave();
+    if (this.#tenant.behaviour.done) this.#checkpoint();
+  }
+
+  /** Stops waiting for the current step, whether it has ended or the agent has. */
+  leave(): void {
+    this.#step = undefined;
+    if (this.#cancelTimeout === undefined) return;
+    this.#cancelTimeout();
+    this.#cancelTimeout = undefined;
+    for (const resolve of this.#onQuiet.splice(0)) resolve();
+  }
+
+  /** Sends a call on its way, though never ahead of the steps that came before it. */
+  dispatch(call: CallReport): void {
+    const { outbox, behaviour } = this.#tenant;
+    const step = this.#step;
+    // An invoke's call must follow the step that started the invoke, or a crash would lose its token.
+    if (!this.#checkpoints.dirty && (step === undefined || behaviour.repeatsCalls)) {
+      outbox.add(call);
+      outbox.flush();
+    } else if (step && this.#checkpoints.dirty && this.#cancelTimeout) this.#rewind([step.seq, step.seq]);
+    else this.#heldCalls.push(call);
+  }
+
+  /** Reports the finished steps. Returns whether the agent lives on. */
+  #checkpoint(): boolean {
+    const tenant = this.#tenant;
+    const checkpoints = this.#checkpoints;
+    if (tenant.ended || !checkpoints.dirty) return !tenant.ended;
+    try {
+      tenant.outbox.add(checkpoints.take());
+    } catch (error) {
+      if (checkpoints.steps > 1) this.#rewind([0, checkpoints.cursor]);
+      else tenant.crash(error, new Scope(tenant.start, checkpoints.lastSeq));
+      return false;
+    }
+    if (this.#heldCalls.length > 0) for (const call of this.#heldCalls.splice(0)) tenant.outbox.add(call);
+    if (tenant.behaviour.done) tenant.end();
+    return !tenant.ended;
+  }
+
+  /**
+   * For when several steps share one checkpoint and must be told apart: one of them spoilt the state, or a handler that
+   * was not known to wait makes a call that may not leave before the others are committed.
+   */
+  #rewind(careful: Careful): void {
+    this.#tenant.fail({ why: 'rewind', careful });
+  }
+}

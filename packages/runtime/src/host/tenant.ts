@@ -1,0 +1,183 @@
+import {
+  type AgentDefinition,
+  conform,
+  deepFreeze,
+  definedAt,
+  type Limits,
+  messageOf,
+  TroupeError,
+  toErrorData,
+} from '@troupe/core';
+import type { Logger } from 'pino';
+import type { Failure, Output, StartOrder } from '../protocol.js';
+import { type Behaviour, Unfit } from './behaviour.js';
+import { Calls } from './calls.js';
+import { Handlers } from './handlers.js';
+import type { Outbox } from './outbox.js';
+import { runAs } from './owner.js';
+import { decodeState, type SavedState } from './saved-state.js';
+import { Scope, sizeOf } from './scope.js';
+import { Statechart } from './statechart.js';
+import { Steps } from './steps.js';
+import { TimerTable } from './timer-table.js';
+
+/** What a tenant needs from its host. */
+export interface Landlord {
+  readonly limits: Limits;
+  readonly outbox: Outbox;
+  readonly log: Logger;
+  load(address: StartOrder['address']): Promise<AgentDefinition>;
+  /** Has the tenant's steps run soon. */
+  wake(tenant: Tenant): void;
+}
+
+/** One start of an agent on this thread, from loading its module to closing its resources. */
+export class Tenant {
+  readonly start: number;
+  readonly name: string;
+  readonly limits: Limits;
+  readonly outbox: Outbox;
+  readonly saved: SavedState = { state: undefined };
+  readonly timers = new TimerTable(this.saved);
+  readonly calls = new Calls(this);
+  readonly steps: Steps;
+  // These four are set by the first step, before any of the agent's code can ask for them.
+  definition!: AgentDefinition;
+  behaviour!: Behaviour;
+  input: unknown;
+  resources: unknown;
+  ended = false;
+  /** Set at the end if there are resources, and resolves when they are closed. */
+  closing: Promise<void> | undefined;
+  readonly #host: Landlord;
+  #controller: AbortController | undefined;
+  #log: Logger | undefined;
+  #opening: Promise<unknown> | undefined;
+  #strayBytes = 0;
+
+  constructor(host: Landlord, order: StartOrder) {
+    this.start = order.start;
+    this.name = order.name;
+    this.limits = host.limits;
+    this.outbox = host.outbox;
+    this.#host = host;
+    this.steps = new Steps(this, order);
+  }
+
+  get signal(): AbortSignal {
+    this.#controller ??= new AbortController();
+    if (this.ended) this.#abort();
+    return this.#controller.signal;
+  }
+
+  get log(): Logger {
+    this.#log ??= this.#host.log.child({ agent: this.name });
+    return this.#log;
+  }
+
+  begin(order: StartOrder): void {
+    const step = new Scope(this.start, 0, undefined, 0);
+    this.steps.first(step, async () => {
+      const definition = await this.#load(order);
+      if (!definition || this.ended) return;
+      this.definition = definition;
+      this.behaviour = definition.logic ? new Statechart(this, definition) : new Handlers(this, definition);
+      if (order.state !== undefined) Object.assign(this.saved, decodeState(order.state));
+      this.input = this.#input(order.inputJson);
+      const { resources } = definition;
+      if (resources) {
+        this.#opening = (async () => resources.open({ input: this.input, signal: this.signal }))();
+        this.resources = await this.#opening;
+      }
+      if (!this.ended) await this.behaviour.begin(step, order.state !== undefined);
+    });
+  }
+
+  async #load({ address }: StartOrder): Promise<AgentDefinition | undefined> {
+    try {
+      const definition = await this.#host.load(address);
+      if (definedAt(address).length === 1) return definition;
+      const advice = 'Give each its own name; to run one definition twice, use { agent, name }.';
+      throw new TroupeError('IMPORT_FAILED', `${address.url} defines two agents named "${address.name}". ${advice}`);
+    } catch (error) {
+      this.fail({ why: 'import', error: toErrorData(error) });
+      return undefined;
+    }
+  }
+
+  #input(json: string | undefined): unknown {
+    const given = json === undefined ? undefined : JSON.parse(json);
+    const schema = this.definition.input;
+    const subject = `The input of "${this.name}"`;
+    return deepFreeze(schema ? conform(schema, given, { code: 'INVALID_OPTIONS', subject, root: 'input' }) : given);
+  }
+
+  wake(): void {
+    this.#host.wake(this);
+  }
+
+  /** Adds an output to its scope. One from a callback that has outlived its step leaves as a step of its own. */
+  emit(scope: Scope | undefined, output: Output): void {
+    if (this.ended || scope?.status === 'cancelled') return;
+    const open = scope?.status === 'open';
+    const size = sizeOf(output);
+    if ((open ? scope.bytes : this.#strayBytes) + size > this.limits.backlogBytes) {
+      const limit = `limits.backlogBytes (${this.limits.backlogBytes} bytes)`;
+      const message = `"${this.name}" has more than ${limit} waiting to leave. Spread the work over several steps.`;
+      throw new TroupeError('LIMIT_EXCEEDED', message);
+    }
+    if (open) {
+      scope.add(output);
+      return;
+    }
+    this.#strayBytes += size;
+    const run = (step: Scope) => {
+      this.#strayBytes -= size;
+      step.add(output);
+    };
+    this.steps.enqueue({ progress: false, run });
+  }
+
+  /** Ends the start because its code threw. The event is charged too, if its step was still running. */
+  crash(thrown: unknown, scope?: Scope): void {
+    const error = toErrorData(thrown);
+    const seq = scope?.status === 'open' && scope.seq > 0 ? scope.seq : undefined;
+    if (thrown instanceof Unfit) this.fail({ why: 'unfit', error });
+    else this.fail({ why: error.code === 'RETRY_LATER' ? 'retry-later' : 'crash', error, seq });
+  }
+
+  fail(failure: Failure): void {
+    if (this.ended) return;
+    this.outbox.add({ kind: 'failure', start: this.start, failure });
+    // The hub hears first, in case the agent's own clean-up hangs the thread.
+    this.outbox.flush();
+    this.end();
+  }
+
+  end(): void {
+    if (this.ended) return;
+    this.ended = true;
+    this.steps.leave();
+    runAs(new Scope(this.start, 0), () => {
+      this.calls.abort();
+      this.#abort();
+      this.behaviour?.stop();
+      this.closing = this.#opening?.then(
+        (resources) => this.#close(resources),
+        () => {},
+      );
+    });
+  }
+
+  #abort(): void {
+    this.#controller?.abort(new TroupeError('ABORTED', `"${this.name}" has stopped.`));
+  }
+
+  async #close(resources: unknown): Promise<void> {
+    try {
+      await this.definition.resources?.close?.(resources);
+    } catch (error) {
+      this.log.warn({ err: error }, `Closing its resources failed: ${messageOf(error)}`);
+    }
+  }
+}

@@ -1,0 +1,136 @@
+// Everything that crosses between the hub and a host.
+import type { Cause, DefinitionAddress, ErrorData, Letter, Limits, SpawnOptions } from '@troupe/core';
+
+/** What a step leaves behind. All of it is committed with the step, or none. */
+export type Output =
+  | { kind: 'event'; type: string; json: string; to?: string; cause?: Cause }
+  | { kind: 'reply'; replyTo: string; json: string; cause?: Cause }
+  | { kind: 'timer'; id: string; token?: number; ms: number; repeats: boolean; type: string; json: string }
+  | { kind: 'cancel'; id: string }
+  | { kind: 'refusal'; letter: Letter; error: ErrorData };
+
+/** What a step waits for. */
+export type Call =
+  | { kind: 'ask'; to: string; type: string; json: string; timeoutMs?: number; cause?: Cause }
+  | { kind: 'spawn'; address: DefinitionAddress; options: Omit<SpawnOptions, 'input'>; inputJson?: string };
+
+/** On whose behalf a call is made: the `seq` of a handler's step (0 for the first step), or an invoke's token. */
+export type Holder = number | string;
+
+export interface Checkpoint {
+  kind: 'checkpoint';
+  start: number;
+  cursor: number;
+  /** How many events the cursor has passed since the previous checkpoint. */
+  passed: number;
+  /** Whether it holds a step other than the first, which is what a supervisor counts as progress. */
+  progress: boolean;
+  /** Absent if it is as it was. */
+  state?: string;
+  outputs?: Output[];
+  /** The tokens of the invoked promises that have not settled. */
+  invokes?: string[];
+  /** Present if the agent has reached a final state. */
+  done?: { outputJson?: string };
+}
+
+export interface CallReport {
+  kind: 'call';
+  start: number;
+  id: number;
+  call: Call;
+  /** Absent if the answer need not be recorded, because nothing will run again to ask for it. */
+  key?: { holder: Holder; name: string };
+}
+
+/** The steps, by `seq`, that are checkpointed one by one. */
+export type Careful = [from: number, to: number];
+
+/**
+ * Why a start ended. `crash` is charged to the agent, and to the event if there is a `seq`. `import` is a crash that
+ * only a new thread can mend. `unfit` means that the stored state does not fit the code, so no restart can help.
+ * `rewind` is nobody's fault: the same steps must run again with more checkpoints between them.
+ */
+export type Failure =
+  | { why: 'crash' | 'retry-later'; error: ErrorData; seq?: number }
+  | { why: 'import' | 'unfit'; error: ErrorData }
+  | { why: 'rewind'; careful: Careful };
+
+export type Report = Checkpoint | CallReport | { kind: 'failure'; start: number; failure: Failure };
+
+export type Answer = { json: string } | { error: ErrorData };
+
+export type ToHost =
+  | { kind: 'control'; data: unknown }
+  | {
+      kind: 'mail';
+      /** A JSON array of letters, each there once however many agents get it. */
+      letters: string;
+      /** Triples: a start, an index into the letters, and how many from there are for it. */
+      picks: number[];
+    }
+  | { kind: 'newest'; news: [start: number, type: string, seq: number][] }
+  | { kind: 'answer'; start: number; id: number; answer: Answer }
+  | { kind: 'credit' }
+  | { kind: 'ping' };
+
+export type ToHub =
+  | { kind: 'control'; data: unknown }
+  /** With `wantsCredit`, the hub sends a `credit` once it has committed these. */
+  | { kind: 'reports'; reports: Report[]; wantsCredit: boolean }
+  | { kind: 'log'; line: string }
+  /** An error that reached the thread's event loop and belongs to no agent. */
+  | { kind: 'fault'; error: ErrorData };
+
+export interface StartOrder {
+  start: number;
+  name: string;
+  address: DefinitionAddress;
+  inputJson?: string;
+  /** Absent for a new agent. */
+  state?: string;
+  cursor: number;
+  stepTimeoutMs: number;
+  careful?: Careful;
+  /** Events that have become dead letters, and are passed over. */
+  skips: number[];
+  /** The newest event of each type for which the agent wants only the latest. */
+  newest: [type: string, seq: number][];
+}
+
+/** The rare calls, which Comlink carries. */
+export interface HostControl {
+  /** Imports a module ahead of the start that needs it. */
+  warm(address: DefinitionAddress): Promise<void>;
+  /** How the start goes is reported like any step. */
+  start(order: StartOrder): void;
+  /** Lets the agent take mail only up to `until`, and results only if `results`. */
+  hold(start: number, until: number, results: boolean): void;
+  /** Resolves when the agent is not within a step, and all that it finished is reported. */
+  quiet(start: number): Promise<void>;
+  /** Ends the start at once. Returns whether it has resources that are still closing. */
+  stop(start: number): boolean;
+  /** Resolves when the resources of a stopped start are closed. */
+  released(start: number): Promise<void>;
+}
+
+export interface HostSettings {
+  limits: Limits;
+  logLevel: string;
+  team: string;
+  thread: number;
+  /** Backs a `Float64Array` with the slots of `Slot`. */
+  memory: SharedArrayBuffer;
+}
+
+/** What a host keeps in shared memory, where the hub can read it even when the thread hangs or has ended. */
+export const Slot = {
+  /** The start whose code is running, or 0. */
+  start: 0,
+  /** The `seq` of the step that this code belongs to, or 0. */
+  seq: 1,
+  /** How many pings the host has seen. */
+  pongs: 2,
+  /** How many imports are under way. */
+  importing: 3,
+} as const;
