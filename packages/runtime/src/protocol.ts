@@ -76,8 +76,18 @@ export type ToHost =
 
 export type ToHub =
   | { kind: 'control'; data: unknown }
-  /** With `wantsCredit`, the hub sends a `credit` once it has committed these. */
-  | { kind: 'reports'; reports: Report[]; wantsCredit: boolean }
+  | { kind: 'hello'; thread: number }
+  | {
+      kind: 'reports';
+      reports: Report[];
+      /** The hub is to send a `credit` once it has committed these. */
+      wantsCredit: boolean;
+      /**
+       * Other agents here have yet to take their turn, and another message will follow. The hub waits for that before
+       * it refills any mailbox, so that agents which are behind go on sharing their batches.
+       */
+      midRound: boolean;
+    }
   | { kind: 'log'; line: string }
   /** An error that reached the thread's event loop and belongs to no agent. */
   | { kind: 'fault'; error: ErrorData };
@@ -118,7 +128,6 @@ export interface HostSettings {
   limits: Limits;
   logLevel: string;
   team: string;
-  thread: number;
   /** Backs a `Float64Array` with the slots of `Slot`. */
   memory: SharedArrayBuffer;
 }

@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { threadId } from 'node:worker_threads';
 import { type AgentDefinition, type DefinitionAddress, deepFreeze, type Letter, type Limits } from '@troupe/core';
 import type { Logger } from 'pino';
 import { loadDefinition } from '../modules.js';
@@ -20,6 +21,8 @@ export class Host implements Landlord {
   readonly #post: (message: ToHub) => void;
   readonly #ready = new Set<Tenant>();
   #scheduled = false;
+  /** A round gives one turn to each agent that was ready when it began. */
+  #turnsLeft = 0;
   #log: Logger | undefined;
 
   constructor(settings: HostSettings, memory: Float64Array, post: (message: ToHub) => void) {
@@ -32,9 +35,9 @@ export class Host implements Landlord {
 
   /** Each line is posted as it is written, so none dies with the thread. pino is loaded only by a thread that logs. */
   get log(): Logger {
-    const { logLevel: level, team, thread } = this.#settings;
+    const { logLevel: level, team } = this.#settings;
     this.#log ??= createRequire(import.meta.url)('pino')(
-      { level, base: { team, thread } },
+      { level, base: { team, thread: threadId } },
       { write: (line: string) => this.#post({ kind: 'log', line }) },
     ) as Logger;
     return this.#log;
@@ -125,12 +128,14 @@ export class Host implements Landlord {
     this.outbox.flush();
     if (this.outbox.stalled) return;
     const deadline = performance.now() + SLICE_MS;
+    if (this.#turnsLeft === 0) this.#turnsLeft = this.#ready.size;
     for (const tenant of this.#ready) {
       this.#ready.delete(tenant);
       // One that ran out of time goes to the back of the line.
       if (tenant.steps.run(deadline)) this.#ready.add(tenant);
-      if (performance.now() >= deadline) break;
+      if (--this.#turnsLeft === 0 || performance.now() >= deadline) break;
     }
+    this.outbox.midRound = this.#turnsLeft > 0;
     this.outbox.flush();
     if (this.#ready.size > 0) this.#schedule();
   }

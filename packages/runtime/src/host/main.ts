@@ -1,5 +1,5 @@
 // The entry of a host thread.
-import type { MessagePort } from 'node:worker_threads';
+import { type MessagePort, threadId } from 'node:worker_threads';
 import { expose } from 'comlink';
 import { ControlEndpoint } from '../control-endpoint.js';
 import { markHostThread } from '../host-thread.js';
@@ -22,5 +22,6 @@ export default function serve({ port, settings }: { port: MessagePort; settings:
     if (message.kind === 'control') endpoint.receive(message.data);
     else host.receive(message);
   });
+  post({ kind: 'hello', thread: threadId });
   return new Promise(() => {});
 }

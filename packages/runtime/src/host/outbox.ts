@@ -6,10 +6,13 @@ const MAX_OWED_CREDITS = 4;
 
 /** Gathers a host's reports into few messages, and knows when the host has run too far ahead of the journal. */
 export class Outbox {
+  /** Whether other agents have yet to take their turn. */
+  midRound = false;
   readonly #post: (message: ToHub) => void;
   #reports: Report[] = [];
   #bytes = 0;
   #owed = 0;
+  #saidMidRound = false;
 
   constructor(post: (message: ToHub) => void) {
     this.#post = post;
@@ -27,13 +30,15 @@ export class Outbox {
   }
 
   flush(): void {
-    if (this.#reports.length === 0) return;
+    const { midRound } = this;
+    if (this.#reports.length === 0 && (midRound || !this.#saidMidRound)) return;
+    this.#saidMidRound = midRound;
     const wantsCredit = this.#bytes >= BYTES_PER_CREDIT;
     if (wantsCredit) {
       this.#bytes = 0;
       this.#owed++;
     }
-    this.#post({ kind: 'reports', reports: this.#reports, wantsCredit });
+    this.#post({ kind: 'reports', reports: this.#reports, wantsCredit, midRound });
     this.#reports = [];
   }
 

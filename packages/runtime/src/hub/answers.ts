@@ -1,0 +1,70 @@
+import type { Holder } from '../protocol.js';
+import type { Ask } from './asks.js';
+import type { Ledger } from './ledger.js';
+
+export interface CallKey {
+  agent: string;
+  holder: Holder;
+  name: string;
+}
+
+/** A call as the journal's `answer` record holds it. One that failed has none, so that it is made again. */
+export interface AnswerRecord extends CallKey {
+  json?: string;
+  /** Present while it waits for a reply. */
+  ask?: Ask;
+  /** The agent that it added. */
+  spawned?: string;
+}
+
+const keyOf = ({ agent, holder, name }: CallKey): string => JSON.stringify([agent, holder, name]);
+
+/** The calls of the steps and invokes that have not ended, kept for the case that those run again. */
+export class Answers {
+  readonly #ledger: Ledger;
+  readonly #byAgent = new Map<string, Map<Holder, Map<string, AnswerRecord>>>();
+
+  constructor(ledger: Ledger) {
+    this.#ledger = ledger;
+  }
+
+  get({ agent, holder, name }: CallKey): AnswerRecord | undefined {
+    return this.#byAgent.get(agent)?.get(holder)?.get(name);
+  }
+
+  /** Takes in a record that the journal has already. */
+  load(record: AnswerRecord): void {
+    const holders = this.#byAgent.get(record.agent) ?? new Map<Holder, Map<string, AnswerRecord>>();
+    const calls = holders.get(record.holder) ?? new Map<string, AnswerRecord>();
+    this.#byAgent.set(record.agent, holders.set(record.holder, calls.set(record.name, record)));
+  }
+
+  save(record: AnswerRecord): void {
+    this.load(record);
+    this.#ledger.write('answer', keyOf(record), () => JSON.stringify(record));
+  }
+
+  delete(record: AnswerRecord): void {
+    if (this.get(record) !== record) return;
+    this.#byAgent.get(record.agent)?.get(record.holder)?.delete(record.name);
+    this.#ledger.write('answer', keyOf(record), null);
+  }
+
+  /** Forgets the calls of those of the agent's holders that will not run again, and returns them. */
+  release(agent: string, isOver: (holder: Holder) => boolean): AnswerRecord[] {
+    const holders = this.#byAgent.get(agent);
+    if (!holders) return [];
+    const released: AnswerRecord[] = [];
+    for (const [holder, calls] of holders) {
+      if (!isOver(holder)) continue;
+      for (const record of calls.values()) {
+        if (record.ask) record.ask.blocks = false;
+        this.delete(record);
+        released.push(record);
+      }
+      holders.delete(holder);
+    }
+    if (holders.size === 0) this.#byAgent.delete(agent);
+    return released;
+  }
+}

@@ -1,0 +1,103 @@
+import { findCircle, TroupeError, toErrorData } from '@troupe/core';
+import { alarm, type Cancel } from '../alarm.js';
+import type { Answer } from '../protocol.js';
+
+export const DEFAULT_ASK_TIMEOUT_MS = 30_000;
+
+/** An ask that has not been answered. */
+export interface Ask {
+  replyTo: string;
+  seq: number;
+  from: string;
+  to: string;
+  type: string;
+  timeoutMs: number;
+  deadline: number;
+  /** Whether the asker takes no other event meanwhile, as a handler does. */
+  blocks: boolean;
+}
+
+interface Pending {
+  ask: Ask;
+  settle(answer: Answer): void;
+  cancel: Cancel;
+}
+
+/** Pending asks by the name of an agent at one end. */
+class ByAgent {
+  readonly #asks = new Map<string, Set<Ask>>();
+
+  of(agent: string): Ask[] {
+    return [...(this.#asks.get(agent) ?? [])];
+  }
+
+  add(agent: string, ask: Ask): void {
+    this.#asks.set(agent, (this.#asks.get(agent) ?? new Set<Ask>()).add(ask));
+  }
+
+  delete(agent: string, ask: Ask): void {
+    const asks = this.#asks.get(agent);
+    if (asks?.delete(ask) && asks.size === 0) this.#asks.delete(agent);
+  }
+}
+
+/** Who waits on whom, and until when. */
+export class Asks {
+  readonly from = new ByAgent();
+  readonly to = new ByAgent();
+  /** Told of each new ask. */
+  onOpen: ((ask: Ask) => void) | undefined;
+  readonly #pending = new Map<string, Pending>();
+
+  /** `settle` is called once, within the turn that decides the ask, so what it writes is committed with the reply. */
+  open(ask: Ask, settle: (answer: Answer) => void): void {
+    const cancel = alarm(ask.deadline, () => {
+      const message = `"${ask.to}" did not answer "${ask.type}" within ${ask.timeoutMs} ms.`;
+      this.fail(ask.replyTo, new TroupeError('ASK_TIMEOUT', `${message} Have it call reply, or raise timeoutMs.`));
+    });
+    this.#pending.set(ask.replyTo, { ask, settle, cancel });
+    this.from.add(ask.from, ask);
+    this.to.add(ask.to, ask);
+    this.onOpen?.(ask);
+  }
+
+  get(replyTo: string): Ask | undefined {
+    return this.#pending.get(replyTo)?.ask;
+  }
+
+  settle(replyTo: string, answer: Answer): void {
+    this.#take(replyTo)?.settle(answer);
+  }
+
+  fail(replyTo: string, error: unknown): void {
+    this.settle(replyTo, { error: toErrorData(error) });
+  }
+
+  /** Fails the asks that wait on `agent`, up to a `seq`. */
+  failAllTo(agent: string, error: TroupeError, until = Number.POSITIVE_INFINITY): void {
+    for (const ask of this.to.of(agent)) if (ask.seq <= until) this.fail(ask.replyTo, error);
+  }
+
+  /** Throws if a handler of `from` cannot wait on `to`, because `to` waits on it in turn. */
+  checkCircle(from: string, to: string): void {
+    const circle = findCircle(from, to, (agent) => this.from.of(agent).flatMap((ask) => (ask.blocks ? [ask.to] : [])));
+    if (!circle) return;
+    const advice = 'A handler takes no event while it waits, so one of them must send and not ask.';
+    throw new TroupeError('ASK_CIRCLE', `These agents would wait on each other: ${circle.join(' -> ')}. ${advice}`);
+  }
+
+  /** Stops every deadline, and settles nothing. */
+  clear(): void {
+    for (const replyTo of this.#pending.keys()) this.#take(replyTo);
+  }
+
+  #take(replyTo: string): Pending | undefined {
+    const pending = this.#pending.get(replyTo);
+    if (!pending) return undefined;
+    pending.cancel();
+    this.#pending.delete(replyTo);
+    this.from.delete(pending.ask.from, pending.ask);
+    this.to.delete(pending.ask.to, pending.ask);
+    return pending;
+  }
+}

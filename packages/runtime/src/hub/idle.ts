@@ -1,0 +1,75 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { TroupeError } from '@troupe/core';
+import type { Asks } from './asks.js';
+import type { Ledger } from './ledger.js';
+import type { Subscribers } from './mail/subscribers.js';
+import type { Starts } from './threads/starts.js';
+import type { Launcher } from './tree/launcher.js';
+import type { Member } from './tree/member.js';
+import type { Roster } from './tree/roster.js';
+import type { Windows } from './windows.js';
+
+const MAX_POLL_MS = 10;
+const MAX_NAMED = 5;
+
+interface Parts {
+  ledger: Ledger;
+  roster: Roster;
+  asks: Asks;
+  windows: Windows;
+  starts: Starts;
+  launcher: Launcher;
+  subscribers: Subscribers;
+}
+
+/** Whether the agent is out of service, or waits, perhaps through others, on one that is. */
+function isHeldUp({ asks, roster }: Parts, member: Member): boolean {
+  const reached = new Set([member.name]);
+  for (const name of reached) {
+    if (roster.members.get(name)?.standing !== 'active') return true;
+    for (const ask of asks.from.of(name)) reached.add(ask.to);
+  }
+  return false;
+}
+
+function workOf(parts: Parts, member: Member): string | undefined {
+  const { name, mailbox, standing } = member;
+  if (member.leaving) return 'is leaving';
+  if (standing !== 'active') return undefined;
+  const start = parts.starts.of(member);
+  if (!start) return 'is restarting';
+  if (parts.windows.hasOpen(name)) return 'has a window open';
+  const work =
+    (start.phase === 'starting' && 'is starting') ||
+    (mailbox.depth > 0 && `has ${mailbox.depth} in its mailbox`) ||
+    (start.invokes > 0 && 'waits on an invoked promise');
+  return work && !isHeldUp(parts, member) ? work : undefined;
+}
+
+function* outstanding(parts: Parts): Generator<string> {
+  for (const member of parts.roster.members.values()) {
+    const work = workOf(parts, member);
+    if (work) yield `"${member.name}" ${work}`;
+  }
+  if (!parts.ledger.quiet) yield 'a commit is under way';
+  if (parts.subscribers.behind(false)) yield 'a subscriber is behind';
+}
+
+/** Resolves when nothing is outstanding. It looks again and again, so that a team pays nothing while nobody waits. */
+export async function untilIdle(parts: Parts, timeoutMs: number): Promise<void> {
+  const began = Date.now();
+  for (;;) {
+    await parts.ledger.settled();
+    if (parts.launcher.halted) throw new TroupeError('TEAM_CLOSED', 'The team was closed before it was idle.');
+    const work = outstanding(parts);
+    const first = work.next();
+    if (first.done) return;
+    const waited = Date.now() - began;
+    if (waited >= timeoutMs) {
+      const named = [first.value];
+      for (const more of work) if (named.push(more) === MAX_NAMED) break;
+      throw new TroupeError('IDLE_TIMEOUT', `The team was not idle within ${timeoutMs} ms: ${named.join('; ')}.`);
+    }
+    await sleep(Math.min(MAX_POLL_MS, 1 + waited / 50));
+  }
+}

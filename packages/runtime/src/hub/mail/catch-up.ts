@@ -1,0 +1,100 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { type Run, toRuns } from '@troupe/core';
+import type { Journal, SizedHeader } from '@troupe/journal';
+import { HELD, type Mailbox, type Outlet } from './mailbox.js';
+import { countPast, MAX_RUN, type Router } from './router.js';
+
+/** What one page of the journal holds for one mailbox. */
+interface Share {
+  mailbox: Mailbox;
+  outlet: Outlet;
+  count: number;
+  bytes: number;
+  /** It ran out of room within the page. */
+  full: boolean;
+}
+
+type Pick = { share: Share; run: Run; count: number };
+
+/** Feeds the readers that have fallen behind from the journal, a page in each turn of the event loop. */
+export class CatchUp {
+  readonly #journal: Journal;
+  readonly #router: Router;
+  readonly #fail: (error: unknown) => void;
+  readonly #waiting = new Set<Mailbox>();
+  #busy = false;
+
+  constructor(journal: Journal, router: Router, fail: (error: unknown) => void) {
+    this.#journal = journal;
+    this.#router = router;
+    this.#fail = fail;
+  }
+
+  /** Call it whenever a mailbox has got a reader, or its reader has made room. */
+  offer(mailbox: Mailbox): void {
+    if (!mailbox.hungry) return;
+    this.#waiting.add(mailbox);
+    if (this.#busy) return;
+    this.#busy = true;
+    this.#work().catch(this.#fail);
+  }
+
+  async #work(): Promise<void> {
+    while (this.#waiting.size > 0) {
+      await nextTurn();
+      const [first] = this.#waiting;
+      if (first?.hungry) await this.#page(first.fedTo);
+      else for (const mailbox of this.#waiting) if (!mailbox.hungry) this.#waiting.delete(mailbox);
+    }
+    this.#busy = false;
+  }
+
+  /** Reads a page once, for all who wait within it. */
+  async #page(after: number): Promise<void> {
+    const { routed } = this.#router;
+    const headers = (await this.#journal.headers(after, HELD.count)).filter(({ seq }) => seq <= routed);
+    const end = headers.length < HELD.count ? routed : (headers.at(-1) as SizedHeader).seq;
+    const shares = new Map<Mailbox, Share>();
+    for (const mailbox of this.#waiting) {
+      if (!mailbox.hungry || mailbox.fedTo < after || mailbox.fedTo > end) continue;
+      shares.set(mailbox, { mailbox, outlet: mailbox.outlet as Outlet, count: 0, bytes: 0, full: false });
+      this.#waiting.delete(mailbox);
+    }
+    const picks = this.#choose(headers, shares);
+    const runs = [...new Set(picks.map(({ run }) => run))];
+    const bodies = await this.#journal.bodies(runs.flatMap(seqsOf));
+    const bodyAt = (index: number) => bodies.get((headers[index] as SizedHeader).seq) as string;
+
+    for (const { share, run, count } of picks) {
+      if (share.mailbox.outlet !== share.outlet) continue;
+      share.outlet.parcel.add(share.outlet.reader, run, count, bodyAt);
+      share.mailbox.fed(run.seq + run.count - 1, count, run.bytes);
+    }
+    for (const { mailbox, outlet, full } of shares.values()) {
+      if (mailbox.outlet === outlet && !full) mailbox.fedTo = Math.max(mailbox.fedTo, end);
+      this.offer(mailbox);
+    }
+    this.#router.sendParcels();
+  }
+
+  #choose(headers: readonly SizedHeader[], shares: Map<Mailbox, Share>): Pick[] {
+    const picks: Pick[] = [];
+    for (const run of toRuns(headers, MAX_RUN)) {
+      this.#router.receivers(run, (mailbox) => {
+        const share = shares.get(mailbox);
+        const count = countPast(run, mailbox.fedTo);
+        if (!share || count <= 0) return;
+        share.full ||= !mailbox.hasRoom(share.count, share.bytes);
+        if (share.full) return;
+        share.count += count;
+        share.bytes += run.bytes;
+        picks.push({ share, run, count });
+      });
+    }
+    return picks;
+  }
+}
+
+function seqsOf({ seq, count }: Run): number[] {
+  return Array.from({ length: count }, (_, offset) => seq + offset);
+}

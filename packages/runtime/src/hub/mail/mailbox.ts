@@ -1,0 +1,82 @@
+import { matchesAny } from '@troupe/core';
+import type { Parcel } from './parcel.js';
+
+/** How much of a mailbox its reader holds in memory. The rest waits in the journal. */
+export const HELD = { count: 4096, bytes: 4 * 1024 * 1024 };
+
+/** Where a mailbox's events go: into a parcel, marked with the reader's number. */
+export interface Outlet {
+  parcel: Parcel;
+  reader: number;
+}
+
+/** A cursor in the journal, and counts of the events past it that are meant for one reader. */
+export class Mailbox {
+  /** The agent's name. A subscriber has none. */
+  readonly name: string | undefined;
+  readonly patterns: readonly string[];
+  /** Everything up to here is handled, or was not meant for it. */
+  cursor: number;
+  /** The events past the cursor. */
+  depth = 0;
+  /** How many of those the reader has not been given. All of them lie past `fedTo`. */
+  unfed = 0;
+  fedTo: number;
+  /** A new object for each reader, so that a read of the journal can tell that it was made for an earlier one. */
+  outlet: Outlet | undefined;
+  /** For the types of which it wants only the latest: the `seq` of the newest. */
+  newest: Map<string, number> | undefined;
+  readonly #latestOnly: readonly string[];
+  #heldBytes = 0;
+
+  constructor(name: string | undefined, patterns: readonly string[], cursor: number, latestOnly: readonly string[]) {
+    this.name = name;
+    this.patterns = patterns;
+    this.cursor = this.fedTo = cursor;
+    this.#latestOnly = latestOnly;
+  }
+
+  /** Whether the reader would have room, if it held this much more than it does. */
+  hasRoom(count = 0, bytes = 0): boolean {
+    return this.depth - this.unfed + count < HELD.count && this.#heldBytes + bytes < HELD.bytes;
+  }
+
+  get hungry(): boolean {
+    return this.unfed > 0 && this.outlet !== undefined && this.hasRoom();
+  }
+
+  /** Counts `count` new events of one type, from `seq` on. */
+  arrive(type: string, seq: number, count: number): void {
+    if (this.depth === 0) this.cursor = seq - 1;
+    if (this.unfed === 0) this.fedTo = seq - 1;
+    this.depth += count;
+    this.unfed += count;
+    if (this.#latestOnly.length === 0 || !matchesAny(this.#latestOnly, type)) return;
+    this.newest ??= new Map();
+    this.newest.set(type, seq + count - 1);
+    this.outlet?.parcel.noteNewest(this.outlet.reader, type, seq + count - 1);
+  }
+
+  fed(lastSeq: number, count: number, bytes: number): void {
+    this.fedTo = lastSeq;
+    this.unfed -= count;
+    this.#heldBytes += bytes;
+  }
+
+  /** The reader has finished `count` events, up to `cursor`. */
+  pass(cursor: number, count: number): void {
+    if (count === 0) return;
+    // Taking them to be of average size spares a list of sizes, and errs only within a small factor.
+    this.#heldBytes *= 1 - count / (this.depth - this.unfed);
+    this.depth -= count;
+    this.cursor = cursor;
+  }
+
+  /** Changes the reader. What the last one held and did not finish is fed again. */
+  connect(outlet: Outlet | undefined): void {
+    this.outlet = outlet;
+    this.unfed = this.depth;
+    this.fedTo = this.cursor;
+    this.#heldBytes = 0;
+  }
+}

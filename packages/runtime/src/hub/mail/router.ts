@@ -1,0 +1,77 @@
+import { type Header, isRuntimeType, type Run, Subscriptions, toRuns } from '@troupe/core';
+import type { SizedHeader } from '@troupe/journal';
+import type { Entry, Service } from '../ledger.js';
+import type { Mailbox } from './mailbox.js';
+import { type Delivery, Parcel } from './parcel.js';
+
+/** The most that a reader is given beyond what it has room for. */
+export const MAX_RUN = { count: 1024, bytes: 1024 * 1024 };
+
+/** How many of the run's events lie past `seq`. */
+export function countPast(run: Run, seq: number): number {
+  return Math.min(run.count, run.seq + run.count - 1 - seq);
+}
+
+/** Puts committed events into mailboxes, and passes them on at once to the readers that are keeping up. */
+export class Router implements Service {
+  /** The last `seq` that has been routed. */
+  routed = 0;
+  readonly #named = new Map<string, Mailbox>();
+  readonly #subscriptions = new Subscriptions<Mailbox>();
+  readonly #unsent = new Set<Parcel>();
+
+  add(mailbox: Mailbox): void {
+    if (mailbox.name !== undefined) this.#named.set(mailbox.name, mailbox);
+    this.#subscriptions.add(mailbox, mailbox.patterns);
+  }
+
+  remove(mailbox: Mailbox): void {
+    if (mailbox.name !== undefined) this.#named.delete(mailbox.name);
+    this.#subscriptions.remove(mailbox, mailbox.patterns);
+    mailbox.connect(undefined);
+  }
+
+  parcel(send: (delivery: Delivery) => void): Parcel {
+    return new Parcel(send, this.#unsent);
+  }
+
+  /** Calls `visit` with each mailbox that the event is meant for. */
+  receivers({ type, source, target }: Header, visit: (mailbox: Mailbox) => void): void {
+    if (target === null) {
+      for (const mailbox of this.#subscriptions.of(type)) if (mailbox.name !== source) visit(mailbox);
+      return;
+    }
+    const addressee = this.#named.get(target);
+    if (addressee) visit(addressee);
+    // Mail is between its two ends, but subscribers may watch all that the runtime itself does.
+    if (!isRuntimeType(type)) return;
+    for (const mailbox of this.#subscriptions.of(type)) if (mailbox.name === undefined) visit(mailbox);
+  }
+
+  committed(entries: readonly Entry[]): void {
+    this.route(entries, (index) => (entries[index] as Entry).body);
+  }
+
+  /** With no `bodyAt`, it only counts. */
+  route(headers: readonly SizedHeader[], bodyAt?: (index: number) => string): void {
+    for (const run of toRuns(headers, MAX_RUN)) {
+      const last = run.seq + run.count - 1;
+      this.receivers(run, (mailbox) => {
+        // One that joined within the run starts from there.
+        const count = countPast(run, mailbox.cursor);
+        if (count <= 0) return;
+        const keepingUp = mailbox.unfed === 0 && mailbox.hasRoom();
+        mailbox.arrive(run.type, last - count + 1, count);
+        if (!keepingUp || !bodyAt || !mailbox.outlet) return;
+        mailbox.outlet.parcel.add(mailbox.outlet.reader, run, count, bodyAt);
+        mailbox.fed(last, count, run.bytes);
+      });
+      this.routed = last;
+    }
+    this.sendParcels();
+  }
+
+  sendParcels(): void {
+    for (const parcel of this.#unsent) parcel.send();
+  }
+}

@@ -1,0 +1,137 @@
+import {
+  type Cause,
+  Chains,
+  type Cut,
+  conform,
+  conformData,
+  type DeadLetter,
+  type Limits,
+  NO_MAILBOX,
+  OUTSIDE,
+  quote,
+  schemaFor,
+  TroupeError,
+} from '@troupe/core';
+import type { Answer } from '../protocol.js';
+import { type Ask, type Asks, DEFAULT_ASK_TIMEOUT_MS } from './asks.js';
+import type { DeadLetters } from './dead-letters.js';
+import type { Gate } from './gate.js';
+import { type Draft, type Entry, replyToOf } from './ledger.js';
+import type { Roster } from './tree/roster.js';
+
+const REPLY = 'troupe.reply';
+
+/** What a user's code or an agent has made. */
+export type Message = Pick<Draft, 'type' | 'json' | 'source' | 'to' | 'isAsk'>;
+
+interface Parts {
+  gate: Gate;
+  roster: Roster;
+  asks: Asks;
+  deadLetters: DeadLetters;
+  limits: Limits;
+}
+
+function copyOf({ type, json, source, to }: Message, cause: Cause | undefined): DeadLetter['event'] {
+  return { type, data: JSON.parse(json), source, to, cause: cause?.seq };
+}
+
+/** The one way in for publishes, sends, asks and replies: it checks the receiver, the schemas and the chain. */
+export class Post {
+  readonly #parts: Parts;
+  readonly #chains: Chains;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    this.#chains = new Chains(parts.limits);
+  }
+
+  /** For a caller that can be told: throws if the message is refused. */
+  admit(message: Message, cause?: Cause): Entry {
+    const { gate, roster } = this.#parts;
+    const { type, json, source, to } = message;
+    const receiver = to === undefined ? undefined : roster.agent(to);
+    // An agent has checked what it publishes against its own schema. One receiver's stricter schema harms no other.
+    if (receiver || source === OUTSIDE) {
+      for (const schema of roster.schemasFor(type, receiver)) conformData(schema, type, JSON.parse(json));
+    }
+    const trail = gate.trailAfter(cause);
+    const cut = trail && this.#chains.extend(trail, source);
+    if (cut) throw this.#cut(cut, message, cause as Cause);
+    return gate.enter({ ...message, trail, cause: cause?.seq });
+  }
+
+  /** For a step that has ended: what is refused becomes a dead letter. */
+  emit(message: Message, cause: Cause | undefined): void {
+    try {
+      this.admit(message, cause);
+    } catch (error) {
+      if (!(error instanceof TroupeError)) throw error;
+      if (error.code === 'CHAIN_CUT') return;
+      this.#parts.deadLetters.announce(message.source, copyOf(message, cause), error, cause);
+    }
+  }
+
+  /** Throws if the ask is refused. Otherwise `settle` is called once. */
+  ask(
+    message: Message & { to: string },
+    { cause, timeoutMs = DEFAULT_ASK_TIMEOUT_MS, blocks }: { cause?: Cause; timeoutMs?: number; blocks: boolean },
+    settle: (answer: Answer) => void,
+  ): Ask {
+    const { roster, asks } = this.#parts;
+    const { source: from, to, type } = message;
+    const { standing, reason, supervised } = roster.agent(to);
+    if (!supervised) {
+      const why = `"${to}" is ${standing}${reason ? ` (${reason})` : ''}`;
+      throw new TroupeError('AGENT_UNAVAILABLE', `${why}, so it cannot answer "${type}". Restart it first.`);
+    }
+    if (blocks) asks.checkCircle(from, to);
+    const { seq, time } = this.admit({ ...message, isAsk: true }, cause);
+    const ask = { replyTo: replyToOf(seq), seq, from, to, type, timeoutMs, deadline: time + timeoutMs, blocks };
+    asks.open(ask, settle);
+    return ask;
+  }
+
+  reply(source: string, replyTo: string, json: string, cause: Cause | undefined): void {
+    const { asks, gate, deadLetters } = this.#parts;
+    const ask = asks.get(replyTo);
+    const message = { type: REPLY, json, source, to: ask?.from };
+    try {
+      if (!ask) {
+        const why = 'It was answered already, or its asker has given up.';
+        throw new TroupeError(
+          'NOBODY_WAITING',
+          `Nobody waits for the reply of "${source}" to ${quote(replyTo)}. ${why}`,
+        );
+      }
+      const answer = { json: this.#conformReply(ask, source, json) };
+      gate.enter({ ...message, target: NO_MAILBOX }, cause);
+      asks.settle(replyTo, answer);
+    } catch (error) {
+      if (!(error instanceof TroupeError)) throw error;
+      asks.fail(replyTo, error);
+      deadLetters.announce(source, copyOf(message, cause), error, cause);
+    }
+  }
+
+  #conformReply({ to, type }: Ask, source: string, json: string): string {
+    const definition = this.#parts.roster.members.get(to)?.definition;
+    const schema = definition && schemaFor(definition.replies, type);
+    if (!schema) return json;
+    const subject = `The reply of "${source}" to "${type}"`;
+    return JSON.stringify(conform(schema, JSON.parse(json), { code: 'INVALID_REPLY', subject, root: 'data' })) ?? json;
+  }
+
+  #cut({ limit, agents, first }: Cut, message: Message, cause: Cause): TroupeError {
+    const { limits, deadLetters } = this.#parts;
+    const among = agents.map((agent) => `"${agent}"`).join(', ');
+    const advice = 'Stop them from answering each other for ever, or raise the limit.';
+    const text = `A chain of events among ${among} passed limits.${limit} (${limits[limit]}) and was cut. ${advice}`;
+    const error = new TroupeError('CHAIN_CUT', text);
+    if (first && !cause.trail?.afterCut) {
+      const news: Cause = { ...cause, trail: { afterCut: true }, detached: true };
+      deadLetters.announce(message.source, copyOf(message, cause), error, news);
+    }
+    return error;
+  }
+}

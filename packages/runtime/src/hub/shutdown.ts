@@ -1,0 +1,61 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { OUTSIDE, TroupeError } from '@troupe/core';
+import { within } from '../alarm.js';
+import type { Hub } from './hub.js';
+import { familyOf } from './tree/member.js';
+
+/** How long subscribers get for the last events. */
+const SUBSCRIBERS_MS = 1000;
+
+/** Lets the running steps finish. Nobody takes a new event, but for the asks that those steps wait on. */
+async function drain({ starts, asks, roster }: Hub, drainMs: number): Promise<void> {
+  const hold = (name: string) => {
+    const member = roster.members.get(name);
+    const start = member?.standing === 'active' && starts.of(member);
+    const until = asks.to.of(name).reduce((last, { from, seq }) => (from === OUTSIDE ? last : seq), 0);
+    if (start) starts.hold(start, until, until > 0);
+  };
+  asks.onOpen = ({ to }) => hold(to);
+  const running = starts.all();
+  for (const { member } of running) hold(member.name);
+  const busy = running.filter(({ phase, member }) => phase === 'starting' || member.mailbox.depth > 0);
+  await within(drainMs, Promise.all(busy.map((start) => starts.quiet(start))));
+}
+
+async function endAgents({ roster, starts, membership }: Hub): Promise<void> {
+  const spawned = [...roster.members.values()].filter(({ record }) => record.spawned);
+  const declared = familyOf(roster.root).filter(({ record }) => !record.spawned);
+  for (const member of [...declared, ...spawned].reverse()) await starts.end(member);
+  await membership.departures();
+}
+
+async function lastWords({ gate, ledger, mark, roster, subscribers }: Hub): Promise<void> {
+  gate.announce('troupe.team.closed', { team: roster.root.name });
+  await ledger.settled();
+  mark.set();
+  await ledger.settled();
+  const deadline = Date.now() + SUBSCRIBERS_MS;
+  while (subscribers.behind(true) && Date.now() < deadline) await sleep(1);
+}
+
+/** Ends all that the hub has started. With no `drainMs` the team never ran, and nothing more is written. */
+export async function shutDown(hub: Hub, drainMs: number | undefined): Promise<void> {
+  const { launcher, timers, windows, asks, subscribers, ledger, hosts, roster } = hub;
+  const closed = new TroupeError('TEAM_CLOSED', `Team "${roster.root.name}" has closed.`);
+  launcher.halt();
+  timers.halt();
+  windows.setRunning(false);
+  try {
+    if (drainMs === undefined) return;
+    await drain(hub, drainMs);
+    await endAgents(hub);
+    await lastWords(hub);
+  } finally {
+    // The asks between agents stay in the journal, and go on when the team reopens.
+    for (const { replyTo } of asks.from.of(OUTSIDE)) asks.fail(replyTo, closed);
+    asks.clear();
+    subscribers.clear();
+    ledger.seal(closed);
+    await hosts.close();
+  }
+}

@@ -1,0 +1,51 @@
+import type { Records } from '@troupe/journal';
+import type { AnswerRecord } from './answers.js';
+import type { RecordKind } from './ledger.js';
+import type { MarkRecord } from './mark.js';
+import type { TimerRecord } from './timers.js';
+import type { AgentRecord } from './tree/member.js';
+import type { WindowRecord } from './windows.js';
+
+/** The journal's records, read as what they mean. */
+export class Stored {
+  readonly agents: Map<string, AgentRecord>;
+  readonly timers: TimerRecord[];
+  readonly answers: AnswerRecord[];
+  readonly #records: Records;
+  readonly #markSeq: number;
+  readonly #behind: Map<string, number>;
+
+  constructor(records: Records) {
+    this.#records = records;
+    this.agents = this.#parsed('agent');
+    this.timers = [...this.#parsed<TimerRecord>('timer').values()];
+    this.answers = [...this.#parsed<AnswerRecord>('answer').values()];
+    const mark = this.#parsed<MarkRecord>('mark').get('');
+    this.#markSeq = mark?.seq ?? 0;
+    this.#behind = new Map(mark?.behind);
+  }
+
+  cursorOf(name: string, { joined }: AgentRecord): number {
+    return Math.max(joined, Number(this.#text('cursor', name) ?? 0), this.#behind.get(name) ?? this.#markSeq);
+  }
+
+  stateOf(name: string): string | undefined {
+    return this.#text('state', name);
+  }
+
+  /** Windows that changed are stored with each mark, so an older record is still right at the mark. */
+  windowsOf(name: string): WindowRecord | undefined {
+    const text = this.#text('window', name);
+    if (text === undefined) return undefined;
+    const record: WindowRecord = JSON.parse(text);
+    return { ...record, seq: Math.max(record.seq, this.#markSeq) };
+  }
+
+  #text(kind: RecordKind, key: string): string | undefined {
+    return this.#records.get(kind)?.get(key);
+  }
+
+  #parsed<Value>(kind: RecordKind): Map<string, Value> {
+    return new Map([...(this.#records.get(kind) ?? [])].map(([key, text]) => [key, JSON.parse(text)]));
+  }
+}

@@ -1,0 +1,36 @@
+import { splitSuspects } from '@troupe/core';
+import type { Logger } from 'pino';
+import type { Gate } from '../gate.js';
+import type { Supervision } from '../tree/supervision.js';
+import type { HostLink, Loss } from './host-link.js';
+import type { Hosts } from './hosts.js';
+import type { Starts } from './starts.js';
+
+interface Parts {
+  gate: Gate;
+  hosts: Hosts;
+  starts: Starts;
+  supervision: Supervision;
+  log: Logger;
+}
+
+/** Charges a lost thread to the agent whose code was running, and has its neighbours resume with nothing counted. */
+export async function settleLoss(parts: Parts, link: HostLink, loss: Loss): Promise<void> {
+  const { gate, hosts, starts, supervision, log } = parts;
+  const tenants = starts.all().filter((start) => start.link === link);
+  // The code of an agent that has stopped may have done it. Then nobody is charged, and nobody is suspected.
+  const unknown = loss.start === 0;
+  const culprit = tenants.find(({ number }) => number === loss.start || (unknown && tenants.length === 1));
+  const neighbours = tenants.filter((start) => start !== culprit).map(({ member }) => member);
+
+  const thread = link.thread ?? 0;
+  const agents = tenants.map(({ member }) => member.name);
+  log.warn({ thread, agents: agents.slice(0, 20) }, `A thread was lost. ${loss.error.message}`);
+  gate.announce('troupe.thread.lost', { thread, reason: loss.error.message, agents, charged: culprit?.member.name });
+
+  for (const member of neighbours) starts.end(member, 'kill');
+  if (unknown) for (const suspects of splitSuspects(neighbours)) hosts.isolate(suspects);
+  // The supervisor goes first, because its strategy may take some of the neighbours along.
+  const judged = culprit && supervision.failed(culprit, { why: 'crash', error: loss.error, seq: loss.seq });
+  await Promise.all([judged, supervision.resume(neighbours.filter(({ supervised }) => supervised))]);
+}

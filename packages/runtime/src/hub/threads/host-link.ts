@@ -1,0 +1,111 @@
+import { MessageChannel, type MessagePort, receiveMessageOnPort } from 'node:worker_threads';
+import { type ErrorData, messageOf, TroupeError, toErrorData } from '@troupe/core';
+import { type Remote, wrap } from 'comlink';
+import type { Piscina } from 'piscina';
+import { ControlEndpoint } from '../../control-endpoint.js';
+import { type HostControl, type HostSettings, Slot, type ToHost, type ToHub } from '../../protocol.js';
+import type { Parcel } from '../mail/parcel.js';
+import type { Router } from '../mail/router.js';
+
+/** How a thread ended, and whose code it was running. Both numbers are 0 where it cannot be told. */
+export interface Loss {
+  error: ErrorData;
+  start: number;
+  seq: number;
+}
+
+export interface LinkListener {
+  reports(link: HostLink, message: Extract<ToHub, { kind: 'reports' }>): void;
+  log(line: string): void;
+  lost(link: HostLink, loss: Loss): void;
+}
+
+/** The hub's end of one host thread. */
+export class HostLink {
+  /** Node's `threadId`, once the thread has come up. */
+  thread: number | undefined;
+  /** How many agents have their seat here. */
+  load = 0;
+  ended = false;
+  readonly parcel: Parcel;
+  readonly #memory = new Float64Array(new SharedArrayBuffer(Object.keys(Slot).length * Float64Array.BYTES_PER_ELEMENT));
+  readonly #port: MessagePort;
+  readonly #listener: LinkListener;
+  readonly #endpoint = new ControlEndpoint((message) => this.post(message));
+  readonly #control = wrap<HostControl>(this.#endpoint);
+  readonly #task = new AbortController();
+  readonly #callers = new Set<(nothing: undefined) => void>();
+
+  constructor(pool: Piscina, settings: Omit<HostSettings, 'memory'>, router: Router, listener: LinkListener) {
+    const { port1, port2 } = new MessageChannel();
+    this.#port = port1.on('message', (message) => this.#receive(message));
+    this.#listener = listener;
+    this.parcel = router.parcel((delivery) => this.post(delivery));
+    const task = { port: port2, settings: { ...settings, memory: this.#memory.buffer } };
+    pool.run(task, { transferList: [port2] as never, signal: this.#task.signal }).catch((cause) => {
+      const message = `Its thread ended, as it does on process.exit or when out of memory: ${messageOf(cause)}`;
+      this.lose(toErrorData(new TroupeError('THREAD_ENDED', message, { cause })));
+    });
+  }
+
+  read(slot: keyof typeof Slot): number {
+    return this.#memory[Slot[slot]] as number;
+  }
+
+  post(message: ToHost): void {
+    if (!this.ended) this.#port.postMessage(message);
+  }
+
+  /** Makes a control call. Comlink would wait for ever on a thread that ends, so then it resolves with nothing. */
+  call<Result>(make: (control: Remote<HostControl>) => Promise<Result>): Promise<Result | undefined> {
+    return new Promise((resolve, reject) => {
+      if (this.ended) return resolve(undefined);
+      this.#callers.add(resolve);
+      make(this.#control)
+        .then(resolve, reject)
+        .finally(() => this.#callers.delete(resolve));
+    });
+  }
+
+  /** Ends the thread, if it has not ended by itself, and tells the listener who was running. */
+  lose(error: ErrorData, blame = true): void {
+    if (this.ended) return;
+    const loss = { error, start: blame ? this.read('start') : 0, seq: blame ? this.read('seq') : 0 };
+    this.end();
+    this.#listener.lost(this, loss);
+  }
+
+  end(): void {
+    if (this.ended) return;
+    this.ended = true;
+    this.#task.abort();
+    // The steps and log lines that it had sent still count.
+    for (let sent = receiveMessageOnPort(this.#port); sent; sent = receiveMessageOnPort(this.#port)) {
+      this.#receive(sent.message);
+    }
+    this.#port.close();
+    for (const resolve of this.#callers) resolve(undefined);
+  }
+
+  #receive(message: ToHub): void {
+    switch (message.kind) {
+      case 'hello':
+        this.thread = message.thread;
+        break;
+      case 'control':
+        this.#endpoint.receive(message.data);
+        break;
+      case 'reports':
+        this.#listener.reports(this, message);
+        break;
+      case 'log':
+        this.#listener.log(message.line);
+        break;
+      case 'fault':
+        this.lose(message.error, false);
+        break;
+      default:
+        message satisfies never;
+    }
+  }
+}

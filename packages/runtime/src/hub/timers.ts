@@ -1,0 +1,92 @@
+import { nextTick, TroupeError } from '@troupe/core';
+import { alarm, type Cancel } from '../alarm.js';
+import type { Output } from '../protocol.js';
+import type { DeadLetters } from './dead-letters.js';
+import type { Ledger } from './ledger.js';
+import type { Member } from './tree/member.js';
+
+const MAX_TIMERS_PER_AGENT = 100_000;
+
+/** A timer as the journal's `timer` record holds it. */
+export interface TimerRecord {
+  agent: string;
+  id: string;
+  token?: number;
+  type: string;
+  json: string;
+  due: number;
+  everyMs?: number;
+  /** The `seq` of its last tick. */
+  ticked?: number;
+}
+
+const keyOf = (agent: string, id: string): string => JSON.stringify([agent, id]);
+
+/** The agents' timers. They are kept here, so that they outlast an agent's thread and the process. */
+export class Timers {
+  readonly #ledger: Ledger;
+  readonly #deadLetters: DeadLetters;
+  readonly #byAgent = new Map<Member, Map<string, Cancel>>();
+  #halted = false;
+
+  constructor(ledger: Ledger, deadLetters: DeadLetters) {
+    this.#ledger = ledger;
+    this.#deadLetters = deadLetters;
+  }
+
+  set(member: Member, { id, token, ms, repeats, type, json }: Extract<Output, { kind: 'timer' }>): void {
+    const agent = member.name;
+    this.cancel(member, id);
+    if (this.#byAgent.get(member)?.size === MAX_TIMERS_PER_AGENT) {
+      const why = new TroupeError('LIMIT_EXCEEDED', `"${agent}" has ${MAX_TIMERS_PER_AGENT} timers set already.`);
+      this.#deadLetters.announce(agent, { type, data: JSON.parse(json), source: agent, to: agent }, why, undefined);
+      return;
+    }
+    const timer = { agent, id, token, type, json, due: Date.now() + ms, everyMs: repeats ? ms : undefined };
+    this.#save(timer);
+    this.arm(member, timer);
+  }
+
+  arm(member: Member, timer: TimerRecord): void {
+    const timers = this.#byAgent.get(member) ?? new Map<string, Cancel>();
+    this.#byAgent.set(member, timers);
+    timers.set(timer.id, this.#halted ? () => {} : alarm(timer.due, () => this.#fire(member, timer)));
+  }
+
+  cancel(member: Member, id: string): void {
+    const timers = this.#byAgent.get(member);
+    if (!timers?.has(id)) return;
+    timers.get(id)?.();
+    timers.delete(id);
+    if (timers.size === 0) this.#byAgent.delete(member);
+    this.#ledger.write('timer', keyOf(member.name, id), null);
+  }
+
+  cancelAll(member: Member): void {
+    for (const id of this.#byAgent.get(member)?.keys() ?? []) this.cancel(member, id);
+  }
+
+  /** Lets no more fire. They stay in the journal. */
+  halt(): void {
+    this.#halted = true;
+    for (const timers of this.#byAgent.values()) for (const cancel of timers.values()) cancel();
+  }
+
+  #fire(member: Member, timer: TimerRecord): void {
+    const { agent, id, token, type, json, everyMs } = timer;
+    if ((timer.ticked ?? 0) <= member.mailbox.cursor) {
+      const trail = token === undefined ? undefined : { timer: { id, token } };
+      timer.ticked = this.#ledger.append({ type, json, source: agent, to: agent, trail }).seq;
+      if (everyMs !== undefined) this.#save(timer);
+    }
+    if (everyMs === undefined) this.cancel(member, id);
+    else {
+      timer.due = nextTick(timer.due, everyMs, Date.now());
+      this.arm(member, timer);
+    }
+  }
+
+  #save(timer: TimerRecord): void {
+    this.#ledger.write('timer', keyOf(timer.agent, timer.id), () => JSON.stringify(timer));
+  }
+}

@@ -1,0 +1,73 @@
+import { alarm, type Cancel } from '../../alarm.js';
+import type { Starts } from '../threads/starts.js';
+import type { Member } from './member.js';
+import type { Membership } from './membership.js';
+
+export interface Launch {
+  waitMs?: number;
+  /** Picks those that start from their initial state. */
+  afresh?(member: Member): boolean;
+  /** Must be over before anyone starts. */
+  after?: Promise<unknown>;
+}
+
+/** Carries out starts and restarts in OTP's order: all stop from last to first, then all start from first to last. */
+export class Launcher {
+  /** Set when the team is closing, and nobody may start any more. */
+  halted = false;
+  readonly #starts: Starts;
+  readonly #membership: Membership;
+  readonly #waits = new Map<Cancel, () => void>();
+  /** Kept apart from the plan, so that a plan which takes over from another still does it. */
+  readonly #toReset = new WeakSet<Member>();
+
+  constructor(starts: Starts, membership: Membership) {
+    this.#starts = starts;
+    this.#membership = membership;
+  }
+
+  /** Resolves when each has started, failed to, or been taken over by a later launch. */
+  async launch(members: readonly Member[], { waitMs = 0, afresh, after }: Launch = {}): Promise<void> {
+    const plan = {};
+    const stillOurs = (member: Member) => member.plan === plan && !this.halted;
+    for (const member of members) {
+      member.plan = plan;
+      if (afresh?.(member)) this.#toReset.add(member);
+    }
+    for (const member of members.toReversed()) {
+      if (stillOurs(member)) await this.#starts.end(member);
+      if (stillOurs(member) && this.#toReset.delete(member)) await this.#membership.reset(member);
+    }
+    await after;
+    if (waitMs > 0 && !this.halted) await this.#wait(waitMs);
+    if (members.length > 1) this.#starts.warm(members.filter((member) => stillOurs(member) && isActive(member)));
+    for (const member of members) {
+      if (!stillOurs(member)) continue;
+      member.plan = undefined;
+      // A paused agent that is not running is started when it is resumed.
+      if (isActive(member)) await this.#starts.begin(member).settled.promise;
+    }
+  }
+
+  halt(): void {
+    this.halted = true;
+    for (const [cancel, resolve] of this.#waits) {
+      cancel();
+      resolve();
+    }
+  }
+
+  #wait(ms: number): Promise<void> {
+    return new Promise((resolve) => {
+      const cancel = alarm(Date.now() + ms, () => {
+        this.#waits.delete(cancel);
+        resolve();
+      });
+      this.#waits.set(cancel, resolve);
+    });
+  }
+}
+
+function isActive({ standing }: Member): boolean {
+  return standing === 'active';
+}

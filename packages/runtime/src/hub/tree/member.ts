@@ -1,0 +1,123 @@
+import {
+  type AgentDefinition,
+  type DefinitionAddress,
+  type Policy,
+  type RunOptions,
+  resolveRunOptions,
+} from '@troupe/core';
+import type { Careful } from '../../protocol.js';
+import { Mailbox } from '../mail/mailbox.js';
+
+/** What is wanted of an agent, which outlasts the process. Whether it is running at this moment is another matter. */
+export type Standing = 'active' | 'paused' | 'stopped' | 'failed' | 'done' | 'leaving' | 'left';
+
+/** An agent as the journal's `agent` record holds it. Its cursor and state change far more often, and have their own. */
+export interface AgentRecord {
+  address: DefinitionAddress;
+  inputJson?: string;
+  options: RunOptions;
+  subscribes: readonly string[];
+  /** The supervisor or agent above it. Absent under the root. */
+  under?: string;
+  /** Whether it joined while the team ran, and so is not in the team's definition. */
+  spawned: boolean;
+  /** The `seq` at which it joined, which gives the order of start. */
+  joined: number;
+  standing: Standing;
+  /** Why it has that standing, or why it last crashed. */
+  reason?: string;
+  /** It was stopped only because the agent above it was, and comes back with that one. */
+  withParent?: true;
+  restarts: number;
+  /** Failures since its last committed step. */
+  streak: number;
+  /** How many times each unhandled event has failed it, by `seq`. */
+  strikes: Record<string, number>;
+  /** The events past its cursor that have become dead letters. */
+  skips: number[];
+}
+
+/** Why an agent's code is not to be had. It is not stored, so the agent goes on as it was once the code is back. */
+export interface Absence {
+  standing: 'stopped' | 'failed';
+  reason: string;
+}
+
+export type TreeNode = Member | Branch;
+
+/** A supervisor: the root, a declared one, or the one that an agent is to those that it spawns. */
+export class Branch {
+  readonly name: string;
+  readonly policy: Policy;
+  readonly parent: Branch | undefined;
+  /** In their order of start. */
+  readonly children = new Set<TreeNode>();
+  streak = 0;
+  restartTimes: number[] = [];
+
+  constructor(name: string, policy: Policy, parent?: Branch) {
+    this.name = name;
+    this.policy = policy;
+    this.parent = parent;
+  }
+}
+
+/** An agent as the hub knows it, through all its starts. */
+export class Member {
+  readonly name: string;
+  readonly record: AgentRecord;
+  /** Absent if its code can no longer be found. */
+  readonly definition: AgentDefinition | undefined;
+  readonly options: Required<RunOptions>;
+  readonly parent: Branch;
+  readonly mailbox: Mailbox;
+  /** Those that it has spawned. */
+  brood: Branch | undefined;
+  /** Its last checkpoint. Absent until its first step has ended. */
+  state: string | undefined;
+  /** Stands for the sequence that is going to start it. Setting another, or none, takes it out of that one. */
+  plan: object | undefined;
+  careful: Careful | undefined;
+  /** How often it has thrown `RetryLater` since its last committed step. */
+  retries = 0;
+  readonly #absence: Absence | undefined;
+
+  constructor(name: string, record: AgentRecord, code: AgentDefinition | Absence, parent: Branch, cursor: number) {
+    const definition = 'kind' in code ? code : undefined;
+    this.#absence = 'kind' in code ? undefined : code;
+    this.name = name;
+    this.record = record;
+    this.definition = definition;
+    this.options = resolveRunOptions(record.options, definition ?? {});
+    this.parent = parent;
+    this.mailbox = new Mailbox(name, record.subscribes, cursor, definition?.latestOnly ?? []);
+  }
+
+  get standing(): Standing {
+    return this.#absence && !this.leaving ? this.#absence.standing : this.record.standing;
+  }
+
+  get reason(): string | undefined {
+    return this.#absence?.reason ?? this.record.reason;
+  }
+
+  /** Whether it is its supervisor's to restart. */
+  get supervised(): boolean {
+    return this.standing === 'active' || this.standing === 'paused';
+  }
+
+  get leaving(): boolean {
+    const { standing } = this.record;
+    return standing === 'done' || standing === 'leaving' || standing === 'left';
+  }
+}
+
+/** The agents that a node stands for in its supervisor's eyes, in their order of start. */
+export function agentsIn(node: TreeNode): Member[] {
+  return node instanceof Member ? [node] : [...node.children].flatMap(agentsIn);
+}
+
+/** The same, each followed by all that it has spawned. */
+export function familyOf(node: TreeNode): Member[] {
+  return agentsIn(node).flatMap((member) => [member, ...(member.brood ? familyOf(member.brood) : [])]);
+}

@@ -1,0 +1,163 @@
+import { type AgentDefinition, type Header, RUNTIME, type RunOptions, TroupeError } from '@troupe/core';
+import type { Journal } from '@troupe/journal';
+import type { Answers } from '../answers.js';
+import type { Asks } from '../asks.js';
+import type { DeadLetters } from '../dead-letters.js';
+import type { Gate } from '../gate.js';
+import type { Ledger } from '../ledger.js';
+import { letterPages } from '../mail/pages.js';
+import type { Router } from '../mail/router.js';
+import type { Hosts } from '../threads/hosts.js';
+import type { Starts } from '../threads/starts.js';
+import type { Timers } from '../timers.js';
+import type { WindowRecord, Windows } from '../windows.js';
+import { type AgentRecord, agentsIn, type Branch, Member } from './member.js';
+import type { Roster } from './roster.js';
+
+export interface Newcomer {
+  name: string;
+  definition: AgentDefinition;
+  inputJson?: string;
+  options: RunOptions;
+  parent: Branch;
+  spawned: boolean;
+}
+
+interface Parts {
+  journal: Journal;
+  ledger: Ledger;
+  gate: Gate;
+  router: Router;
+  roster: Roster;
+  asks: Asks;
+  answers: Answers;
+  deadLetters: DeadLetters;
+  timers: Timers;
+  windows: Windows;
+  hosts: Hosts;
+  starts: Starts;
+}
+
+/** Agents joining and leaving, with all that each has in the hub. */
+export class Membership {
+  readonly #parts: Parts;
+  readonly #departures = new Map<string, Promise<void>>();
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  /** Gives a new agent its place and a mailbox that starts at the present. It does not start the agent. */
+  join(newcomer: Newcomer): Member {
+    const { ledger, gate, roster } = this.#parts;
+    const { name, definition, parent } = newcomer;
+    gate.announce('troupe.agent.joined', { agent: name, supervisor: parent.name });
+    const history = { joined: ledger.head, restarts: 0, streak: 0, strikes: {}, skips: [] };
+    const record: AgentRecord = { ...this.placeOf(newcomer), ...history, standing: 'active' };
+    const member = new Member(name, record, definition, parent, ledger.head);
+    this.enrol(member);
+    roster.save(member);
+    return member;
+  }
+
+  /** The part of an agent's record that comes from its code and its place in the tree. */
+  placeOf({ definition, inputJson, options, parent, spawned }: Newcomer) {
+    const { url, name, subscribes } = definition;
+    const under = parent === this.#parts.roster.root ? undefined : parent.name;
+    return { address: { url, name }, inputJson, options, subscribes, under, spawned };
+  }
+
+  enrol(member: Member, window?: WindowRecord): void {
+    const { roster, router, windows } = this.#parts;
+    roster.add(member);
+    router.add(member.mailbox);
+    if (member.definition?.window) windows.add(member.name, member.definition.window, window);
+  }
+
+  /** Forgets the agent's state and what hung on it, so that its next start is as a new agent's. Its mail stays. */
+  async reset(member: Member): Promise<void> {
+    const { name, mailbox } = member;
+    const message = `"${name}" started afresh after it had taken the ask, so it will not answer.`;
+    this.#parts.asks.failAllTo(name, new TroupeError('AGENT_UNAVAILABLE', message), mailbox.cursor);
+    this.#dropState(member);
+    await this.#dismissBrood(member, `"${name}", which spawned it, started afresh`);
+  }
+
+  /** Takes the agent out of the team. Those that it spawned go first, and its mail becomes dead letters. */
+  leave(member: Member, reason: string, standing: 'leaving' | 'done' = 'leaving'): Promise<void> {
+    const { name } = member;
+    if (member.record.standing === 'left') return Promise.resolve();
+    let departure = this.#departures.get(name);
+    if (!departure) {
+      departure = this.#depart(member, reason, standing).finally(() => this.#departures.delete(name));
+      this.#departures.set(name, departure);
+    }
+    return departure;
+  }
+
+  /** Set while an agent of that name is on its way out. */
+  departureOf(name: string): Promise<void> | undefined {
+    return this.#departures.get(name);
+  }
+
+  departures(): Promise<unknown> {
+    return Promise.allSettled(this.#departures.values());
+  }
+
+  async #depart(member: Member, reason: string, standing: 'leaving' | 'done'): Promise<void> {
+    const { ledger, gate, roster, router, windows, starts, hosts, asks } = this.#parts;
+    const { name } = member;
+    member.plan = undefined;
+    roster.setStanding(member, standing, reason);
+    windows.remove(name);
+    const lastMail = ledger.head;
+    await this.#dismissBrood(member, `"${name}", which spawned it, left`);
+    await starts.end(member);
+    hosts.vacate(member);
+    this.#dropState(member);
+
+    const why = new TroupeError('AGENT_LEFT', `"${name}" left the team before it got to this event: ${reason}.`);
+    asks.failAllTo(name, new TroupeError('AGENT_LEFT', `"${name}" left the team without answering: ${reason}.`));
+    await ledger.settled();
+    if (member.mailbox.depth > 0) await this.#buryMail(member, lastMail, why);
+
+    router.remove(member.mailbox);
+    roster.remove(member);
+    roster.setStanding(member, 'left', reason);
+    // A declared agent keeps its record, or it would join again whenever the team reopens.
+    if (!roster.declared.has(name)) ledger.write('agent', name, null);
+    ledger.write('cursor', name, null);
+    gate.announce('troupe.agent.left', { agent: name, reason });
+  }
+
+  async #dismissBrood({ brood }: Member, reason: string): Promise<void> {
+    for (const child of brood ? agentsIn(brood).reverse() : []) await this.leave(child, reason);
+  }
+
+  #dropState(member: Member): void {
+    const { ledger, timers, answers } = this.#parts;
+    timers.cancelAll(member);
+    answers.release(member.name, () => true);
+    member.state = undefined;
+    ledger.write('state', member.name, null);
+  }
+
+  async #buryMail({ name, mailbox, record }: Member, until: number, why: TroupeError): Promise<void> {
+    const { journal, ledger, router, deadLetters } = this.#parts;
+    const unread = (header: Header) => {
+      let meant = false;
+      router.receivers(header, (receiver) => (meant ||= receiver === mailbox));
+      // The runtime's announcements are not mail that anyone sent, and a statechart's delays end with it.
+      const incidental = (header.source === RUNTIME && header.target === null) || header.type === 'troupe.delay';
+      return meant && !incidental && !record.skips.includes(header.seq);
+    };
+    for await (const page of letterPages(journal, mailbox.cursor, until, unread)) {
+      for (const { header, letter } of page) {
+        deadLetters.bury(name, letter, why);
+        mailbox.cursor = header.seq;
+      }
+      ledger.write('cursor', name, String(mailbox.cursor));
+      await ledger.settled();
+    }
+  }
+}

@@ -1,0 +1,99 @@
+import { type AgentDefinition, type Policy, resolvePolicy, Subscriptions, schemaFor, unknownName } from '@troupe/core';
+import type { ZodType } from 'zod';
+import type { Ledger } from '../ledger.js';
+import { Branch, type Member, type Standing, type TreeNode } from './member.js';
+
+/** Who is in the team, by name and by place in the tree. */
+export class Roster {
+  readonly root: Branch;
+  /** In the order in which they joined. */
+  readonly members = new Map<string, Member>();
+  readonly supervisors = new Map<string, Branch>();
+  /** The names of the agents in the team's definition. */
+  readonly declared = new Set<string>();
+  ownThreads = 0;
+  readonly #ledger: Ledger;
+  readonly #schemas = new Subscriptions<ZodType>();
+  readonly #definitions = new Map<AgentDefinition, number>();
+
+  constructor(ledger: Ledger, name: string, policy: Policy) {
+    this.#ledger = ledger;
+    this.root = new Branch(name, policy);
+  }
+
+  add(member: Member): void {
+    this.members.set(member.name, member);
+    member.parent.children.add(member);
+    this.#count(member, 1);
+  }
+
+  remove(member: Member): void {
+    this.members.delete(member.name);
+    member.parent.children.delete(member);
+    this.#count(member, -1);
+  }
+
+  has(name: string): boolean {
+    return this.members.has(name) || this.supervisors.has(name);
+  }
+
+  /** The agent of that name. Throws, with the nearest name, if there is none or it is on its way out. */
+  agent(name: string): Member {
+    const member = this.members.get(name);
+    if (member && !member.leaving) return member;
+    throw unknownName(name, this.#names(false));
+  }
+
+  /** The agent or supervisor of that name. */
+  node(name: string): TreeNode {
+    const node = this.members.get(name) ?? this.supervisors.get(name) ?? (name === this.root.name && this.root);
+    if (node && (node instanceof Branch || !node.leaving)) return node;
+    throw unknownName(name, this.#names(true), 'agent or supervisor');
+  }
+
+  /** The supervisor of what is put under a node. */
+  below(node: TreeNode): Branch {
+    if (node instanceof Branch) return node;
+    node.brood ??= new Branch(node.name, resolvePolicy({ onGiveUp: 'isolate' }, node.parent.policy));
+    return node.brood;
+  }
+
+  /** The schemas that an event must fit: its receiver's, or if it is published, everyone's. */
+  schemasFor(type: string, receiver?: Member): readonly ZodType[] {
+    if (!receiver) return this.#schemas.of(type);
+    const schema = receiver.definition && schemaFor(receiver.definition.events, type);
+    return schema ? [schema] : [];
+  }
+
+  save({ name, record }: Member): void {
+    this.#ledger.write('agent', name, () => JSON.stringify(record));
+  }
+
+  setStanding(member: Member, standing: Standing, reason?: string): void {
+    Object.assign(member.record, { standing, reason, withParent: undefined });
+    this.save(member);
+  }
+
+  *#names(withSupervisors: boolean): Generator<string> {
+    if (withSupervisors) yield* this.supervisors.keys();
+    for (const { name, leaving } of this.members.values()) if (!leaving) yield name;
+  }
+
+  #count({ definition, options }: Member, change: 1 | -1): void {
+    if (options.thread === 'own') this.ownThreads += change;
+    if (!definition) return;
+    const count = (this.#definitions.get(definition) ?? 0) + change;
+    if (count > 0) this.#definitions.set(definition, count);
+    else this.#definitions.delete(definition);
+    if (count !== Math.max(change, 0)) return;
+    // A definition has come or gone. Two may share a schema, so one that goes takes only what no other declares.
+    for (const [type, schema] of Object.entries(definition.events)) {
+      if (change === 1) this.#schemas.add(schema, [type]);
+      else if (!this.#declares(type, schema)) this.#schemas.remove(schema, [type]);
+    }
+  }
+
+  #declares(type: string, schema: ZodType): boolean {
+    return [...this.#definitions.keys()].some((other) => schemaFor(other.events, type) === schema);
+  }
+}

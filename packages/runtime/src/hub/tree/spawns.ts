@@ -1,0 +1,119 @@
+import {
+  type AgentDefinition,
+  conform,
+  type ErrorData,
+  fromErrorData,
+  type Limits,
+  type SpawnOptions,
+  TroupeError,
+} from '@troupe/core';
+import { deferred } from '../../deferred.js';
+import type { Ledger } from '../ledger.js';
+import type { Launcher } from './launcher.js';
+import { Member } from './member.js';
+import type { Membership } from './membership.js';
+import type { Roster } from './roster.js';
+
+export interface SpawnRequest {
+  definition: AgentDefinition;
+  options: Omit<SpawnOptions, 'input'>;
+  inputJson?: string;
+}
+
+interface Parts {
+  ledger: Ledger;
+  roster: Roster;
+  membership: Membership;
+  launcher: Launcher;
+  limits: Limits;
+}
+
+/** Throws, with the path of the field, unless the input fits the definition's schema. */
+export function checkInput({ input }: AgentDefinition, name: string, json: string | undefined): void {
+  const subject = `The input of "${name}"`;
+  if (input) conform(input, json && JSON.parse(json), { code: 'INVALID_OPTIONS', subject, root: 'input' });
+}
+
+/** Adds agents to a running team. A spawn whose first start fails is refused, and leaves nothing behind. */
+export class Spawns {
+  readonly #parts: Parts;
+  readonly #arrivals = new Map<Member, { started: Promise<void>; error?: ErrorData }>();
+  readonly #suffixes = new Map<string, number>();
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  /** Throws at once if the spawn is refused. Otherwise the agent has joined, and `started` tells how it goes on. */
+  begin({ definition, options: given, inputJson }: SpawnRequest): Member {
+    const { roster, membership } = this.#parts;
+    const { name = this.#freeName(definition.name), under, ...options } = given;
+    if (roster.has(name)) {
+      throw new TroupeError('NAME_TAKEN', `The name "${name}" is taken. Give the spawn another, or none.`);
+    }
+    this.checkRoom(name, (options.thread ?? definition.thread) === 'own');
+    checkInput(definition, name, inputJson);
+    const above = under === undefined ? roster.root : roster.node(under);
+    if (above instanceof Member && !above.supervised) {
+      const message = `"${name}" cannot be put under "${above.name}", which is ${above.standing}.`;
+      throw new TroupeError('AGENT_UNAVAILABLE', message);
+    }
+    const member = membership.join({
+      name,
+      definition,
+      inputJson,
+      options,
+      parent: roster.below(above),
+      spawned: true,
+    });
+    const started = deferred();
+    this.#arrivals.set(member, { started: started.promise });
+    this.#start(member).then(started.resolve, started.reject);
+    return member;
+  }
+
+  /** Resolves once the agent runs, or at once if it is not a newcomer. */
+  started(member: Member | undefined): Promise<void> {
+    return (member && this.#arrivals.get(member)?.started) ?? Promise.resolve();
+  }
+
+  /** If this failure is that of a spawn's first start, takes it over from the supervisor and says so. */
+  reject(member: Member, error: ErrorData): boolean {
+    const arrival = this.#arrivals.get(member);
+    if (!arrival || member.state !== undefined) return false;
+    arrival.error = error;
+    return true;
+  }
+
+  /** Throws if the team has no room for one more agent. */
+  checkRoom(name: string, ownThread: boolean): void {
+    const { roster, limits } = this.#parts;
+    const limit = ownThread && roster.ownThreads >= limits.ownThreads ? 'ownThreads' : 'agents';
+    if (limit === 'agents' && roster.members.size < limits.agents) return;
+    const message = `"${name}" cannot join: the team is at limits.${limit} (${limits[limit]}).`;
+    throw new TroupeError('LIMIT_EXCEEDED', `${message} Remove some agents, or raise the limit.`);
+  }
+
+  async #start(member: Member): Promise<void> {
+    const { launcher, membership, ledger } = this.#parts;
+    await launcher.launch([member]);
+    const error = this.#arrivals.get(member)?.error;
+    this.#arrivals.delete(member);
+    if (error) await membership.leave(member, `it could not start: ${error.message}`);
+    await ledger.settled();
+    if (!error) return;
+    const cause = fromErrorData(error);
+    throw new TroupeError('START_FAILED', `"${member.name}" could not start: ${error.message}`, { cause });
+  }
+
+  /** The definition's name if that is free, or else that name with a number. */
+  #freeName(base: string): string {
+    let name = base;
+    while (this.#parts.roster.has(name)) {
+      const suffix = (this.#suffixes.get(base) ?? 1) + 1;
+      this.#suffixes.set(base, suffix);
+      name = `${base}-${suffix}`;
+    }
+    return name;
+  }
+}

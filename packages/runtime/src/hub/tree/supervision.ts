@@ -1,0 +1,155 @@
+import { affected, backoffMs, type ErrorData, fromErrorData, judge, TroupeError } from '@troupe/core';
+import type { Logger } from 'pino';
+import type { Failure } from '../../protocol.js';
+import type { Gate } from '../gate.js';
+import type { Hosts } from '../threads/hosts.js';
+import type { Start, Starts } from '../threads/starts.js';
+import type { Launcher } from './launcher.js';
+import { agentsIn, type Branch, Member, type TreeNode } from './member.js';
+import type { Membership } from './membership.js';
+import type { Roster } from './roster.js';
+import type { Spawns } from './spawns.js';
+import type { Stops } from './stops.js';
+import type { Strikes } from './strikes.js';
+
+interface Parts {
+  gate: Gate;
+  roster: Roster;
+  hosts: Hosts;
+  starts: Starts;
+  membership: Membership;
+  launcher: Launcher;
+  spawns: Spawns;
+  stops: Stops;
+  strikes: Strikes;
+  log: Logger;
+}
+
+/** What follows when an agent ends by itself or is killed. It carries out the verdicts of the rules in core. */
+export class Supervision {
+  readonly #parts: Parts;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  /** Rejects with `GAVE_UP` if the failure goes all the way up, and the team must close. */
+  async failed(start: Start, failure: Failure): Promise<void> {
+    const { starts, launcher, spawns, hosts, stops } = this.#parts;
+    const { member } = start;
+    const ended = starts.end(member, 'kill');
+    if (launcher.halted || !member.supervised) return ended;
+    if (failure.why === 'rewind') {
+      member.careful = failure.careful;
+      return this.resume([member]);
+    }
+    if (spawns.reject(member, failure.error)) return ended;
+    const seq = 'seq' in failure && (failure.seq ?? 0) > member.mailbox.cursor ? failure.seq : undefined;
+    // The steps before the one that failed are committed by themselves next time, so they run again only once.
+    if (seq !== undefined) member.careful = [seq, seq];
+    switch (failure.why) {
+      case 'retry-later':
+        return this.#retryLater(member, failure.error);
+      case 'unfit':
+        return stops.stop(member, 'failed', `Its stored state does not fit its code: ${failure.error.message}`);
+      case 'import':
+        // A thread remembers a module that failed, and would never try it again.
+        hosts.isolate([member]);
+        return this.crashed(member, failure.error);
+      case 'crash':
+        return this.crashed(member, failure.error, seq);
+    }
+  }
+
+  /** For an agent whose start has ended, or a supervisor all of whose agents' have. */
+  async crashed(node: TreeNode, error: ErrorData, seq?: number): Promise<void> {
+    const { gate, roster, strikes, membership, log } = this.#parts;
+    for (const member of agentsIn(node).filter(({ supervised }) => supervised)) {
+      const agent = member.name;
+      log.error({ agent, seq, err: fromErrorData(error) }, `"${agent}" crashed: ${error.message}`);
+      gate.announce('troupe.agent.crashed', { agent, error, seq });
+      member.record.reason = error.message;
+      roster.save(member);
+    }
+    if (!(node instanceof Member)) return this.#judge(node, error.message);
+    if (node.options.restart === 'temporary') {
+      return membership.leave(node, `it is temporary, and crashed: ${error.message}`);
+    }
+    const charged = seq === undefined ? undefined : strikes.charge(node, seq, error);
+    await Promise.all([charged, this.#judge(node, error.message, charged)]);
+  }
+
+  /** The agent has reached a final state. */
+  async done({ member, progressed }: Start, outputJson: string | undefined): Promise<void> {
+    const { gate, starts, membership } = this.#parts;
+    gate.announce('troupe.agent.done', { agent: member.name, output: outputJson && JSON.parse(outputJson) });
+    starts.end(member, 'kill');
+    if (member.options.restart !== 'permanent') return membership.leave(member, 'it is done', 'done');
+    // One that is done as soon as it starts must not spin.
+    const waitMs = progressed ? 0 : backoffMs(member.parent.policy.backoff, ++member.retries + 1);
+    await Promise.all([membership.reset(member), this.#restart(member, waitMs, `"${member.name}" is done`)]);
+  }
+
+  /** The agent has committed a step, so its failures are no longer in a row. */
+  progressed(member: Member): void {
+    member.retries = 0;
+    if (member.record.streak === 0) return;
+    member.record.streak = 0;
+    member.record.reason = undefined;
+    this.#parts.roster.save(member);
+    for (let above: Branch | undefined = member.parent; above; above = above.parent) above.streak = 0;
+  }
+
+  /** Starts agents again that ended through no fault of their own, with nothing counted. */
+  async resume(members: readonly Member[]): Promise<void> {
+    await Promise.all(members.map((member) => member.plan ?? this.#parts.launcher.launch([member])));
+  }
+
+  #retryLater(member: Member, error: ErrorData): Promise<void> {
+    const { gate, launcher, log } = this.#parts;
+    const agent = member.name;
+    const waitMs = backoffMs(member.parent.policy.backoff, ++member.retries + 1);
+    log.warn({ agent, waitMs }, `"${agent}" will try again: ${error.message}`);
+    gate.announce('troupe.agent.restarting', { agent, waitMs, reason: error.message });
+    return member.plan ? Promise.resolve() : launcher.launch([member], { waitMs });
+  }
+
+  async #judge(node: TreeNode, reason: string, after?: Promise<unknown>): Promise<void> {
+    const { gate, stops, log } = this.#parts;
+    const { parent } = node;
+    if (!parent) throw new TroupeError('GAVE_UP', `Team "${node.name}" has closed. ${reason}`);
+    const streak = node instanceof Member ? ++node.record.streak : ++node.streak;
+    const verdict = judge(parent.policy, streak, parent.restartTimes, Date.now());
+    if (verdict.action === 'restart') {
+      parent.restartTimes = verdict.restartTimes;
+      return this.#restart(node, verdict.waitMs, reason, after);
+    }
+    const why = `"${parent.name}" gave up on "${node.name}" after ${verdict.because}: ${reason}`;
+    log.error({ supervisor: parent.name, child: node.name }, why);
+    gate.announce('troupe.supervisor.gave-up', { supervisor: parent.name, child: node.name, reason: why });
+    parent.restartTimes = [];
+    return parent.policy.onGiveUp === 'isolate' ? stops.stop(node, 'failed', why) : this.#judge(parent, why, after);
+  }
+
+  async #restart(node: TreeNode, waitMs: number, reason: string, after?: Promise<unknown>): Promise<void> {
+    const { gate, roster, launcher, membership } = this.#parts;
+    const { policy, children } = node.parent as Branch;
+    const members = affected(policy.strategy, children, node)
+      .flatMap(agentsIn)
+      .filter(({ supervised }) => supervised);
+    const departures: Promise<void>[] = [];
+    for (const member of members) {
+      if (member.options.restart === 'temporary') {
+        departures.push(membership.leave(member, `it is temporary, and "${node.name}" was restarted`));
+        continue;
+      }
+      member.record.restarts++;
+      roster.save(member);
+      gate.announce('troupe.agent.restarting', { agent: member.name, waitMs, reason });
+    }
+    await launcher.launch(
+      members.filter(({ leaving }) => !leaving),
+      { waitMs, afresh: ({ options }) => options.fresh, after: Promise.all([after, ...departures]) },
+    );
+  }
+}

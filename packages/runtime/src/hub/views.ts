@@ -1,0 +1,32 @@
+import type { AgentInfo, AgentStatus, TreeInfo } from '../team.js';
+import type { Hub } from './hub.js';
+import { Member, type TreeNode } from './tree/member.js';
+
+function statusOf({ starts }: Hub, member: Member): AgentStatus {
+  const { standing, record } = member;
+  if (standing === 'leaving' || standing === 'left') return 'stopped';
+  if (standing !== 'active') return standing;
+  if (starts.of(member)?.phase === 'running') return 'running';
+  return record.restarts > 0 || member.retries > 0 ? 'restarting' : 'starting';
+}
+
+export function describeAgent(hub: Hub, member: Member): AgentInfo {
+  const { name, record, mailbox, parent, reason } = member;
+  return {
+    name,
+    status: statusOf(hub, member),
+    restarts: record.restarts,
+    mailbox: mailbox.depth - record.skips.length,
+    thread: hub.starts.of(member)?.link.thread ?? null,
+    supervisor: parent.name,
+    ...(reason !== undefined && { reason }),
+  };
+}
+
+export function describeTree(hub: Hub, node: TreeNode): TreeInfo {
+  const below = node instanceof Member ? node.brood : node;
+  const children = [...(below?.children ?? [])].map((child) => describeTree(hub, child));
+  return node instanceof Member
+    ? { kind: 'agent', ...describeAgent(hub, node), children }
+    : { kind: 'supervisor', name: node.name, strategy: node.policy.strategy, children };
+}

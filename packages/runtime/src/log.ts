@@ -1,0 +1,15 @@
+import { type Logger, pino } from 'pino';
+import type { LogOptions } from './team-options.js';
+
+export interface Log {
+  /** For the hub's own lines. */
+  logger: Logger;
+  /** For the finished lines that come from hosts. */
+  write(line: string): void;
+}
+
+/** The one writer of a team's log. It lives with the hub, because a thread's own buffer dies with the thread. */
+export function openLog(team: string, { level = 'info', stream = process.stderr }: LogOptions = {}): Log {
+  const write = (line: string): void => void stream.write(line);
+  return { logger: pino({ level, base: { team } }, { write }), write };
+}

@@ -1,0 +1,69 @@
+import { DEFAULT_LIMITS, type Limits, type Untyped } from '@troupe/core';
+import { z } from 'zod';
+
+const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'] as const;
+
+export interface LogOptions {
+  /** The default is `info`. */
+  level?: (typeof LOG_LEVELS)[number];
+  /** Gets each pino line. The default is standard error. */
+  stream?: { write(line: string): unknown };
+}
+
+export interface ControlOptions {
+  /** The default is any free one. */
+  port?: number;
+  /** The default is `127.0.0.1`. */
+  host?: string;
+  /** The default is a new random one. */
+  token?: string;
+}
+
+export interface TeamOptions {
+  /** The folder that keeps the team between runs. Without one, nothing outlasts `close`. */
+  dir?: string;
+  /** How many threads the agents may share. The default is 8, or the number of cores if that is more. */
+  threads?: number;
+  /** How long a thread may go without turning its event loop before it is ended. The default is 30 s. */
+  blockedAfterMs?: number;
+  limits?: Partial<Limits>;
+  log?: LogOptions;
+  /** Serves the control API, which the `troupe` command uses. It needs a `dir`, where `control.json` is put. */
+  control?: boolean | ControlOptions;
+}
+
+const limit = z.int().positive().optional();
+
+export const teamOptionsSchema: z.ZodType<TeamOptions> = z
+  .strictObject({
+    dir: z.string().min(1).optional(),
+    threads: z.int().positive().optional(),
+    blockedAfterMs: z.number().positive().optional(),
+    limits: z.strictObject(Object.fromEntries(Object.keys(DEFAULT_LIMITS).map((name) => [name, limit]))).optional(),
+    log: z
+      .strictObject({
+        level: z.enum(LOG_LEVELS).optional(),
+        stream: z
+          .custom<Untyped>((value: Untyped) => typeof value?.write === 'function', 'expected a stream')
+          .optional(),
+      })
+      .optional(),
+    control: z
+      .union([
+        z.boolean(),
+        z.strictObject({
+          port: z.int().min(0).max(65_535).optional(),
+          host: z.string().min(1).optional(),
+          token: z
+            .string()
+            .regex(/^[\w.~+/-]+=*$/, 'a token has letters, digits and . _ ~ + / -')
+            .optional(),
+        }),
+      ])
+      .optional(),
+  })
+  .refine(({ control, dir }) => !control || dir !== undefined, '`control` needs a `dir`, where control.json is put');
+
+export function resolveLimits(given: Partial<Limits> = {}): Limits {
+  return { ...DEFAULT_LIMITS, ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)) };
+}

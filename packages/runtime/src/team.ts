@@ -1,0 +1,90 @@
+import type {
+  AgentDefinition,
+  AskOptions,
+  DataArgs,
+  DataIn,
+  EventMatching,
+  NoSchemas,
+  SpawnOptions,
+  Strategy,
+  TroupeEvent,
+  Untyped,
+} from '@troupe/core';
+import type { input, output, ZodType } from 'zod';
+
+export type AgentStatus = 'starting' | 'running' | 'restarting' | 'paused' | 'stopped' | 'failed' | 'done';
+
+export interface AgentInfo {
+  name: string;
+  status: AgentStatus;
+  restarts: number;
+  /** How many events it has yet to finish. */
+  mailbox: number;
+  /** Node's `threadId` of its thread, or `null` while it has none. */
+  thread: number | null;
+  /** The supervisor above it, or the agent that spawned it. Under the root, this is the team's name. */
+  supervisor: string;
+  /** Why it has failed or stopped, or why it last crashed if it has not got on since. */
+  reason?: string;
+}
+
+/** A node of the supervision tree. An agent's children are those that it spawned. */
+export type TreeInfo = { children: TreeInfo[] } & (
+  | ({ kind: 'agent' } & AgentInfo)
+  | { kind: 'supervisor'; name: string; strategy: Strategy }
+);
+
+/** A subscriber sees data as it was given, before any schema's defaults and transforms. */
+type AsGiven<Events> = { [Type in keyof Events]: ZodType<input<Events[Type]>> };
+
+type ReplyTo<Replies, Type> = Type extends keyof Replies ? output<Replies[Type]> : Untyped;
+
+/** A running team. `startTeam` makes one. The calls that take an agent's name also take a supervisor's, but `remove`. */
+export interface Team<Events = NoSchemas, Replies = NoSchemas> {
+  readonly name: string;
+  /** Resolves when the team has closed, and rejects if it had to: its root gave up, or its journal failed. */
+  readonly closed: Promise<void>;
+  /** Gives an event to every agent that subscribes to it, and resolves once it is committed. */
+  publish<Type extends string>(type: Type, ...data: DataArgs<DataIn<Events, Type>>): Promise<TroupeEvent<Type>>;
+  /** Gives an event to one agent, and resolves once it is committed. */
+  send<Type extends string>(
+    to: string,
+    type: Type,
+    ...data: DataArgs<DataIn<Events, Type>>
+  ): Promise<TroupeEvent<Type>>;
+  /** Sends an event and resolves with the data of the reply. */
+  ask<Type extends string>(
+    to: string,
+    type: Type,
+    ...rest: DataArgs<DataIn<Events, Type>, AskOptions & { signal?: AbortSignal }>
+  ): Promise<ReplyTo<Replies, Type>>;
+  /**
+   * Calls `listener` with each published event that matches from now on, in order, and returns the function that ends
+   * that. An async listener gets the next event when it has finished.
+   */
+  subscribe<Pattern extends string>(
+    pattern: Pattern,
+    listener: (event: EventMatching<AsGiven<Events>, Pattern>) => unknown,
+  ): () => void;
+  /** Adds an agent, and resolves once it runs. If its first start fails, it rejects and the agent is gone. */
+  spawn<Given>(
+    definition: AgentDefinition<Untyped, Untyped, Given>,
+    options?: SpawnOptions<NoInfer<Given>>,
+  ): Promise<{ name: string }>;
+  /** Ends an agent at once, as a crash would. Its supervisor decides what follows. */
+  kill(name: string): Promise<void>;
+  /** The current step finishes. Mail, timers and results wait for `resume`. */
+  pause(name: string): Promise<void>;
+  resume(name: string): Promise<void>;
+  /** Ends an agent, after those that it spawned. It keeps its name, state and mail until it is restarted. */
+  stop(name: string): Promise<void>;
+  /** Starts an agent again, whatever its status. With `fresh`, it starts from its initial state. */
+  restart(name: string, options?: { fresh?: boolean }): Promise<void>;
+  /** The agent leaves, with those that it spawned. Its mail becomes dead letters. */
+  remove(name: string): Promise<void>;
+  agents(): Promise<AgentInfo[]>;
+  /** Resolves when no mail, step, call, invoked promise, window or restart is outstanding. It waits up to a minute. */
+  idle(options?: { timeoutMs?: number }): Promise<void>;
+  /** Gives running steps `drainMs` (5 s) to finish, ends the agents from last to first, and lets the process exit. */
+  close(options?: { drainMs?: number }): Promise<void>;
+}
