@@ -102,6 +102,7 @@ export class Handlers implements Behaviour {
   }
 
   #send(event: TroupeEvent): void {
+    if (this.#tenant.ended) return;
     (this.#actor as AnyActor).send(event);
     if (this.#failure) throw this.#failure.error;
   }

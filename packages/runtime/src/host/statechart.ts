@@ -131,7 +131,8 @@ export class Statechart implements Behaviour {
   }
 
   persist(): unknown {
-    const snapshot = this.#actor?.getPersistedSnapshot();
+    // Without the option, XState's development build throws at an inline child, where its usual build does not.
+    const snapshot = (this.#actor as Untyped).getPersistedSnapshot({ __unsafeAllowInlineActors: true });
     this.#dropInline(snapshot);
     return snapshot;
   }

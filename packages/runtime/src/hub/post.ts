@@ -50,14 +50,15 @@ export class Post {
   admit(message: Message, cause?: Cause): Entry {
     const { gate, roster } = this.#parts;
     const { type, json, source, to } = message;
+    // The chain comes first, since a refusal is a dead letter, and that is an event which an agent may answer.
+    const trail = gate.trailAfter(cause);
+    const cut = trail && this.#chains.extend(trail, source);
+    if (cut) throw this.#cut(cut, message, cause as Cause);
     const receiver = to === undefined ? undefined : roster.agent(to);
     // An agent has checked what it publishes against its own schema. One receiver's stricter schema harms no other.
     if (receiver || source === OUTSIDE) {
       for (const schema of roster.schemasFor(type, receiver)) conformData(schema, type, JSON.parse(json));
     }
-    const trail = gate.trailAfter(cause);
-    const cut = trail && this.#chains.extend(trail, source);
-    if (cut) throw this.#cut(cut, message, cause as Cause);
     return gate.enter({ ...message, trail, cause: cause?.seq });
   }
 
