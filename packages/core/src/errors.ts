@@ -33,6 +33,8 @@ export type ErrorCode =
   | 'JOURNAL_FAILED'
   | 'CONTROL_FAILED';
 
+const BRAND = Symbol.for('troupe.error');
+
 /** Every error that Troupe raises. Match on `code`; the message is for people. */
 export class TroupeError extends Error {
   override name = 'TroupeError';
@@ -41,6 +43,20 @@ export class TroupeError extends Error {
   constructor(code: ErrorCode, message: string, options?: { cause?: unknown }) {
     super(message, options);
     this.code = code;
+  }
+
+  static {
+    Object.defineProperty(TroupeError.prototype, BRAND, { value: true });
+  }
+
+  /** Also knows the errors of another copy of Troupe. tsx makes one for each program that it loads as CommonJS. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    const ours = value instanceof Error && BRAND in value;
+    // biome-ignore-start lint/complexity/noThisInStatic: subclasses inherit this method, and `this` says which is meant
+    if (this === TroupeError) return ours;
+    if (this === RetryLater) return ours && (value as Error as TroupeError).code === 'RETRY_LATER';
+    return Function.prototype[Symbol.hasInstance].call(this, value);
+    // biome-ignore-end lint/complexity/noThisInStatic: see above
   }
 }
 
@@ -65,22 +81,32 @@ export interface ErrorData {
 const MAX_TEXT = 8000;
 const MAX_CAUSES = 5;
 
+/** An error from another realm, such as `node:vm`, is no instance of this one's `Error`. */
+function isError(thrown: unknown): thrown is Error {
+  return thrown instanceof Error || Object.prototype.toString.call(thrown) === '[object Error]';
+}
+
 /** What went wrong, in words, for anything that can be thrown. */
 export function messageOf(thrown: unknown): string {
   try {
-    const text = thrown instanceof Error ? thrown.message || thrown.name : thrown;
-    return (typeof text === 'string' ? text : (JSON.stringify(text) ?? String(text))).slice(0, MAX_TEXT);
+    const text = isError(thrown) ? thrown.message || thrown.name : thrown;
+    return (typeof text === 'object' ? JSON.stringify(text) : String(text)).slice(0, MAX_TEXT);
   } catch {
     return 'a value that cannot be printed';
   }
 }
 
 export function toErrorData(thrown: unknown, depth = 0): ErrorData {
-  if (!(thrown instanceof Error)) return { name: 'Error', message: messageOf(thrown) };
-  const data: ErrorData = { name: String(thrown.name), message: messageOf(thrown) };
-  if ('code' in thrown && typeof thrown.code === 'string') data.code = thrown.code;
-  if (typeof thrown.stack === 'string') data.stack = thrown.stack.slice(0, MAX_TEXT);
-  if (thrown.cause !== undefined && depth < MAX_CAUSES) data.cause = toErrorData(thrown.cause, depth + 1);
+  const data: ErrorData = { name: 'Error', message: messageOf(thrown) };
+  try {
+    if (!isError(thrown)) return data;
+    data.name = String(thrown.name);
+    if ('code' in thrown && typeof thrown.code === 'string') data.code = thrown.code;
+    if (typeof thrown.stack === 'string') data.stack = thrown.stack.slice(0, MAX_TEXT);
+    if (thrown.cause !== undefined && depth < MAX_CAUSES) data.cause = toErrorData(thrown.cause, depth + 1);
+  } catch {
+    // A getter threw. The failure must still be reported, with as much as could be read.
+  }
   return data;
 }
 
