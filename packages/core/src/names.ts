@@ -35,7 +35,8 @@ export function checkType(type: unknown): asserts type is string {
     const rule = 'Use 1 to 200 printable characters without "*", such as "answer.given".';
     throw new TroupeError('INVALID_EVENT', `${quote(type)} is not an event type. ${rule}`);
   }
-  if (isRuntimeType(type) || type.startsWith('xstate.')) {
+  // The bare words count too, since `troupe.*` matches `troupe`.
+  if (/^(troupe|xstate)(\.|$)/.test(type)) {
     const rule = 'Only the runtime makes "troupe.*" and "xstate.*" events; choose another prefix.';
     throw new TroupeError('INVALID_EVENT', `The event type ${quote(type)} is reserved. ${rule}`);
   }
