@@ -56,6 +56,15 @@ type Gathered<Children extends readonly Child[], Key extends 'events' | 'replies
   Specific<SchemasOf<Children[number], Key>>
 >;
 
+/** Holds each child's `input` to its agent's schema. */
+type FittingInputs<Children extends readonly Child[]> = {
+  children: {
+    [At in keyof Children]: Children[At] extends { agent: AgentDefinition<Untyped, Untyped, infer Given> }
+      ? AgentChild & { input?: Given }
+      : Child;
+  };
+};
+
 const specSchema = z.strictObject({
   name: nameSchema,
   children: z.array(z.unknown()),
@@ -97,14 +106,14 @@ function branch(spec: SupervisorSpec, what: string): Omit<SupervisorDefinition, 
 
 /** Groups children under a restart strategy of their own. Supervisors nest. */
 export function supervisor<const Children extends readonly Child[]>(
-  spec: SupervisorSpec<Children>,
+  spec: SupervisorSpec<Children> & NoInfer<FittingInputs<Children>>,
 ): SupervisorDefinition<Gathered<Children, 'events'>, Gathered<Children, 'replies'>> {
   return Object.freeze({ ...branch(spec, 'supervisor'), kind: 'supervisor' });
 }
 
 /** Defines a team: the root supervisor of a tree of agents that share one journal. */
 export function defineTeam<const Children extends readonly Child[]>(
-  spec: SupervisorSpec<Children>,
+  spec: SupervisorSpec<Children> & NoInfer<FittingInputs<Children>>,
 ): TeamDefinition<Gathered<Children, 'events'>, Gathered<Children, 'replies'>> {
   const root = branch(spec, 'team');
   const seen = new Set<string>();

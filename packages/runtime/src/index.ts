@@ -2,6 +2,7 @@ export type {
   AgentDefinition,
   DeadLetter,
   ErrorCode,
+  NoSchemas,
   Self,
   SupervisorDefinition,
   TeamDefinition,
