@@ -1,0 +1,152 @@
+import fc from 'fast-check';
+import { expect, onTestFinished, test } from 'vitest';
+import type { Batch, Journal, Records, Row } from '../src/index.js';
+
+export const row = (seq: number, fields?: Partial<Row>): Row => ({
+  seq,
+  type: 'answer.given',
+  source: 'outside',
+  target: null,
+  time: 1_800_000_000_000 + seq,
+  body: `{"n":${seq}}`,
+  ...fields,
+});
+
+export const rows = (first: number, count: number): Row[] => Array.from({ length: count }, (_, at) => row(first + at));
+
+const headerOf = ({ seq, type, source, target, body }: Row) => {
+  return { seq, type, source, target, bytes: Buffer.byteLength(body) };
+};
+
+/** Fails unless the journal holds these events and records, and no others. */
+export async function expectToHold(journal: Journal, events: Row[], changes: Batch['records'] = []): Promise<void> {
+  const records: Records = new Map();
+  for (const [kind, key] of changes) {
+    const value = changes.findLast((change) => change[0] === kind && change[1] === key)?.[2];
+    if (typeof value === 'string') records.set(kind, new Map(records.get(kind)).set(key, value));
+  }
+  expect(await journal.load()).toEqual({ head: events.at(-1)?.seq ?? 0, records });
+  expect(await journal.headers(0, events.length + 1)).toEqual(events.map(headerOf));
+  expect(await journal.bodies(events.map(({ seq }) => seq))).toEqual(
+    new Map(events.map(({ seq, body }) => [seq, body])),
+  );
+}
+
+/** Closes the journal when the test ends, unless the test has. */
+export function closedAfterTest(journal: Journal): Journal {
+  let closing: Promise<void> | undefined;
+  const close = journal.close.bind(journal);
+  journal.close = () => (closing ??= close());
+  onTestFinished(journal.close);
+  return journal;
+}
+
+/**
+ * Declares the tests that every journal must pass. `newPlace` makes somewhere empty to keep one, and returns the way
+ * to open it. A journal that is `durable` holds the same when it is opened there again.
+ */
+export function testJournalContract(newPlace: () => () => Promise<Journal>, { durable }: { durable: boolean }): void {
+  async function start() {
+    const open = newPlace();
+    const journal = closedAfterTest(await open());
+    const reopen = async () => {
+      if (!durable) return journal;
+      await journal.close();
+      return closedAfterTest(await open());
+    };
+    return { journal, reopen };
+  }
+
+  test('a new journal is empty, and an empty batch leaves it so', async () => {
+    const { journal } = await start();
+    await journal.commit({ events: [], records: [] });
+    await expectToHold(journal, []);
+  });
+
+  test('batches of any size add their events, and set, replace and delete their records', async () => {
+    const anyKey = fc.integer({ min: 0, max: 40 }).map(String);
+    const anyChange = fc.tuple(fc.constantFrom('state', 'cursor'), anyKey, fc.option(fc.string()));
+    const anyBatch = fc.record({
+      count: fc.oneof(fc.nat(100), fc.constantFrom(0, 31, 32, 33, 64)),
+      // The hub changes a record at most once in a batch.
+      records: fc.uniqueArray(anyChange, { selector: ([kind, key]) => kind + key, maxLength: 70, size: 'max' }),
+    });
+    const property = fc.asyncProperty(fc.array(anyBatch, { minLength: 2, maxLength: 5 }), async (batches) => {
+      const { journal, reopen } = await start();
+      let head = 0;
+      for (const { count, records } of batches) {
+        await journal.commit({ events: rows(head + 1, count), records });
+        head += count;
+      }
+      const changes = batches.flatMap(({ records }) => records);
+      await expectToHold(await reopen(), rows(1, head), changes);
+    });
+    await fc.assert(property, { seed: 1962, numRuns: 15 });
+  });
+
+  test.each([
+    ['an event whose seq is taken', { events: [row(1)], records: [] }],
+    ['a record that cannot be stored', { events: [], records: [[null as never, 'key', 'value']] }],
+  ] satisfies [string, Batch][])(
+    'a batch that ends in %s stores nothing, and the next is stored',
+    async (_what, bad) => {
+      const { journal, reopen } = await start();
+      const before: Batch['records'] = [
+        ['state', 'meg', 'old'],
+        ['state', 'calvin', 'old'],
+      ];
+      await journal.commit({ events: rows(1, 2), records: before });
+      const added = rows(1, 40).map(({ seq }) => ['cursor', `agent-${seq}`, '1'] as const);
+      const failing = journal.commit({
+        events: [...rows(3, 70), ...bad.events],
+        records: [['state', 'meg', 'new'], ['state', 'calvin', null], ...added, ...bad.records],
+      });
+      await expect(failing).rejects.toMatchObject({ code: 'JOURNAL_FAILED', cause: expect.any(Error) });
+      await expectToHold(journal, rows(1, 2), before);
+      await journal.commit({ events: [row(3)], records: [] });
+      await expectToHold(await reopen(), rows(1, 3), before);
+    },
+  );
+
+  test('headers come a page at a time, past the given seq', async () => {
+    const { journal } = await start();
+    await journal.commit({ events: rows(1, 12), records: [] });
+    expect(await journal.headers(8, 3)).toEqual(rows(9, 3).map(headerOf));
+    expect(await journal.headers(11, 3)).toEqual([headerOf(row(12))]);
+    expect(await journal.headers(12, 3)).toEqual([]);
+  });
+
+  test('bodies come for those events that are held, however many are asked for', async () => {
+    const { journal } = await start();
+    await journal.commit({ events: rows(1, 3), records: [] });
+    const unknown = rows(4, 40_000).map(({ seq }) => seq);
+    expect(Object.fromEntries(await journal.bodies([3, 1, 3, ...unknown]))).toEqual({ 1: '{"n":1}', 3: '{"n":3}' });
+    expect(await journal.bodies([])).toEqual(new Map());
+  });
+
+  test('awkward text comes back unchanged from every field', async () => {
+    const quoted = ["'); DROP TABLE events; --", '"\\', '?', '%_'];
+    const unicode = ['🎭', '\u00e9', 'e\u0301', '\ufeffa', '\u2028', '\uffff'];
+    // NUL and half a surrogate pair reach a journal only as JSON's escapes. Names and types may not hold them.
+    const texts = ['', 'null', '007', '1e3', 'a', 'A', '__proto__', ...quoted, ...unicode, JSON.stringify('\0\ud800')];
+    const events = texts.map((text, at) => row(at + 1, { type: text, source: text, target: text, body: text }));
+    const records = texts.flatMap((text) => [[text, text, text] as const, ['state', text, text] as const]);
+    const { journal, reopen } = await start();
+    await journal.commit({ events, records });
+    await expectToHold(await reopen(), events, records);
+  });
+
+  test('megabytes of text, and a seq past 32 bits, come back unchanged', async () => {
+    const body = '€'.repeat(1_500_000);
+    const batch = { events: [row(2 ** 40, { body })], records: [['state', 'meg', body] as const] };
+    const { journal, reopen } = await start();
+    await journal.commit(batch);
+    await expectToHold(await reopen(), batch.events, batch.records);
+  });
+
+  test('a closed journal refuses a commit', async () => {
+    const { journal } = await start();
+    await journal.close();
+    await expect(journal.commit({ events: [row(1)], records: [] })).rejects.toMatchObject({ code: 'JOURNAL_FAILED' });
+  });
+}
