@@ -25,7 +25,8 @@ const lockfileHash = createHash('sha256')
 
 if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== lockfileHash) {
   console.error('Installing dependencies…');
-  run('npm ci --include=dev --ignore-scripts --no-audit --no-fund');
+  // `npm pack --dry-run` hands its flag down, and needs a real install all the same.
+  run('npm ci --dry-run=false --include=dev --ignore-scripts --no-audit --no-fund');
   writeFileSync(stamp, lockfileHash);
 }
 run('npx --no-install turbo run bundle');
