@@ -1,0 +1,37 @@
+import { fileURLToPath, pathToFileURL } from 'node:url';
+
+const OWN_FOLDER = fileURLToPath(new URL('.', import.meta.url));
+const PARSE_MS = 10_000;
+
+/** A line of a stack, or the line above it in which Node places a syntax error. */
+const PLACE = /^(?:\s+at (?:.*? \(|async )?)?((?:file:\/\/|\/|[A-Z]:\\).*?)(:\d+(?::\d+)?)\)?$/gm;
+
+/** The first place that is in the user's own code. */
+function placeIn(stack: string): string | undefined {
+  const places = [...stack.matchAll(PLACE)]
+    .map(([, file = '', line]) => `${file.startsWith('file:') ? fileURLToPath(file) : file}${line}`)
+    .filter((place) => !place.startsWith(OWN_FOLDER));
+  return places.find((place) => !/[\\/]node_modules[\\/]/.test(place));
+}
+
+/**
+ * Node tells where an ES module's syntax is wrong only when the error ends a process, so another process meets it.
+ * That one runs none of the user's code: all modules are parsed before the first runs, and the first one exits.
+ */
+async function parseElsewhere(file: string): Promise<string> {
+  const { spawnSync } = await import('node:child_process');
+  const source = `import 'data:text/javascript,process.exit()'; import ${JSON.stringify(pathToFileURL(file).href)};`;
+  const flags = ['--input-type=module', '--eval', source];
+  return spawnSync(process.execPath, flags, { encoding: 'utf8', timeout: PARSE_MS }).stderr ?? '';
+}
+
+/** Where the user's code threw while `file` was imported, as a line for under the error's message. */
+export async function whereThrown(error: unknown, file: string): Promise<string | undefined> {
+  if (!(error instanceof Error)) return undefined;
+  const { cause } = error;
+  const place =
+    (cause instanceof Error ? placeIn(cause.stack ?? '') : undefined) ??
+    placeIn(error.stack ?? '') ??
+    (cause instanceof SyntaxError ? placeIn(await parseElsewhere(file)) : undefined);
+  return place && `at ${place}`;
+}
