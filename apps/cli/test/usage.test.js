@@ -1,0 +1,35 @@
+import { expect, test } from 'vitest';
+import manifest from '../../../package.json' with { type: 'json' };
+import { expectFailure, sandbox } from './sandbox.js';
+
+test("--version prints the package's version", async () => {
+  expect(await sandbox().troupe('--version')).toMatchObject({ code: 0, stdout: `${manifest.version}\n` });
+});
+
+test.each(['run', 'ps', 'tree', 'kill', 'publish', 'ask', 'down'])('the help of %s has an example', async (name) => {
+  const { code, stdout } = await sandbox().troupe(name, '--help');
+  expect(stdout).toContain(`Examples:\n  $ troupe ${name}`);
+  expect(stdout).toContain('--dir');
+  expect(code).toBe(0);
+});
+
+test('with no command, troupe shows its help and fails', async () => {
+  expect(await sandbox().troupe()).toMatchObject({ code: 2, stderr: expect.stringContaining('Examples:') });
+});
+
+test.each([
+  ['publish a {text:hello}', /not JSON: .*position 1.*\n.*single quotes/],
+  ['ask a b hello', /not JSON: .*\n.*single quotes/],
+  ['publish a {"text": "hello"}', /not JSON|too many arguments/],
+  ['publish a 1e999', /too large/],
+  ['ask a b --timeout 5s', /--timeout.*whole number/],
+  ['ask a b --timeout 0', /--timeout.*whole number/],
+  ['run a.js --port 70000', /--port.*0 to 65535/],
+  ['run a.js --threads 0', /--threads.*1 or more/],
+  ['run a.js --log-level loud', /--log-level.*silent/],
+  ['ps --dir=', /--dir.*path of a folder/],
+  ['ask a', /missing required argument 'type'/],
+  ['tre', /Did you mean tree/],
+])('"%s" is refused as bad usage', async (line, pattern) => {
+  expectFailure(await sandbox().troupe(...line.split(' ')), 2, pattern);
+});
