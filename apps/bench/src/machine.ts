@@ -1,0 +1,28 @@
+import { spawnSync } from 'node:child_process';
+import { arch, availableParallelism, cpus, platform } from 'node:os';
+
+export interface Machine {
+  cpu: string;
+  cores: number;
+  system: string;
+  node: string;
+  /** `null` when no working `elixir` is on the PATH. */
+  beam: { elixir: string; otp: string } | null;
+}
+
+function findBeam(): Machine['beam'] {
+  const script = 'IO.puts("#{System.version()} #{System.otp_release()}")';
+  const { status, stdout } = spawnSync('elixir', ['-e', script], { encoding: 'utf8', timeout: 30_000 });
+  const [elixir, otp] = status === 0 ? stdout.trim().split(' ') : [];
+  return elixir && otp ? { elixir, otp } : null;
+}
+
+export function describeMachine(): Machine {
+  return {
+    cpu: cpus()[0]?.model.trim() ?? 'unknown CPU',
+    cores: availableParallelism(),
+    system: `${platform()} ${arch()}`,
+    node: process.versions.node,
+    beam: findBeam(),
+  };
+}
