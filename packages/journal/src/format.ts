@@ -12,14 +12,25 @@ export const MIGRATIONS: readonly string[] = [
      source TEXT NOT NULL,
      target TEXT,
      time INTEGER NOT NULL,
+     key TEXT,
      body TEXT NOT NULL
    );
+   CREATE UNIQUE INDEX events_by_key ON events (key) WHERE key IS NOT NULL;
    CREATE TABLE records (
      kind TEXT NOT NULL,
      key TEXT NOT NULL,
      value TEXT NOT NULL,
      UNIQUE (kind, key)
-   );`,
+   );
+   CREATE TABLE notes (
+     id INTEGER PRIMARY KEY,
+     kind TEXT NOT NULL,
+     seq INTEGER NOT NULL,
+     value TEXT NOT NULL
+   );
+   CREATE INDEX notes_by_seq ON notes (kind, seq);
+   CREATE TABLE trimmed (seq INTEGER NOT NULL);
+   INSERT INTO trimmed VALUES (0);`,
 ];
 
 /** The one value that a query returns. */

@@ -1,2 +1,2 @@
 export type * from './journal.js';
-export { openJournal } from './open.js';
+export { openJournal, readJournal } from './open.js';

@@ -4,30 +4,58 @@ import type { Header } from '@troupe/core';
 export interface Row extends Header {
   time: number;
   body: string;
+  /** The caller's idempotency key. No two events in the journal have the same. */
+  key?: string;
 }
 
 export interface SizedHeader extends Header {
+  time: number;
   bytes: number;
 }
 
-/** Text by kind and key. The journal does not know what the kinds mean. */
+/** Text by kind and key, all of which is read on opening. The journal does not know what the kinds mean. */
 export type Records = Map<string, Map<string, string>>;
 
-/** What one commit adds and changes. A record whose value is `null` is deleted. */
+/** Text by kind and `seq`, which is read a page at a time. Several notes may have one `seq`. */
+export type Note = [seq: number, value: string];
+
+/**
+ * What one commit adds and changes. A value of `null` deletes the record, or the notes at that `seq`. It names each
+ * record at most once, and no text in it holds a NUL or a lone surrogate.
+ */
 export interface Batch {
   events: readonly Row[];
   records: readonly (readonly [kind: string, key: string, value: string | null])[];
+  notes?: readonly (readonly [kind: string, seq: number, value: string | null])[];
+  /** Deletes the events up to `seq`, and the notes of these kinds that stand at them. */
+  trim?: { seq: number; kinds: readonly string[] };
 }
 
-/** A team's ordered log of events, with the records that say where everything stands. It has one writer. */
-export interface Journal {
-  /** The last `seq` that was committed, and every record. */
-  load(): Promise<{ head: number; records: Records }>;
-  /** Stores all of the batch or none of it. */
-  commit(batch: Batch): Promise<void>;
+export interface JournalContents {
+  /** The last `seq` that was committed. */
+  head: number;
+  /** The events up to here are gone. */
+  trimmed: number;
+  records: Records;
+}
+
+export interface JournalReader {
+  load(): Promise<JournalContents>;
   /** The next `limit` events past `after`, in order and without their bodies. */
   headers(after: number, limit: number): Promise<SizedHeader[]>;
   /** The bodies of those of these events that the journal holds. */
   bodies(seqs: readonly number[]): Promise<Map<number, string>>;
+  /** The next `limit` notes past `after`, in the order of their writing, with any more that share the last `seq`. */
+  notes(kind: string, after: number, limit: number): Promise<Note[]>;
   close(): Promise<void>;
+}
+
+/** A team's ordered log of events, with the records that say where everything stands. It has one writer. */
+export interface Journal extends JournalReader {
+  /** Stores all of the batch or none of it. After `JOURNAL_UNWRITABLE`, a later commit may succeed. */
+  commit(batch: Batch): Promise<void>;
+  /** The body of the event with this idempotency key, if the journal holds one. */
+  keyed(key: string): Promise<string | undefined>;
+  /** The bytes in use. */
+  size(): Promise<number>;
 }

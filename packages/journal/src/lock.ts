@@ -1,7 +1,12 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { TroupeError } from '@troupe/core';
 import Database from 'libsql';
+
+/** Two that try at the same instant can both fail, and a winner needs a moment to write its process id. */
+const MIN_WAIT_MS = 60;
+const RETRY_MS = 20;
 
 function holderOf(pidFile: string): string {
   try {
@@ -11,21 +16,31 @@ function holderOf(pidFile: string): string {
   }
 }
 
-/**
- * Makes this the only writer of `dir`, and returns the way to let go. The lock is the operating system's, so it ends
- * with its holder. It has a connection of its own, because libsql keeps the locks of one that has prepared a statement.
- */
-export function lock(dir: string): () => void {
-  const pidFile = join(dir, 'writer.pid');
+/** It has a connection of its own, because libsql keeps the locks of one that has prepared a statement. */
+function tryLock(dir: string, pidFile: string): (() => void) | undefined {
   const database = new Database(join(dir, 'writer.lock'));
   try {
     database.exec('PRAGMA busy_timeout = 0; PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');
     writeFileSync(pidFile, `${process.pid}\n`);
+    return () => database.close();
   } catch (error) {
     database.close();
-    if ((error as { code?: string }).code !== 'SQLITE_BUSY') throw error;
-    const message = `${dir} is in use by ${holderOf(pidFile)}. Close that team, or give this one another dir.`;
-    throw new TroupeError('DIR_LOCKED', message, { cause: error });
+    if ((error as { code?: string }).code === 'SQLITE_BUSY') return undefined;
+    throw error;
   }
-  return () => database.close();
+}
+
+/** Makes this the only writer of `dir`, and resolves with the way to let go. The lock ends with its holder's process. */
+export async function lock(dir: string, waitMs: number, signal?: AbortSignal): Promise<() => void> {
+  const pidFile = join(dir, 'writer.pid');
+  const deadline = performance.now() + Math.max(waitMs, MIN_WAIT_MS);
+  for (;;) {
+    const release = tryLock(dir, pidFile);
+    if (release) return release;
+    if (performance.now() >= deadline) break;
+    await sleep(Math.random() * RETRY_MS);
+    if (signal?.aborted) throw new TroupeError('ABORTED', `The wait for ${dir} was aborted.`, { cause: signal.reason });
+  }
+  const advice = waitMs > 0 ? `It did not let go in ${waitMs} ms.` : 'Close that team, or give this one another dir.';
+  throw new TroupeError('DIR_LOCKED', `${dir} is in use by ${holderOf(pidFile)}. ${advice}`);
 }

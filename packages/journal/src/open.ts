@@ -1,50 +1,119 @@
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { asTroupeError } from '@troupe/core';
+import { pathToFileURL } from 'node:url';
+import { TroupeError } from '@troupe/core';
 import Database from 'libsql';
-import { migrate, readFormat } from './format.js';
-import type { Journal } from './journal.js';
+import { damaged, explain } from './failures.js';
+import { MIGRATIONS, migrate, readFormat, scalar } from './format.js';
+import type { Journal, JournalReader } from './journal.js';
 import { lock } from './lock.js';
 import { sqliteJournal } from './sqlite.js';
+import { sqliteReader } from './sqlite-reader.js';
 
 const FILE = 'journal.db';
+/** Checking every page takes time in proportion, so in a larger file damage shows only when its page is read. */
+const CHECKED_WHOLE_BYTES = 32 * 1024 * 1024;
+/** The write-ahead log is cut back to this after a large commit has grown it. */
+const WAL_BYTES = 8 * 1024 * 1024;
 
-function openFile(file: string, pragmas: string, label: string, release: () => void): Journal {
-  let database: Database.Database | undefined;
+interface LockOptions {
+  waitForLockMs?: number;
+  signal?: AbortSignal;
+}
+
+/** Runs `use` on a new connection, which is closed if it throws. */
+function connect<Result>(path: string, use: (database: Database.Database) => Result): Result {
+  const database = new Database(path);
   try {
-    database = new Database(file);
+    return use(database);
+  } catch (error) {
+    database.close();
+    throw error;
+  }
+}
+
+/** A journal gets its name only when it is whole, so an empty file of that name is one that has lost its contents. */
+function create(file: string): void {
+  const draft = `${file}.new`;
+  for (const stale of [draft, `${draft}-journal`, `${file}-wal`, `${file}-shm`]) rmSync(stale, { force: true });
+  connect(draft, (database) => {
+    migrate(database, 0);
+    database.close();
+  });
+  renameSync(draft, file);
+}
+
+/** Connects in a way that cannot write, and throws unless the file is a sound journal that this release can read. */
+function inspect<Result>(file: string, use: (database: Database.Database, format: number) => Result): Result {
+  const { size } = statSync(file);
+  // SQLite would delete the write-ahead log that lies beside an empty file.
+  if (size === 0) throw damaged(file, 'it is empty');
+  return connect(`${pathToFileURL(file).href}?mode=ro`, (database) => {
     const format = readFormat(database, file);
-    database.exec(`PRAGMA journal_mode = WAL; ${pragmas}`);
+    if (format === 0) throw damaged(file, 'it has no tables');
+    const verdict = size > CHECKED_WHOLE_BYTES ? 'ok' : scalar<string>(database, 'PRAGMA quick_check(1)');
+    if (verdict !== 'ok') throw damaged(file, verdict.replace(/\s+/g, ' '));
+    return use(database, format);
+  });
+}
+
+function openFile(file: string, format: number, pragmas: string, label: string, release: () => void): Journal {
+  return connect(file, (database) => {
+    database.exec(`PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = ${WAL_BYTES}; ${pragmas}`);
     migrate(database, format);
     return sqliteJournal(database, label, release);
+  });
+}
+
+async function openDurable(dir: string, { waitForLockMs = 0, signal }: LockOptions): Promise<Journal> {
+  mkdirSync(dir, { recursive: true, mode: 0o700 });
+  const file = join(dir, FILE);
+  const release = await lock(dir, waitForLockMs, signal);
+  try {
+    if (!existsSync(file)) create(file);
+    const format = inspect(file, (database, found) => {
+      database.close();
+      return found;
+    });
+    // `fullfsync` is what makes a sync reach the disk on macOS. Elsewhere it does nothing.
+    return openFile(file, format, 'PRAGMA synchronous = FULL; PRAGMA fullfsync = ON', file, release);
   } catch (error) {
-    database?.close();
     release();
     throw error;
   }
 }
 
-function openDurable(dir: string): Journal {
-  mkdirSync(dir, { recursive: true, mode: 0o700 });
-  const file = join(dir, FILE);
-  // `fullfsync` is what makes a sync reach the disk on macOS. Elsewhere it does nothing.
-  return openFile(file, 'PRAGMA synchronous = FULL; PRAGMA fullfsync = ON', file, lock(dir));
-}
-
 function openTemporary(): Journal {
   const dir = mkdtempSync(join(tmpdir(), 'troupe-'));
-  const journal = openFile(join(dir, FILE), 'PRAGMA synchronous = OFF', 'the temporary journal', () => {});
+  const journal = openFile(join(dir, FILE), 0, 'PRAGMA synchronous = OFF', 'the temporary journal', () => {});
   // Removed while open, it leaves nothing behind even after a kill. Windows does not allow that.
   if (process.platform !== 'win32') rmSync(dir, { recursive: true });
   return journal;
 }
 
 /** Opens the journal in `dir`, where every commit is synced. With no `dir` it is a temporary file that is not. */
-export async function openJournal(dir?: string): Promise<Journal> {
+export async function openJournal(dir?: string, options: LockOptions = {}): Promise<Journal> {
   try {
-    return dir === undefined ? openTemporary() : openDurable(dir);
+    return dir === undefined ? openTemporary() : await openDurable(dir, options);
   } catch (error) {
-    throw asTroupeError(error, 'JOURNAL_FAILED', `Could not open the journal in ${dir ?? tmpdir()}`);
+    throw explain(error, 'open', dir === undefined ? `a journal in ${tmpdir()}` : join(dir, FILE));
+  }
+}
+
+/** Reads the journal in `dir` as it is at this moment, whether or not a team is writing to it. */
+export async function readJournal(dir: string): Promise<JournalReader> {
+  const file = join(dir, FILE);
+  if (!existsSync(file)) throw new TroupeError('JOURNAL_FAILED', `There is no journal in ${dir}.`);
+  try {
+    return inspect(file, (database, format) => {
+      if (format < MIGRATIONS.length) {
+        throw new TroupeError('JOURNAL_FAILED', `${file} has an older format. Start the team once to upgrade it.`);
+      }
+      database.exec('BEGIN');
+      return { ...sqliteReader(database, file), close: async () => void database.exec('ROLLBACK').close() };
+    });
+  } catch (error) {
+    throw explain(error, 'open', file);
   }
 }

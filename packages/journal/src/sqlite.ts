@@ -1,50 +1,38 @@
-import { asTroupeError } from '@troupe/core';
 import type Database from 'libsql';
 import { bulkInsert } from './bulk-insert.js';
-import { scalar, transact } from './format.js';
-import type { Batch, Journal, Records, SizedHeader } from './journal.js';
-
-type HeaderColumns = [seq: number, type: string, source: string, target: string | null, bytes: number];
+import { transact } from './format.js';
+import type { Batch, Journal } from './journal.js';
+import { attempt, sqliteReader } from './sqlite-reader.js';
 
 /** The journal on an open and migrated database. `release` runs after the database is closed. */
-export function sqliteJournal(database: Database.Database, label: string, release: () => void): Journal {
-  const insertEvents = bulkInsert(database, 6, (values) => `INSERT INTO events VALUES ${values}`);
+export function sqliteJournal(database: Database.Database, file: string, release: () => void): Journal {
+  const insertEvents = bulkInsert(database, 7, (values) => `INSERT INTO events VALUES ${values}`);
   const putRecords = bulkInsert(
     database,
     3,
     (values) => `INSERT INTO records VALUES ${values} ON CONFLICT (kind, key) DO UPDATE SET value = excluded.value`,
   );
   const deleteRecord = database.prepare('DELETE FROM records WHERE kind = ? AND key = ?');
-  // One JSON text crosses from SQLite several times faster than as many rows would.
-  const selectHeaders = database
-    .prepare(`SELECT json_group_array(json_array(seq, type, source, target, bytes) ORDER BY seq) FROM
-      (SELECT seq, type, source, target, octet_length(body) AS bytes FROM events WHERE seq > ? ORDER BY seq LIMIT ?)`)
+  const insertNote = database.prepare('INSERT INTO notes (kind, seq, value) VALUES (?, ?, ?)');
+  const deleteNotes = database.prepare('DELETE FROM notes WHERE kind = ? AND seq BETWEEN ? AND ?');
+  const deleteEvents = database.prepare('DELETE FROM events WHERE seq <= ?');
+  const setTrimmed = database.prepare('UPDATE trimmed SET seq = max(seq, ?)');
+  const selectKeyed = database.prepare('SELECT body FROM events WHERE key = ?').raw();
+  const selectSize = database
+    .prepare(
+      'SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size',
+    )
     .raw();
-  const selectBodies = database
-    .prepare('SELECT seq, body FROM events WHERE seq IN (SELECT value FROM json_each(?))')
-    .raw();
 
-  async function attempt<Result>(verb: string, work: () => Result): Promise<Result> {
-    try {
-      return work();
-    } catch (error) {
-      throw asTroupeError(error, 'JOURNAL_FAILED', `Could not ${verb} ${label}`);
+  function write({ events, records, notes = [], trim }: Batch): void {
+    if (trim) {
+      deleteEvents.run([trim.seq]);
+      for (const kind of trim.kinds) deleteNotes.run([kind, 0, trim.seq]);
+      setTrimmed.run([trim.seq]);
     }
-  }
-
-  function load(): { head: number; records: Records } {
-    const records: Records = new Map();
-    const rows = database.prepare('SELECT kind, key, value FROM records').raw().all([]);
-    for (const [kind, key, value] of rows as [string, string, string][]) {
-      records.set(kind, (records.get(kind) ?? new Map<string, string>()).set(key, value));
-    }
-    return { head: scalar(database, 'SELECT coalesce(max(seq), 0) FROM events'), records };
-  }
-
-  function write({ events, records }: Batch): void {
     const eventValues: unknown[] = [];
-    for (const { seq, type, source, target, time, body } of events) {
-      eventValues.push(seq, type, source, target, time, body);
+    for (const { seq, type, source, target, time, key = null, body } of events) {
+      eventValues.push(seq, type, source, target, time, key, body);
     }
     insertEvents(eventValues);
     const recordValues: unknown[] = [];
@@ -53,29 +41,34 @@ export function sqliteJournal(database: Database.Database, label: string, releas
       else recordValues.push(kind, key, value);
     }
     putRecords(recordValues);
-  }
-
-  function headers(after: number, limit: number): SizedHeader[] {
-    const [[json]] = selectHeaders.all([after, limit]) as [[string]];
-    const rows: HeaderColumns[] = JSON.parse(json);
-    return rows.map(([seq, type, source, target, bytes]) => ({ seq, type, source, target, bytes }));
+    for (const [kind, seq, value] of notes) {
+      if (value === null) deleteNotes.run([kind, seq, seq]);
+      else insertNote.run([kind, seq, value]);
+    }
   }
 
   function close(): void {
     try {
       // SQLite would do this on closing, but libsql puts the real close off until its statements are collected.
-      database.exec('PRAGMA wal_checkpoint(TRUNCATE)');
+      if (written) database.exec('PRAGMA wal_checkpoint(TRUNCATE)');
+    } catch {
+      // It only tidies up. What could not be moved into the main file is safe in the write-ahead log.
     } finally {
       database.close();
       release();
     }
   }
 
+  let written = false;
   return {
-    load: () => attempt('read', load),
-    commit: (batch) => attempt('write to', () => transact(database, () => write(batch))),
-    headers: (after, limit) => attempt('read', () => headers(after, limit)),
-    bodies: (seqs) => attempt('read', () => new Map(selectBodies.all([JSON.stringify(seqs)]) as [number, string][])),
-    close: () => attempt('close', close),
+    ...sqliteReader(database, file),
+    commit: (batch) =>
+      attempt('write to', file, () => {
+        transact(database, () => write(batch));
+        written = true;
+      }),
+    keyed: (key) => attempt('read', file, () => (selectKeyed.all([key]) as [string][])[0]?.[0]),
+    size: () => attempt('read', file, () => (selectSize.all([]) as [[number]])[0][0]),
+    close: () => attempt('close', file, close),
   };
 }

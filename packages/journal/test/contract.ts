@@ -14,8 +14,8 @@ export const row = (seq: number, fields?: Partial<Row>): Row => ({
 
 export const rows = (first: number, count: number): Row[] => Array.from({ length: count }, (_, at) => row(first + at));
 
-const headerOf = ({ seq, type, source, target, body }: Row) => {
-  return { seq, type, source, target, bytes: Buffer.byteLength(body) };
+const headerOf = ({ seq, type, source, target, time, body }: Row) => {
+  return { seq, type, source, target, time, bytes: Buffer.byteLength(body) };
 };
 
 /** Fails unless the journal holds these events and records, and no others. */
@@ -25,7 +25,7 @@ export async function expectToHold(journal: Journal, events: Row[], changes: Bat
     const value = changes.findLast((change) => change[0] === kind && change[1] === key)?.[2];
     if (typeof value === 'string') records.set(kind, new Map(records.get(kind)).set(key, value));
   }
-  expect(await journal.load()).toEqual({ head: events.at(-1)?.seq ?? 0, records });
+  expect(await journal.load()).toEqual({ head: events.at(-1)?.seq ?? 0, trimmed: 0, records });
   expect(await journal.headers(0, events.length + 1)).toEqual(events.map(headerOf));
   expect(await journal.bodies(events.map(({ seq }) => seq))).toEqual(
     new Map(events.map(({ seq, body }) => [seq, body])),

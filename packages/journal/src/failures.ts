@@ -1,0 +1,20 @@
+import { messageOf, TroupeError } from '@troupe/core';
+
+export function damaged(file: string, how: string, cause?: unknown): TroupeError {
+  const advice = 'It has been left as it is. Put a backup in its place, or move it away to start anew.';
+  return new TroupeError('JOURNAL_FAILED', `${file} is damaged, or is not a journal: ${how}. ${advice}`, { cause });
+}
+
+/** Says what an error of SQLite's means for the team. */
+export function explain(thrown: unknown, verb: 'open' | 'read' | 'write to' | 'close', file: string): TroupeError {
+  if (thrown instanceof TroupeError) return thrown;
+  const code = String((thrown as { code?: unknown } | undefined)?.code);
+  const what = `Could not ${verb} ${file}: ${messageOf(thrown)}`;
+  if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) return damaged(file, messageOf(thrown), thrown);
+  // A quota or a limit on file size shows as an I/O error, and only a disk with no free block as SQLITE_FULL.
+  if (verb !== 'read' && /^(SQLITE_(FULL|IOERR|BUSY)|ENOSPC|EDQUOT)/.test(code)) {
+    const advice = 'See that its disk has room, and that nothing else writes to it.';
+    return new TroupeError('JOURNAL_UNWRITABLE', `${what}. ${advice}`, { cause: thrown });
+  }
+  return new TroupeError('JOURNAL_FAILED', what, { cause: thrown });
+}
