@@ -35,6 +35,10 @@ interface CommonSpec<Events, Replies, Input, Given, Resources> extends RunOption
   subscribes?: readonly string[];
   /** Things such as a database client: opened at every start, closed at every stop, and never stored. */
   resources?: ResourcesSpec<NoInfer<Input>, Resources>;
+  /** The version of the state's shape. The default is 1. Raise it when stored state no longer fits. */
+  version?: number;
+  /** Turns the state of an earlier version into this one's. For XState logic, the state is its persisted snapshot. */
+  migrate?(state: Untyped, from: number): unknown;
   window?: WindowSpec;
   /** For the patterns in `latestOnly`, an event is passed over when a newer one of its type is waiting. */
   mailbox?: { latestOnly?: readonly string[] };
@@ -89,6 +93,8 @@ export interface AgentDefinition<Events = Schemas, Replies = Schemas, Given = Un
   readonly input?: ZodType<unknown, Given>;
   readonly subscribes: readonly string[];
   readonly latestOnly: readonly string[];
+  readonly version: number;
+  readonly migrate?: (state: unknown, from: number) => unknown;
   readonly window?: WindowSpec;
   readonly resources?: ResourcesSpec<unknown, unknown>;
   readonly state?: unknown;

@@ -31,6 +31,8 @@ const specSchema = z
     events: schemas.default({}),
     replies: schemas.default({}),
     input: schema.optional(),
+    version: z.int().nonnegative().default(1),
+    migrate: callable.optional(),
     subscribes: z.array(pattern).optional(),
     resources: z.strictObject({ open: callable, close: callable.optional() }).optional(),
     window: z

@@ -26,11 +26,16 @@ export type ErrorCode =
   | 'KILLED'
   | 'THREAD_BLOCKED'
   | 'THREAD_ENDED'
+  | 'PROCESS_ENDED'
   | 'GAVE_UP'
   | 'IDLE_TIMEOUT'
   | 'TEAM_CLOSED'
   | 'DIR_LOCKED'
   | 'JOURNAL_FAILED'
+  | 'JOURNAL_UNWRITABLE'
+  | 'JOURNAL_FULL'
+  | 'KEY_REUSED'
+  | 'UNKNOWN_DEAD_LETTER'
   | 'CONTROL_FAILED';
 
 const BRAND = Symbol.for('troupe.error');

@@ -70,6 +70,7 @@ export interface RuntimeEvents {
   'troupe.agent.left': { agent: string; reason: string };
   'troupe.supervisor.gave-up': { supervisor: string; child: string; reason: string };
   'troupe.thread.lost': { thread: number; reason: string; agents: string[]; charged?: string };
+  'troupe.journal.stalled': { reason: string };
   'troupe.window.closed': WindowResult;
   'troupe.dead-letter': DeadLetter;
 }
@@ -85,6 +86,8 @@ export interface Trail {
   afterCut?: true;
   /** Which setting of which timer made the event, so that one cancelled since can be passed over. */
   timer?: { id: string; token: number };
+  /** It is a dead letter that was retried, and this is the `seq` that it first had. */
+  retryOf?: number;
 }
 
 /** An event as it is stored and as it crosses to a host. */

@@ -4,7 +4,7 @@ import { OUTSIDE, RUNTIME } from './event.js';
 
 const PRINTABLE = /^[^\p{Cc}\p{Cs}]{1,200}$/u;
 
-function isPrintable(text: unknown): text is string {
+export function isPrintable(text: unknown): text is string {
   return typeof text === 'string' && PRINTABLE.test(text) && text.trim() === text;
 }
 

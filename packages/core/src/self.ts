@@ -40,6 +40,11 @@ export interface Self<Events = NoSchemas, Input = Untyped, Resources = Untyped, 
     definition: AgentDefinition<Untyped, Untyped, Given>,
     options?: SpawnOptions<NoInfer<Given>>,
   ) => Promise<{ name: string }>;
+  /**
+   * Does outside work, and records its result. When the step runs again, work that had finished does not. Work that
+   * was cut off does, with the same `idempotencyKey`, which the outside service can use to tell.
+   */
+  readonly once: <Result>(name: string, work: (idempotencyKey: string) => Result) => Promise<Awaited<Result>>;
   /** Delivers an event to this agent once, after `ms`. */
   readonly after: <Type extends string>(
     ms: number,

@@ -85,3 +85,14 @@ export function spawn<Given>(
 ): PromiseActorLogic<{ name: string }, SpawnOptions<Given> | undefined> {
   return fromPromise(async (args) => selfOf(args).spawn(definition, args.input));
 }
+
+/** An actor to invoke, for outside work. Once `work` has finished it never runs again, and its result is the output. */
+export function once<Result, Input = Untyped>(
+  name: string,
+  work: (idempotencyKey: string, context: { input: Input; self: Self; signal: AbortSignal }) => Result,
+): PromiseActorLogic<Awaited<Result>, Input> {
+  return fromPromise<Awaited<Result>, Input>(async (args): Promise<Awaited<Result>> => {
+    const self = selfOf(args);
+    return self.once(name, (key) => work(key, { input: args.input, self, signal: args.signal }));
+  });
+}

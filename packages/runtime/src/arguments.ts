@@ -15,9 +15,11 @@ export function checkOptions<Schema extends z.ZodType>(
   return conform(schema, options ?? {}, { code: 'INVALID_OPTIONS', subject: `The call to ${call}`, root: 'options' });
 }
 
+export const signalSchema = z.custom<AbortSignal>((value) => value instanceof AbortSignal, 'expected an AbortSignal');
+
 const askOptions = z.strictObject({
   timeoutMs: z.number().positive().optional(),
-  signal: z.custom<AbortSignal>((value) => value instanceof AbortSignal, 'expected an AbortSignal').optional(),
+  signal: signalSchema.optional(),
 });
 
 export function checkAskOptions(options: unknown): z.output<typeof askOptions> {

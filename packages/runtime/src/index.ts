@@ -13,6 +13,7 @@ export {
   ask,
   defineAgent,
   defineTeam,
+  once,
   publish,
   RetryLater,
   reply,
@@ -22,6 +23,8 @@ export {
   supervisor,
   TroupeError,
 } from '@troupe/core';
+export { replay } from './replay/replay.js';
+export type { Difference, ReplayReport } from './replay/report.js';
 export { startTeam } from './start-team.js';
-export type { AgentInfo, Team } from './team.js';
+export type { AgentInfo, StoredDeadLetter, Team } from './team.js';
 export type { TeamOptions } from './team-options.js';

@@ -1,21 +1,29 @@
+import { randomUUID } from 'node:crypto';
 import { availableParallelism } from 'node:os';
+import { resolve } from 'node:path';
 import { asTroupeError, resolvePolicy, type TeamDefinition, TroupeError } from '@troupe/core';
-import { type Journal, openJournal } from '@troupe/journal';
+import { openJournal } from '@troupe/journal';
 import { deferred } from './deferred.js';
-import { assembleHub, type Hub } from './hub/hub.js';
+import { assembleHub, type Hub, type HubSettings } from './hub/hub.js';
+import { holdInquest, tryAlone } from './hub/inquest.js';
+import type { Landmarks } from './hub/relocation.js';
 import { restore } from './hub/restore.js';
 import { shutDown } from './hub/shutdown.js';
 import { Stored } from './hub/stored.js';
+import { BlackBox } from './hub/threads/black-box.js';
 import { familyOf } from './hub/tree/member.js';
 import { openLog } from './log.js';
-import { resolveLimits, type TeamOptions } from './team-options.js';
+import { resolveLimits, resolveRetention, type TeamOptions } from './team-options.js';
 
 const DEFAULT_DRAIN_MS = 5000;
+
+type Opened = Pick<HubSettings, 'journal' | 'head' | 'trimmed' | 'teamId'>;
 
 /** Owns a hub from the opening of its journal to the closing. */
 export class Lifetime {
   readonly name: string;
   readonly #hub: Hub;
+  readonly #blackBox: BlackBox | undefined;
   readonly #closed = deferred();
   /** What must end before the journal's lock is let go. */
   readonly #dependants: (() => unknown)[] = [];
@@ -23,45 +31,61 @@ export class Lifetime {
   #restored = false;
   #failure: TroupeError | undefined;
 
-  private constructor(team: TeamDefinition, options: TeamOptions, journal: Journal, head: number) {
+  private constructor(team: TeamDefinition, options: TeamOptions, opened: Opened) {
     this.name = team.name;
+    this.#blackBox = options.dir === undefined ? undefined : new BlackBox(resolve(options.dir));
     this.#hub = assembleHub({
+      ...opened,
       team: team.name,
       policy: resolvePolicy(team),
-      journal,
-      head,
       limits: resolveLimits(options.limits),
+      retention: resolveRetention(options.retention),
       threads: options.threads ?? Math.max(8, availableParallelism()),
       blockedAfterMs: options.blockedAfterMs ?? 30_000,
+      blackBox: this.#blackBox,
       log: openLog(team.name, options.log),
       fatal: (error) => this.#fail(error),
     });
   }
 
   /** Resolves with a team whose agents all have their mailboxes, and have not started. */
-  static async open(team: TeamDefinition, options: TeamOptions): Promise<Lifetime> {
-    const journal = await openJournal(options.dir);
+  static async open(team: TeamDefinition, options: TeamOptions, places: Landmarks): Promise<Lifetime> {
+    const journal = await openJournal(options.dir, options);
     let lifetime: Lifetime | undefined;
     try {
-      const { head, records } = await journal.load();
-      lifetime = new Lifetime(team, options, journal, head);
-      await restore(lifetime.#hub, team, new Stored(records));
-      lifetime.#hub.ledger.plug(lifetime.#hub.mark);
+      const { head, trimmed, records } = await journal.load();
+      const stored = new Stored(records);
+      lifetime = new Lifetime(team, options, { journal, head, trimmed, teamId: stored.team?.id ?? randomUUID() });
+      await restore(lifetime.#hub, team, stored, places);
+      lifetime.#blackBox?.begin();
+      lifetime.#hub.ledger.open();
       lifetime.#restored = true;
       return lifetime;
     } catch (error) {
       await (lifetime ?? journal).close();
-      throw asTroupeError(error, 'JOURNAL_FAILED', `Could not restore team "${team.name}"`);
+      throw asTroupeError(error, 'JOURNAL_FAILED', `Could not restore team "${team.name}" from ${options.dir}`);
     }
   }
 
-  /** Starts the agents in order. */
+  /** Starts the agents in order. Rejects if the team cannot write its first commits. */
   async start(): Promise<void> {
-    const { launcher, roster, gate, ledger } = this.hub;
-    await launcher.launch(familyOf(roster.root).filter(({ supervised }) => supervised));
+    const { ledger } = this.hub;
+    await ledger.unlessStalled(this.#startAgents());
     if (this.#closing) return this.closed;
-    gate.announce('troupe.team.started', { team: this.name });
-    await ledger.settled();
+    this.#hub.gate.announce('troupe.team.started', { team: this.name });
+    await ledger.acknowledged();
+  }
+
+  async #startAgents(): Promise<void> {
+    const hub = this.#hub;
+    const { launcher, roster, ledger, membership, retention } = hub;
+    const suspects = await holdInquest(hub, this.#blackBox?.suspects ?? []);
+    // What the inquest has counted must be safe before any agent can end the process again.
+    if (this.#blackBox?.afterCrash) await ledger.settled();
+    const others = familyOf(roster.root).filter((member) => member.supervised && !suspects.includes(member));
+    await launcher.launch(others, { after: tryAlone(hub, suspects) });
+    await membership.departures();
+    if (!this.#closing) await retention.begin();
   }
 
   /** Throws once the team has begun to close. */
@@ -88,6 +112,7 @@ export class Lifetime {
     const steps = [
       () => shutDown(this.#hub, this.#restored ? drainMs : undefined),
       ...this.#dependants,
+      () => this.#restored && this.#blackBox?.end(),
       () => this.#hub.journal.close(),
     ];
     for (const step of steps) {

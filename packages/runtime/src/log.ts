@@ -1,3 +1,4 @@
+import { Console } from 'node:console';
 import { type Logger, pino } from 'pino';
 import type { LogOptions } from './team-options.js';
 
@@ -9,7 +10,9 @@ export interface Log {
 }
 
 /** The one writer of a team's log. It lives with the hub, because a thread's own buffer dies with the thread. */
-export function openLog(team: string, { level = 'info', stream = process.stderr }: LogOptions = {}): Log {
-  const write = (line: string): void => void stream.write(line);
+export function openLog(team: string, { level = 'info', stream }: LogOptions = {}): Log {
+  // A console ignores the errors of its stream, which would otherwise end the process when the log's disk is full.
+  const standardError = new Console(process.stderr);
+  const write = (line: string): void => void (stream ? stream.write(line) : standardError.log('%s', line.trimEnd()));
   return { logger: pino({ level, base: { team } }, { write }), write };
 }

@@ -12,10 +12,39 @@ export type Output =
 /** What a step waits for. */
 export type Call =
   | { kind: 'ask'; to: string; type: string; json: string; timeoutMs?: number; cause?: Cause }
-  | { kind: 'spawn'; address: DefinitionAddress; options: Omit<SpawnOptions, 'input'>; inputJson?: string };
+  | { kind: 'spawn'; address: DefinitionAddress; options: Omit<SpawnOptions, 'input'>; inputJson?: string }
+  | { kind: 'once'; name: string; retryOf?: number }
+  | Outcome;
+
+/** How the work of a `once` ended. It names its agent, because it counts even when its start is over. */
+export interface Outcome {
+  kind: 'outcome';
+  agent: string;
+  name: string;
+  idempotencyKey: string;
+  answer: Answer;
+  /** False if the work threw, and may be done again. */
+  final: boolean;
+}
 
 /** On whose behalf a call is made: the `seq` of a handler's step (0 for the first step), or an invoke's token. */
 export type Holder = number | string;
+
+/** What makes a call the same call when its step runs again. */
+export interface CallKey {
+  holder: Holder;
+  name: string;
+  /** The `seq` of the event that began the step or invoke, or 0. A replay goes by this, since tokens may differ there. */
+  origin: number;
+}
+
+/** A step that was not for mail. Actors are named by their path of ids from the root. */
+export type ResultMark =
+  | { kind: 'promise'; target: string[] }
+  /** `event` is encoded as state is, and absent if it cannot be. */
+  | { kind: 'message'; source?: string[]; target: string[]; event?: string }
+  /** An output of a callback that had outlived its step. */
+  | { kind: 'stray' };
 
 export interface Checkpoint {
   kind: 'checkpoint';
@@ -28,6 +57,10 @@ export interface Checkpoint {
   /** Absent if it is as it was. */
   state?: string;
   outputs?: Output[];
+  /** Present if its first step was a result. No later one can be. */
+  result?: ResultMark;
+  /** The events that it passed over without a step. */
+  skipped?: number[];
   /** The tokens of the invoked promises that have not settled. */
   invokes?: string[];
   /** Present if the agent has reached a final state. */
@@ -40,7 +73,7 @@ export interface CallReport {
   id: number;
   call: Call;
   /** Absent if the answer need not be recorded, because nothing will run again to ask for it. */
-  key?: { holder: Holder; name: string };
+  key?: CallKey;
 }
 
 /** The steps, by `seq`, that are checkpointed one by one. */
@@ -60,6 +93,9 @@ export type Report = Checkpoint | CallReport | { kind: 'failure'; start: number;
 
 export type Answer = { json: string } | { error: ErrorData };
 
+/** `begin` tells a `once` that it has no result yet, and gives it its idempotency key. */
+export type Response = Answer | { begin: string };
+
 export type ToHost =
   | { kind: 'control'; data: unknown }
   | {
@@ -70,7 +106,7 @@ export type ToHost =
       picks: number[];
     }
   | { kind: 'newest'; news: [start: number, type: string, seq: number][] }
-  | { kind: 'answer'; start: number; id: number; answer: Answer }
+  | { kind: 'answer'; start: number; id: number; answer: Response }
   | { kind: 'credit' }
   | { kind: 'ping' };
 
@@ -106,6 +142,8 @@ export interface StartOrder {
   skips: number[];
   /** The newest event of each type for which the agent wants only the latest. */
   newest: [type: string, seq: number][];
+  /** Present in a replay: what the clock read at this start. */
+  replayTime?: number;
 }
 
 /** The rare calls, which Comlink carries. */
@@ -118,6 +156,8 @@ export interface HostControl {
   hold(start: number, until: number, results: boolean): void;
   /** Resolves when the agent is not within a step, and all that it finished is reported. */
   quiet(start: number): Promise<void>;
+  /** In a replay, has the agent take this result next. A promise is waited for, and anything else is as recorded. */
+  replayResult(start: number, mark: ResultMark): void;
   /** Ends the start at once. Returns whether it has resources that are still closing. */
   stop(start: number): boolean;
   /** Resolves when the resources of a stopped start are closed. */
@@ -128,6 +168,8 @@ export interface HostSettings {
   limits: Limits;
   logLevel: string;
   team: string;
+  /** Present after the last process ended without closing. See `host/flight-recorder.ts`. */
+  probation?: { folder: string; until: number };
   /** Backs a `Float64Array` with the slots of `Slot`. */
   memory: SharedArrayBuffer;
 }

@@ -1,6 +1,8 @@
 import {
   checkAgentDefinition,
+  checkType,
   isPattern,
+  isPrintable,
   PATTERN_RULE,
   quote,
   spawnOptionsSchema,
@@ -9,56 +11,92 @@ import {
   type Untyped,
 } from '@troupe/core';
 import { z } from 'zod';
-import { checkOptions, checkReceiver } from './arguments.js';
+import { checkAskOptions, checkOptions, checkReceiver } from './arguments.js';
 import type { Hub } from './hub/hub.js';
 import { untilIdle } from './hub/idle.js';
 import { describeAgent } from './hub/views.js';
 import type { Lifetime } from './lifetime.js';
-import { ask, post } from './outside.js';
 import type { Team } from './team.js';
 
 const idleOptions = z.strictObject({ timeoutMs: z.number().nonnegative().default(60_000) });
 const closeOptions = z.strictObject({ drainMs: z.number().nonnegative().optional() });
 const restartOptions = z.strictObject({ fresh: z.boolean().default(false) });
+const label = z.string().refine(isPrintable, 'expected 1 to 200 printable characters, with no space at either end');
+const postOptions = z.strictObject({ idempotencyKey: label.optional() });
+const subscribeOptions = z.strictObject({ durable: label.optional() });
+const listOptions = z.strictObject({
+  after: z.int().nonnegative().default(0),
+  limit: z.int().positive().default(1000),
+});
+const retryOptions = z.strictObject({ to: z.string().optional() });
 
 /** What users hold. It checks their arguments and passes them to the hub. Its functions work when destructured. */
 export function teamHandle(lifetime: Lifetime): Team {
-  /** Resolves once what the operation did is committed. */
-  const operate = async (operation: (hub: Hub) => Promise<unknown>): Promise<void> => {
-    const { hub } = lifetime;
-    await operation(hub);
-    await hub.ledger.settled();
+  /** Resolves once what the operation did is committed. It is not begun while the disk is known to be full. */
+  const operate = async <Result>(operation: (hub: Hub) => Promise<Result>): Promise<Result> => {
+    const { ledger } = lifetime.hub;
+    if (ledger.trouble) await ledger.acknowledged();
+    const result = await ledger.unlessStalled(operation(lifetime.hub));
+    await ledger.acknowledged();
+    return result;
+  };
+  const requestOf = (type: string, data: unknown) => {
+    checkType(type);
+    return { type, json: toJson(data, lifetime.hub.limits, `The event "${type}"`) };
+  };
+  const post = (to: string | undefined, type: string, data: unknown, options: unknown): Untyped => {
+    const call = to === undefined ? 'publish' : 'send';
+    const key = options === undefined ? undefined : checkOptions(postOptions, options, call).idempotencyKey;
+    return lifetime.hub.intake.post({ ...requestOf(type, data), to, key });
   };
   return {
     name: lifetime.name,
     closed: lifetime.closed,
-    publish: async (type, ...[data]: unknown[]): Promise<Untyped> => post(lifetime.hub, undefined, type, data),
-    async send(to, type, ...[data]: unknown[]): Promise<Untyped> {
-      checkReceiver(to);
-      return post(lifetime.hub, to, type, data);
+    deadLetters: {
+      async list(options) {
+        const { after, limit } = checkOptions(listOptions, options, 'deadLetters.list');
+        return lifetime.hub.office.list(after, limit);
+      },
+      retry: (id, options) =>
+        operate(({ office }) => office.retry(id, checkOptions(retryOptions, options, 'deadLetters.retry').to)),
+      drop: (id) => operate(({ office }) => office.drop(id)),
     },
-    ask: async (to, type, ...[data, options]: unknown[]): Promise<Untyped> =>
-      ask(lifetime.hub, to, type, data, options),
-    subscribe(pattern, listener: Untyped) {
+    publish: async (type, ...[data, options]: unknown[]) => post(undefined, type, data, options),
+    async send(to, type, ...[data, options]: unknown[]) {
+      checkReceiver(to);
+      return post(to, type, data, options);
+    },
+    async ask(to, type, ...[data, options]: unknown[]): Promise<Untyped> {
+      checkReceiver(to);
+      const { timeoutMs, signal } = checkAskOptions(options);
+      return lifetime.hub.intake.ask({ ...requestOf(type, data), to }, timeoutMs, signal);
+    },
+    subscribe(pattern, listener: Untyped, options) {
       if (!isPattern(pattern)) {
         throw new TroupeError('INVALID_OPTIONS', `Cannot subscribe to ${quote(pattern)}: ${PATTERN_RULE}.`);
       }
       if (typeof listener !== 'function') {
         throw new TroupeError('INVALID_OPTIONS', `subscribe takes a function second, but got ${quote(listener)}.`);
       }
-      return lifetime.hub.subscribers.add(pattern, listener);
+      return lifetime.hub.subscribers.add(
+        pattern,
+        listener,
+        checkOptions(subscribeOptions, options, 'subscribe').durable,
+      );
     },
     async spawn(definition, given) {
       checkAgentDefinition(definition);
       const { input, ...options } = checkOptions(spawnOptionsSchema, given, 'spawn');
       const subject = `The spawn of "${definition.name}"`;
       const inputJson = input === undefined ? undefined : toJson(input, lifetime.hub.limits, subject, 'input');
-      const departure = options.name !== undefined && lifetime.hub.membership.departureOf(options.name);
-      if (departure) await departure;
-      const { spawns } = lifetime.hub;
-      const member = spawns.begin({ definition, options, inputJson });
-      await spawns.started(member);
-      return { name: member.name };
+      return operate(async ({ membership }) => {
+        const departure = options.name !== undefined && membership.departureOf(options.name);
+        if (departure) await departure;
+        const { spawns } = lifetime.hub;
+        const member = spawns.begin({ definition, options, inputJson });
+        await spawns.started(member);
+        return { name: member.name };
+      });
     },
     kill: (name) => operate(({ operations }) => operations.kill(name)),
     pause: (name) => operate(({ operations }) => operations.pause(name)),

@@ -1,5 +1,6 @@
 import { DEFAULT_LIMITS, type Limits, type Untyped } from '@troupe/core';
 import { z } from 'zod';
+import { signalSchema } from './arguments.js';
 
 const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'] as const;
 
@@ -19,24 +20,46 @@ export interface ControlOptions {
   token?: string;
 }
 
+/** How much of the history that everybody has read is kept. Unread mail is never trimmed. */
+export interface RetentionOptions {
+  /** The default is a week. */
+  maxAgeMs?: number;
+  /** The size of the whole journal. When trimming cannot keep to it, outside events are refused. The default is 1 GiB. */
+  maxBytes?: number;
+}
+
 export interface TeamOptions {
   /** The folder that keeps the team between runs. Without one, nothing outlasts `close`. */
   dir?: string;
+  /** How long to wait for another process to let go of `dir`, as in a rolling deploy. The default is not to wait. */
+  waitForLockMs?: number;
+  retention?: RetentionOptions;
   /** How many threads the agents may share. The default is 8, or the number of cores if that is more. */
   threads?: number;
   /** How long a thread may go without turning its event loop before it is ended. The default is 30 s. */
   blockedAfterMs?: number;
   limits?: Partial<Limits>;
   log?: LogOptions;
+  /** Aborting it closes the team, also while it is still starting or waiting for its `dir`. */
+  signal?: AbortSignal;
   /** Serves the control API, which the `troupe` command uses. It needs a `dir`, where `control.json` is put. */
   control?: boolean | ControlOptions;
 }
 
+/** An empty journal takes a good part of this. */
+const MIN_JOURNAL_BYTES = 100_000;
+
+const unbounded = (schema: z.ZodNumber) => schema.or(z.literal(Number.POSITIVE_INFINITY)).optional();
 const limit = z.int().positive().optional();
 
 export const teamOptionsSchema: z.ZodType<TeamOptions> = z
   .strictObject({
     dir: z.string().min(1).optional(),
+    waitForLockMs: z.number().nonnegative().optional(),
+    retention: z
+      .strictObject({ maxAgeMs: unbounded(z.number().positive()), maxBytes: unbounded(z.int().min(MIN_JOURNAL_BYTES)) })
+      .optional(),
+    signal: signalSchema.optional(),
     threads: z.int().positive().optional(),
     blockedAfterMs: z.number().positive().optional(),
     limits: z.strictObject(Object.fromEntries(Object.keys(DEFAULT_LIMITS).map((name) => [name, limit]))).optional(),
@@ -66,4 +89,8 @@ export const teamOptionsSchema: z.ZodType<TeamOptions> = z
 
 export function resolveLimits(given: Partial<Limits> = {}): Limits {
   return { ...DEFAULT_LIMITS, ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)) };
+}
+
+export function resolveRetention(given: RetentionOptions = {}): Required<RetentionOptions> {
+  return { maxAgeMs: given.maxAgeMs ?? 7 * 24 * 60 * 60 * 1000, maxBytes: given.maxBytes ?? 1024 ** 3 };
 }

@@ -3,6 +3,7 @@ import type {
   AskOptions,
   DataArgs,
   DataIn,
+  DeadLetter,
   EventMatching,
   NoSchemas,
   SpawnOptions,
@@ -34,6 +35,26 @@ export type TreeInfo = { children: TreeInfo[] } & (
   | { kind: 'supervisor'; name: string; strategy: Strategy }
 );
 
+export interface PostOptions {
+  /** A second call with the same key adds nothing and resolves with the first event, while that is in the journal. */
+  idempotencyKey?: string;
+}
+
+export interface StoredDeadLetter extends DeadLetter {
+  /** The `seq` of its announcement. */
+  id: number;
+  time: number;
+}
+
+/** A team's dead letters. Each stays until it is retried or dropped, however the journal is trimmed. */
+export interface DeadLetters {
+  /** The oldest first, 1,000 unless `limit` says otherwise. For the next page, give the last one's `id` as `after`. */
+  list(options?: { after?: number; limit?: number }): Promise<StoredDeadLetter[]>;
+  /** Gives the event again to the agent that it was for, or to `to`. */
+  retry(id: number, options?: { to?: string }): Promise<void>;
+  drop(id: number): Promise<void>;
+}
+
 /** A subscriber sees data as it was given, before any schema's defaults and transforms. */
 type AsGiven<Events> = { [Type in keyof Events]: ZodType<input<Events[Type]>> };
 
@@ -44,13 +65,17 @@ export interface Team<Events = NoSchemas, Replies = NoSchemas> {
   readonly name: string;
   /** Resolves when the team has closed, and rejects if it had to: its root gave up, or its journal failed. */
   readonly closed: Promise<void>;
+  readonly deadLetters: DeadLetters;
   /** Gives an event to every agent that subscribes to it, and resolves once it is committed. */
-  publish<Type extends string>(type: Type, ...data: DataArgs<DataIn<Events, Type>>): Promise<TroupeEvent<Type>>;
+  publish<Type extends string>(
+    type: Type,
+    ...rest: DataArgs<DataIn<Events, Type>, PostOptions>
+  ): Promise<TroupeEvent<Type>>;
   /** Gives an event to one agent, and resolves once it is committed. */
   send<Type extends string>(
     to: string,
     type: Type,
-    ...data: DataArgs<DataIn<Events, Type>>
+    ...rest: DataArgs<DataIn<Events, Type>, PostOptions>
   ): Promise<TroupeEvent<Type>>;
   /** Sends an event and resolves with the data of the reply. */
   ask<Type extends string>(
@@ -60,12 +85,14 @@ export interface Team<Events = NoSchemas, Replies = NoSchemas> {
   ): Promise<ReplyTo<Replies, Type>>;
   /**
    * Calls `listener` with each published event that matches from now on, in order, and returns the function that ends
-   * that. An async listener gets the next event when it has finished.
+   * that. An async listener gets the next event when it has finished. With a `durable` name, the subscription resumes
+   * after the last event that its listener finished, until it is ended with `forget`.
    */
   subscribe<Pattern extends string>(
     pattern: Pattern,
     listener: (event: EventMatching<AsGiven<Events>, Pattern>) => unknown,
-  ): () => void;
+    options?: { durable?: string },
+  ): (options?: { forget?: boolean }) => void;
   /** Adds an agent, and resolves once it runs. If its first start fails, it rejects and the agent is gone. */
   spawn<Given>(
     definition: AgentDefinition<Untyped, Untyped, Given>,

@@ -113,7 +113,24 @@ export class WindowFold {
     return { trigger: window.trigger, result };
   }
 
+  /** Takes back events that turned out never to have happened. */
+  forget(seqs: ReadonlySet<number>): void {
+    for (const seq of seqs) this.#open.delete(seq);
+    for (const basket of [this.#late, ...[...this.#open.values()].map(({ arrived }) => arrived)]) {
+      basket.events = basket.events.filter(({ seq }) => !seqs.has(seq));
+    }
+    for (const [source, { seq }] of this.#latest) if (seqs.has(seq)) this.#latest.delete(source);
+  }
+
   snapshot(): WindowsSnapshot {
     return { open: [...this.#open.values()], late: this.#late, latest: [...this.#latest.values()] };
   }
+}
+
+/** A closed window's result without events that turned out never to have happened, or nothing if its trigger is one. */
+export function resultWithout(result: WindowResult, seqs: ReadonlySet<number>): WindowResult | undefined {
+  const stands = ({ seq }: TroupeEvent) => !seqs.has(seq);
+  if (!stands(result.trigger)) return undefined;
+  const latest = Object.fromEntries(Object.entries(result.latest).filter(([, event]) => stands(event)));
+  return { ...result, arrived: result.arrived.filter(stands), late: result.late.filter(stands), latest };
 }

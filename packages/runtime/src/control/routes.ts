@@ -15,6 +15,8 @@ const STATUS: Partial<Record<ErrorCode, ContentfulStatusCode>> = {
   UNKNOWN_AGENT: 404,
   LIMIT_EXCEEDED: 413,
   JOURNAL_FAILED: 500,
+  JOURNAL_FULL: 507,
+  JOURNAL_UNWRITABLE: 507,
   TEAM_CLOSED: 503,
   ASK_TIMEOUT: 504,
 };

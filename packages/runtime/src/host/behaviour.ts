@@ -1,4 +1,6 @@
 import type { TroupeEvent } from '@troupe/core';
+import type { ResultMark } from '../protocol.js';
+import type { Result } from './results.js';
 import type { Delayed } from './saved-state.js';
 import type { Scope } from './scope.js';
 
@@ -13,6 +15,8 @@ export interface Behaviour {
   /** Whether anything would take an event that was addressed to the agent. */
   takes(event: TroupeEvent): boolean;
   handle(event: TroupeEvent, step: Scope, delayed?: Delayed): Promise<void> | undefined;
+  /** In a replay, makes a result from the record of one. */
+  recall?(mark: Extract<ResultMark, { kind: 'message' }>): Result | undefined;
   /** What to store as the checkpoint's state. */
   persist(): unknown;
   /** Set once the actor has reached a final state. */

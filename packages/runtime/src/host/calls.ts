@@ -1,10 +1,10 @@
 import { deepFreeze, fromErrorData, TroupeError, type Untyped } from '@troupe/core';
-import type { Answer, Call, CallReport } from '../protocol.js';
+import type { Call, CallKey, CallReport, Outcome, Response } from '../protocol.js';
 import type { Scope } from './scope.js';
 import type { Tenant } from './tenant.js';
 
 interface Waiter {
-  resolve(value: unknown): void;
+  resolve(answer: Response): void;
   reject(error: unknown): void;
 }
 
@@ -18,33 +18,53 @@ export class Calls {
     this.#tenant = tenant;
   }
 
-  make(scope: Scope | undefined, name: string, call: Call): Promise<Untyped> {
-    if (this.#tenant.ended || scope?.status === 'cancelled') return Promise.reject(this.#aborted());
-    const report: CallReport = { kind: 'call', start: this.#tenant.start, id: ++this.#lastId, call };
-    if (scope?.status === 'open' && scope.holder !== undefined) {
-      report.key = { holder: scope.holder, name: scope.nextCallName(name) };
-    }
-    return new Promise((resolve, reject) => {
-      this.#waiters ??= new Map();
-      this.#waiters.set(report.id, { resolve, reject });
-      this.#tenant.steps.dispatch(report);
-    });
+  /** Resolves with the data of the answer to an ask or a spawn. */
+  async request(scope: Scope | undefined, name: string, call: Call): Promise<Untyped> {
+    if (scope?.status === 'cancelled') throw this.aborted();
+    const answer = await this.make(call, scope?.keyFor(name));
+    if ('error' in answer) throw fromErrorData(answer.error);
+    return 'json' in answer ? deepFreeze(JSON.parse(answer.json)) : undefined;
   }
 
-  settle(id: number, answer: Answer): void {
-    const waiter = this.#waiters?.get(id);
+  make(call: Call, key: CallKey | undefined): Promise<Response> {
+    const report = this.#reportOf(call, key);
+    const answer = this.#answerTo(report);
+    if (!this.#tenant.ended) this.#tenant.steps.dispatch(report);
+    return answer;
+  }
+
+  /** Tells the hub at once how a `once` ended, even if the agent has stopped meanwhile. */
+  report(outcome: Outcome, key: CallKey): Promise<Response> {
+    const report = this.#reportOf(outcome, key);
+    this.#tenant.outbox.add(report);
+    this.#tenant.outbox.flush();
+    return this.#answerTo(report);
+  }
+
+  settle(id: number, answer: Response): void {
+    this.#waiters?.get(id)?.resolve(answer);
     this.#waiters?.delete(id);
-    if ('error' in answer) waiter?.reject(fromErrorData(answer.error));
-    else waiter?.resolve(deepFreeze(JSON.parse(answer.json)));
   }
 
   /** Lets the code that waits unwind, so that its `finally` blocks run. */
   abort(): void {
-    for (const waiter of this.#waiters?.values() ?? []) waiter.reject(this.#aborted());
+    for (const waiter of this.#waiters?.values() ?? []) waiter.reject(this.aborted());
     this.#waiters = undefined;
   }
 
-  #aborted(): TroupeError {
+  aborted(): TroupeError {
     return new TroupeError('ABORTED', `The step or invoke of "${this.#tenant.name}" that made this call has ended.`);
+  }
+
+  #reportOf(call: Call, key: CallKey | undefined): CallReport {
+    return { kind: 'call', start: this.#tenant.start, id: ++this.#lastId, call, key };
+  }
+
+  #answerTo({ id }: CallReport): Promise<Response> {
+    if (this.#tenant.ended) return Promise.reject(this.aborted());
+    return new Promise((resolve, reject) => {
+      this.#waiters ??= new Map();
+      this.#waiters.set(id, { resolve, reject });
+    });
   }
 }

@@ -1,5 +1,5 @@
 import { messageOf, toJson } from '@troupe/core';
-import type { Checkpoint, Output, StartOrder } from '../protocol.js';
+import type { Checkpoint, Output, ResultMark, StartOrder } from '../protocol.js';
 import { isDelay } from './delays.js';
 import { encodeState } from './saved-state.js';
 import type { Scope } from './scope.js';
@@ -14,6 +14,9 @@ export class Checkpoints {
   /** How many of the finished steps ran code, and the `seq` of the last of them. */
   steps = 0;
   lastSeq = 0;
+  /** Set if the first of them is a result. */
+  result: ResultMark | undefined;
+  #skipped: number[] | undefined;
   #passed = 0;
   #progress = false;
   #outputs: Output[] | undefined;
@@ -25,15 +28,21 @@ export class Checkpoints {
     this.#reported = state;
   }
 
-  /** Moves the cursor past an event. */
-  pass(seq: number): void {
+  /** Moves the cursor past an event that gets no step. */
+  skip(seq: number): void {
+    this.#skipped ??= [];
+    this.#skipped.push(seq);
+    this.#pass(seq);
+  }
+
+  #pass(seq: number): void {
     this.cursor = seq;
     this.#passed++;
     this.dirty = true;
   }
 
   add(step: Scope, progress: boolean): void {
-    if (step.seq > 0) this.pass(step.seq);
+    if (step.seq > 0) this.#pass(step.seq);
     this.dirty = true;
     this.steps++;
     this.lastSeq = step.seq;
@@ -68,9 +77,11 @@ export class Checkpoints {
       if (saved.invokes?.size) checkpoint.invokes = [...saved.invokes.values()].map(({ token }) => token);
     }
     if (this.#outputs) checkpoint.outputs = this.#outputs;
+    if (this.result) checkpoint.result = this.result;
+    if (this.#skipped) checkpoint.skipped = this.#skipped;
     this.dirty = this.#progress = false;
     this.steps = this.#passed = 0;
-    this.#outputs = undefined;
+    this.#outputs = this.result = this.#skipped = undefined;
     return checkpoint;
   }
 

@@ -65,6 +65,7 @@ export class Host implements Landlord {
       await this.tenants.get(start)?.steps.quiet();
       this.outbox.flush();
     },
+    replayResult: (start, mark) => this.tenants.get(start)?.steps.rehearsal?.expect(mark),
     stop: (start) => {
       const tenant = this.tenants.get(start);
       this.outbox.flush();

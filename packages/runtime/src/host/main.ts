@@ -4,6 +4,7 @@ import { expose } from 'comlink';
 import { ControlEndpoint } from '../control-endpoint.js';
 import { markHostThread } from '../host-thread.js';
 import type { HostSettings, ToHost, ToHub } from '../protocol.js';
+import { flightRecorder } from './flight-recorder.js';
 import { Host } from './host.js';
 import { trackOwners } from './owner.js';
 import { catchStrays } from './strays.js';
@@ -15,7 +16,7 @@ export default function serve({ port, settings }: { port: MessagePort; settings:
   const host = new Host(settings, memory, post);
   const endpoint = new ControlEndpoint(post);
   markHostThread();
-  trackOwners(memory);
+  trackOwners(memory, settings.probation && flightRecorder(host, settings.probation));
   catchStrays(host, post);
   expose(host.control, endpoint);
   port.on('message', (message: ToHost) => {

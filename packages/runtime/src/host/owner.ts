@@ -10,6 +10,8 @@ type Owned = { [OWNER]?: Scope };
 let current: Scope | undefined;
 let memory: Float64Array = new Float64Array(Object.keys(Slot).length);
 
+let onEnter: ((owner: Scope | undefined) => void) | undefined;
+
 export function currentOwner(): Scope | undefined {
   return current;
 }
@@ -23,6 +25,7 @@ export function enter(owner: Scope | undefined): void {
   current = owner;
   memory[Slot.start] = owner === undefined ? 0 : owner.start;
   memory[Slot.seq] = owner === undefined ? 0 : owner.seq;
+  onEnter?.(owner);
 }
 
 export function runAs<Result>(owner: Scope | undefined, work: () => Result): Result {
@@ -35,8 +38,9 @@ export function runAs<Result>(owner: Scope | undefined, work: () => Result): Res
   }
 }
 
-export function trackOwners(shared: Float64Array): void {
+export function trackOwners(shared: Float64Array, recorder: typeof onEnter): void {
   memory = shared;
+  onEnter = recorder;
   const outer: (Scope | undefined)[] = [];
   createHook({
     init(_id, _type, _trigger, resource: Owned) {

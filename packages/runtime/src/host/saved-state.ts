@@ -26,6 +26,10 @@ export interface InvokeEntry {
 export interface SavedState {
   /** A handler agent's state, or the persisted snapshot of any other logic. */
   state: unknown;
+  /** The definition's version, if that is not 1. */
+  version?: number;
+  /** Present if the state is a snapshot. */
+  logic?: true;
   /** The last token given to a timer, an invoke or a spawned actor. */
   tokens?: number;
   timers?: Map<string, TimerEntry>;
@@ -51,15 +55,17 @@ function describe(value: unknown): string {
   return name && name !== 'Object' ? `an instance of ${name}` : 'an object with a symbol or "__proto__" as a key';
 }
 
+function faultOf(error: unknown): string {
+  return error instanceof DevalueError ? `${error.path.slice(1)} is ${describe(error.value)}` : messageOf(error);
+}
+
 export function encodeState(saved: SavedState, agent: string, maxBytes: number): string {
   let text: string;
   try {
     text = stringify(saved, undefined, options);
   } catch (error) {
-    const fault =
-      error instanceof DevalueError ? `${error.path.slice(1)} is ${describe(error.value)}` : messageOf(error);
     const advice = 'State holds JSON, Map, Set, Date and BigInt; keep anything else in `resources`.';
-    const message = `The state of "${agent}" cannot be stored: ${fault}. ${advice}`;
+    const message = `The state of "${agent}" cannot be stored: ${faultOf(error)}. ${advice}`;
     throw new TroupeError('INVALID_STATE', message, { cause: error });
   }
   if (!exceedsBytes(text, maxBytes)) return text;
@@ -70,4 +76,24 @@ export function encodeState(saved: SavedState, agent: string, maxBytes: number):
 
 export function decodeState(text: string): SavedState {
   return parse(text);
+}
+
+/** The result of a `once`, or what a callback has sent, may hold what state may. */
+export function encodeResult(result: unknown, name: string, maxBytes: number): string {
+  let fault = `it is larger than limits.eventBytes (${maxBytes} bytes)`;
+  try {
+    const text = stringify({ result }, undefined, options);
+    if (!exceedsBytes(text, maxBytes)) return text;
+  } catch (error) {
+    fault = faultOf(error);
+  }
+  const advice = 'Return only the plain data that the step needs.';
+  throw new TroupeError(
+    'INVALID_STATE',
+    `once("${name}") has finished, but its result cannot be stored: ${fault}. ${advice}`,
+  );
+}
+
+export function decodeResult(text: string): unknown {
+  return parse(text).result;
 }

@@ -1,5 +1,5 @@
 import { type Cause, causeOf, type Origin } from '@troupe/core';
-import type { Holder, Output } from '../protocol.js';
+import type { CallKey, Holder, Output } from '../protocol.js';
 
 /** A step or an invoked promise: what acts on an agent's behalf, and whose outputs leave together when it ends. */
 export class Scope {
@@ -42,12 +42,24 @@ export class Scope {
     return this.#sentTo?.has(agent) ?? false;
   }
 
-  /** A name that is the same each time the scope runs, if it makes the calls of that name in the same order. */
-  nextCallName(name: string): string {
+  /** For the step of a dead letter that was retried: the `seq` that the event first had. */
+  get retryOf(): number | undefined {
+    return typeof this.holder === 'number' ? this.origin?.trail?.retryOf : undefined;
+  }
+
+  /** A key that is the same each time the scope runs, if it makes the calls of that name in the same order. */
+  keyFor(name: string): CallKey | undefined {
+    if (this.status !== 'open' || this.holder === undefined) return undefined;
     this.#callCounts ??= new Map();
     const count = (this.#callCounts.get(name) ?? 0) + 1;
     this.#callCounts.set(name, count);
-    return `${name}#${count}`;
+    return { holder: this.holder, name: `${name}#${count}`, origin: this.origin?.event.seq ?? 0 };
+  }
+
+  /** Has the next call of that name get this key again, unless another has been made since. */
+  giveBack(name: string, key: CallKey): void {
+    const count = this.#callCounts?.get(name) ?? 0;
+    if (key.name === `${name}#${count}`) this.#callCounts?.set(name, count - 1);
   }
 }
 

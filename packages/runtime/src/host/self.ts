@@ -12,6 +12,7 @@ import {
   type Untyped,
 } from '@troupe/core';
 import { checkAskOptions, checkOptions, checkReceiver } from '../arguments.js';
+import { once } from './once.js';
 import { currentOwner } from './owner.js';
 import type { Scope } from './scope.js';
 import type { Tenant } from './tenant.js';
@@ -84,7 +85,7 @@ export class AgentSelf implements Self {
         throw new TroupeError('ASK_AFTER_SEND', `"${this.name}" asked ${quote(to)} after sending to it. ${why}`);
       }
       const call = { kind: 'ask', to, type, json: this.#json(type, data), timeoutMs, cause: scope?.cause } as const;
-      return this.#tenant.calls.make(scope, `ask:${to}:${type}`, call);
+      return this.#tenant.calls.request(scope, `ask:${to}:${type}`, call);
     };
   }
 
@@ -96,8 +97,12 @@ export class AgentSelf implements Self {
       const { input, ...options } = checkOptions(spawnOptionsSchema, given, 'spawn');
       const inputJson = input === undefined ? undefined : toJson(input, this.#tenant.limits, subject, 'input');
       const call = { kind: 'spawn', address: { url, name }, options, inputJson } as const;
-      return this.#tenant.calls.make(this.#scope(), `spawn:${options.name ?? name}`, call);
+      return this.#tenant.calls.request(this.#scope(), `spawn:${options.name ?? name}`, call);
     };
+  }
+
+  get once(): Self['once'] {
+    return (name, work) => once(this.#tenant, this.#scope(), name, work);
   }
 
   get after(): Self['after'] {

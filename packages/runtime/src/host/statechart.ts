@@ -1,13 +1,16 @@
 import { type AgentDefinition, FIND_SELF, matchesAny, messageOf, type TroupeEvent, type Untyped } from '@troupe/core';
 import { type AnyActor, type AnyActorLogic, type AnyActorRef, type AnyEventObject, createActor } from 'xstate';
-import { actorAt } from './actor-paths.js';
+import type { ResultMark } from '../protocol.js';
+import { actorAt, pathOf } from './actor-paths.js';
 import { type ActorSystem, systemOf } from './actor-system.js';
-import { type Behaviour, Unfit } from './behaviour.js';
+import type { Behaviour } from './behaviour.js';
 import { durableScheduler } from './delays.js';
 import { Invokes } from './invokes.js';
-import type { Delayed } from './saved-state.js';
+import type { Result } from './results.js';
+import { type Delayed, decodeResult, encodeResult } from './saved-state.js';
 import type { Scope } from './scope.js';
 import { AgentSelf } from './self.js';
+import { checkRestored, dropInline } from './snapshots.js';
 import type { Tenant } from './tenant.js';
 
 /** Any XState logic. The actor's system is rewired so that nothing in it moves except within a step. */
@@ -20,6 +23,7 @@ export class Statechart implements Behaviour {
   readonly #invokes: Invokes;
   readonly #children = new Set<AnyActorRef>();
   #actor: AnyActor | undefined;
+  #relay: ActorSystem['_relay'] | undefined;
   #step: Scope | undefined;
   #failure: { error: unknown } | undefined;
   #warnedOfInline = false;
@@ -41,8 +45,7 @@ export class Statechart implements Behaviour {
     const snapshot = resumed ? (tenant.saved.state as Untyped) : undefined;
     const logger = (...values: unknown[]) => tenant.log.info(values.map(messageOf).join(' '));
     const actor = createActor(this.#logic, { id: tenant.name, input: tenant.input, snapshot, clock, logger });
-    const first = actor.getSnapshot();
-    if (resumed && first.status === 'error') throw new Unfit(messageOf(first.error), { cause: first.error });
+    if (resumed) checkRestored(actor, snapshot);
     this.#actor = actor;
     this.#rewire(systemOf(actor));
     actor.subscribe({
@@ -71,24 +74,47 @@ export class Statechart implements Behaviour {
       this.#invokes.ended(actor);
       unregister(actor);
     };
+    this.#relay = relay;
     system._relay = (source, target, event) => {
-      if (this.#step || this.#tenant.ended) return relay(source, target, event);
-      // A promise has settled or a callback has sent something. That is a result, and takes its turn as a step.
-      const invoke = source === target ? this.#invokes.scopeOf(target) : undefined;
-      this.#tenant.steps.enqueue({
-        origin: invoke?.origin,
-        progress: true,
-        run: (step) => {
-          if (invoke?.status === 'open') {
-            invoke.status = 'ended';
-            for (const output of invoke.outputs ?? []) step.add(output);
-          }
-          // An actor that was stopped while its message waited has nothing more to say.
-          if (source && source.getSnapshot().status === 'stopped') return;
-          this.#within(step, () => relay(source, target, event));
-        },
-      });
+      if (this.#step || this.#tenant.ended) relay(source, target, event);
+      else if (source?.getSnapshot().status !== 'stopped')
+        this.#tenant.steps.enqueue(this.#resultOf(source, target, event));
     };
+  }
+
+  /** A promise has settled or a callback has sent something. That is a result, and takes its turn as a step. */
+  #resultOf(source: AnyActorRef | undefined, target: AnyActorRef, event: AnyEventObject): Result {
+    const invoke = source === target ? this.#invokes.scopeOf(target) : undefined;
+    return {
+      origin: invoke?.origin,
+      mark: invoke ? { kind: 'promise', target: pathOf(target) } : this.#markOf(source, target, event),
+      run: (step) => {
+        if (invoke?.status === 'open') {
+          invoke.status = 'ended';
+          for (const output of invoke.outputs ?? []) step.add(output);
+        }
+        // An actor that was stopped while its message waited has nothing more to say.
+        if (source && source.getSnapshot().status === 'stopped') return;
+        this.#within(step, () => this.#relay?.(source, target, event));
+      },
+    };
+  }
+
+  #markOf(source: AnyActorRef | undefined, target: AnyActorRef, event: AnyEventObject): ResultMark {
+    const mark = { kind: 'message', source: source && pathOf(source), target: pathOf(target) } as const;
+    try {
+      return { ...mark, event: encodeResult(event, event.type, this.#tenant.limits.eventBytes) };
+    } catch {
+      return mark;
+    }
+  }
+
+  recall(mark: Extract<ResultMark, { kind: 'message' }>): Result | undefined {
+    if (mark.event === undefined) return undefined;
+    const root = this.#actor as AnyActor;
+    const [source, target] = [mark.source && actorAt(root, mark.source), actorAt(root, mark.target)];
+    if (!target || (mark.source && !source)) return { mark, run: () => {} };
+    return this.#resultOf(source, target, decodeResult(mark.event) as AnyEventObject);
   }
 
   #within(step: Scope, work: () => void): void {
@@ -133,23 +159,13 @@ export class Statechart implements Behaviour {
   persist(): unknown {
     // Without the option, XState's development build throws at an inline child, where its usual build does not.
     const snapshot = (this.#actor as Untyped).getPersistedSnapshot({ __unsafeAllowInlineActors: true });
-    this.#dropInline(snapshot);
-    return snapshot;
-  }
-
-  /** A child that was spawned from inline logic has no name by which a later start could find that logic. */
-  #dropInline(snapshot: Untyped): void {
-    const children = snapshot?.children ?? {};
-    for (const id of Object.keys(children)) {
-      if (typeof children[id].src === 'string') this.#dropInline(children[id].snapshot);
-      else {
-        delete children[id];
-        const advice = 'Name its logic in setup({ actors }) and spawn it by that name.';
-        if (!this.#warnedOfInline)
-          this.#tenant.log.warn(`The child actor "${id}" will not survive a restart. ${advice}`);
-        this.#warnedOfInline = true;
-      }
+    const [inline] = dropInline(snapshot);
+    if (inline !== undefined && !this.#warnedOfInline) {
+      const advice = 'Name its logic in setup({ actors }) and spawn it by that name.';
+      this.#tenant.log.warn(`The child actor "${inline}" will not survive a restart. ${advice}`);
+      this.#warnedOfInline = true;
     }
+    return snapshot;
   }
 
   stop(): void {

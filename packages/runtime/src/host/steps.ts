@@ -1,30 +1,23 @@
-import { type Letter, type Origin, TroupeError } from '@troupe/core';
+import { type Letter, TroupeError } from '@troupe/core';
 import { alarm, type Cancel } from '../alarm.js';
 import type { CallReport, Careful, StartOrder } from '../protocol.js';
-import { Queue } from '../queue.js';
 import { Checkpoints } from './checkpoints.js';
 import { deliver } from './delivery.js';
 import { Inbox } from './inbox.js';
 import { enter, runAs } from './owner.js';
+import { Rehearsal } from './rehearsal.js';
+import { LiveResults, MAX_RESULTS, type Result, type Results } from './results.js';
 import { Scope } from './scope.js';
 import type { Tenant } from './tenant.js';
-
-/** Something that happened within the agent's own thread, and waits for its turn as a step. */
-export interface Result {
-  origin?: Origin;
-  /** Whether a supervisor counts it as the agent getting on with its work. */
-  progress: boolean;
-  run(step: Scope): void;
-}
-
-const MAX_RESULTS = 100_000;
 
 /** Takes an agent through its steps, one at a time, and decides when to checkpoint. */
 export class Steps {
   readonly inbox: Inbox;
+  /** Present in a replay. */
+  readonly rehearsal: Rehearsal | undefined;
   readonly #tenant: Tenant;
   readonly #checkpoints: Checkpoints;
-  readonly #results = new Queue<Result>();
+  readonly #results: Results;
   readonly #careful: Careful | undefined;
   readonly #timeoutMs: number;
   /** The step that has begun and not ended. */
@@ -40,6 +33,8 @@ export class Steps {
     this.#tenant = tenant;
     this.inbox = new Inbox(order);
     this.#checkpoints = new Checkpoints(tenant, order);
+    this.rehearsal = order.replayTime === undefined ? undefined : new Rehearsal(tenant, order.replayTime);
+    this.#results = this.rehearsal ?? new LiveResults();
     this.#careful = order.careful;
     this.#timeoutMs = order.stepTimeoutMs;
   }
@@ -51,10 +46,8 @@ export class Steps {
   }
 
   enqueue(result: Result): void {
-    if (this.#results.length < MAX_RESULTS) {
-      this.#results.push(result);
-      this.#tenant.wake();
-    } else {
+    if (this.#results.add(result)) this.#tenant.wake();
+    else {
       const message = `"${this.#tenant.name}" has ${MAX_RESULTS} results waiting: a callback sends faster than it steps.`;
       this.#tenant.crash(new TroupeError('LIMIT_EXCEEDED', message));
     }
@@ -81,11 +74,12 @@ export class Steps {
   }
 
   #next(): boolean {
-    if (this.#results.length > 0 && this.#takesResults) {
+    if (this.#results.ready && this.#takesResults) {
       // A result is in no mailbox, so if it fails there would be no telling which events came before it.
       if (!this.#checkpoint()) return false;
-      const { origin, progress, run } = this.#results.shift() as Result;
-      this.#take(new Scope(this.#tenant.start, 0, origin), progress, (step) => void run(step));
+      const { origin, mark, run } = this.#results.take();
+      this.#checkpoints.result = mark;
+      this.#take(new Scope(this.#tenant.start, 0, origin), mark.kind !== 'stray', (step) => void run(step));
       return true;
     }
     const letter = this.inbox.first;
@@ -106,9 +100,11 @@ export class Steps {
       tenant.outbox.flush();
     }
     const tick = letter.trail?.timer;
-    const timer = tick && tenant.timers.redeem(tick);
+    this.rehearsal?.setClock(letter.event.time);
+    const timer = tick && (this.rehearsal ? tenant.timers.redeemAny(tick) : tenant.timers.redeem(tick));
     if ((tick && !timer) || this.inbox.passesOver(letter)) {
-      this.#checkpoints.pass(seq);
+      this.#checkpoints.skip(seq);
+      if (this.rehearsal) this.#checkpoint();
       return;
     }
     const delayed = timer?.delayed;

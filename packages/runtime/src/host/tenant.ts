@@ -15,11 +15,12 @@ import { Calls } from './calls.js';
 import { Handlers } from './handlers.js';
 import type { Outbox } from './outbox.js';
 import { runAs } from './owner.js';
-import { decodeState, type SavedState } from './saved-state.js';
+import type { SavedState } from './saved-state.js';
 import { Scope, sizeOf } from './scope.js';
 import { Statechart } from './statechart.js';
 import { Steps } from './steps.js';
 import { TimerTable } from './timer-table.js';
+import { upgrade } from './upgrade.js';
 
 /** What a tenant needs from its host. */
 export interface Landlord {
@@ -82,7 +83,7 @@ export class Tenant {
       if (!definition || this.ended) return;
       this.definition = definition;
       this.behaviour = definition.logic ? new Statechart(this, definition) : new Handlers(this, definition);
-      if (order.state !== undefined) Object.assign(this.saved, decodeState(order.state));
+      this.#restore(order.state);
       this.input = this.#input(order.inputJson);
       const { resources } = definition;
       if (resources) {
@@ -103,6 +104,14 @@ export class Tenant {
       this.fail({ why: 'import', error: toErrorData(error) });
       return undefined;
     }
+  }
+
+  #restore(state: string | undefined): void {
+    const { saved, definition, name, limits } = this;
+    if (state !== undefined) Object.assign(saved, upgrade(state, definition, name, limits.stateBytes));
+    if (definition.version !== 1 || saved.version !== undefined) saved.version = definition.version;
+    if (definition.logic) saved.logic = true;
+    else if (saved.logic) saved.logic = undefined;
   }
 
   #input(json: string | undefined): unknown {
@@ -135,7 +144,7 @@ export class Tenant {
       this.#strayBytes -= size;
       step.add(output);
     };
-    this.steps.enqueue({ progress: false, run });
+    this.steps.enqueue({ mark: { kind: 'stray' }, run });
   }
 
   /** Ends the start because its code threw. The event is charged too, if its step was still running. */

@@ -45,6 +45,13 @@ export class TimerTable {
     return entry;
   }
 
+  /** For a replay, whose record says which ticks stood, and whose tokens may differ. */
+  redeemAny({ id }: NonNullable<Trail['timer']>): TimerEntry | undefined {
+    const token = this.#saved.timers?.get(id)?.token;
+    if (token !== undefined) return this.redeem({ id, token });
+    return id.startsWith('xstate:') ? undefined : { token: 0 };
+  }
+
   #remove(id: string): void {
     this.#saved.timers?.delete(id);
   }

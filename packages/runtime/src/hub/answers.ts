@@ -1,8 +1,8 @@
-import type { Holder } from '../protocol.js';
+import type { Answer, Holder } from '../protocol.js';
 import type { Ask } from './asks.js';
 import type { Ledger } from './ledger.js';
 
-export interface CallKey {
+interface CallKey {
   agent: string;
   holder: Holder;
   name: string;
@@ -10,7 +10,9 @@ export interface CallKey {
 
 /** A call as the journal's `answer` record holds it. One that failed has none, so that it is made again. */
 export interface AnswerRecord extends CallKey {
-  json?: string;
+  answer?: Answer;
+  /** Present for a `once`, which with no `answer` has begun and not finished. */
+  idempotencyKey?: string;
   /** Present while it waits for a reply. */
   ask?: Ask;
   /** The agent that it added. */
@@ -50,19 +52,19 @@ export class Answers {
     this.#ledger.write('answer', keyOf(record), null);
   }
 
-  /** Forgets the calls of those of the agent's holders that will not run again, and returns them. */
-  release(agent: string, isOver: (holder: Holder) => boolean): AnswerRecord[] {
+  /** Forgets those of the agent's calls that will not be made again, and returns them. */
+  release(agent: string, isOver: (record: AnswerRecord) => boolean): AnswerRecord[] {
     const holders = this.#byAgent.get(agent);
     if (!holders) return [];
     const released: AnswerRecord[] = [];
     for (const [holder, calls] of holders) {
-      if (!isOver(holder)) continue;
       for (const record of calls.values()) {
+        if (!isOver(record)) continue;
         if (record.ask) record.ask.blocks = false;
         this.delete(record);
         released.push(record);
       }
-      holders.delete(holder);
+      if (calls.size === 0) holders.delete(holder);
     }
     if (holders.size === 0) this.#byAgent.delete(agent);
     return released;

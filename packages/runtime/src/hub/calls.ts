@@ -1,23 +1,28 @@
-import { toErrorData } from '@troupe/core';
+import { createHash } from 'node:crypto';
+import { TroupeError, toErrorData } from '@troupe/core';
 import { loadDefinition } from '../modules.js';
-import type { Answer, Call, CallReport } from '../protocol.js';
-import type { AnswerRecord, Answers, CallKey } from './answers.js';
-import type { Ask, Asks } from './asks.js';
+import type { Answer, Call, CallReport, Outcome, Response } from '../protocol.js';
+import type { AnswerRecord, Answers } from './answers.js';
+import type { Asks } from './asks.js';
 import type { Ledger } from './ledger.js';
 import type { Post } from './post.js';
 import type { Start, Starts } from './threads/starts.js';
+import { deedOf, type Trace } from './trace.js';
 import type { Membership } from './tree/membership.js';
 import type { Roster } from './tree/roster.js';
 import type { Spawns } from './tree/spawns.js';
 
-type Respond = (answer: Answer) => void;
+type Respond = (answer: Response) => void;
+type CallOf<Kind> = Extract<Call, { kind: Kind }>;
 
 interface Parts {
+  teamId: string;
   ledger: Ledger;
   roster: Roster;
   post: Post;
   asks: Asks;
   answers: Answers;
+  trace: Trace;
   starts: Starts;
   membership: Membership;
   spawns: Spawns;
@@ -32,68 +37,107 @@ export class Calls {
     this.#parts = parts;
   }
 
-  make(start: Start, { id, call, key: given }: CallReport): void {
-    const { ledger, answers } = this.#parts;
-    const respond: Respond = (answer) =>
-      ledger.afterCommit(() => start.link.post({ kind: 'answer', start: start.number, id, answer }));
-    const refuse = (error: unknown) => respond({ error: toErrorData(error) });
-    const key = given && { agent: start.member.name, ...given };
-    const recorded = key && answers.get(key);
-    if (call.kind === 'spawn') {
-      const spawned = recorded ? this.#awaitSpawn(recorded) : this.#spawn(start, call, key);
-      spawned.then((name) => respond({ json: JSON.stringify({ name }) }), refuse);
-      return;
-    }
-    // Those that start after it need not wait, since one of them may be the one that it asks.
-    start.settled.resolve();
-    if (recorded?.json !== undefined) respond({ json: recorded.json });
-    else if (recorded) this.#waiters.set(recorded, respond);
-    else {
-      try {
-        this.#ask(start, call, key, respond);
-      } catch (error) {
-        refuse(error);
+  make(start: Start, { id, call, key }: CallReport): void {
+    const { ledger, answers, trace } = this.#parts;
+    const agent = start.member.name;
+    const respond: Respond = (answer) => {
+      if (key && call.kind !== 'outcome' && !('begin' in answer)) {
+        trace.note({ kind: 'call', agent, ...key, deed: deedOf(call), answer });
       }
+      ledger.afterCommit(() => start.link.post({ kind: 'answer', start: start.number, id, answer }));
+    };
+    const fresh = key && { agent, holder: key.holder, name: key.name };
+    const recorded = fresh && answers.get(fresh);
+    const refuse = (error: unknown) => respond({ error: toErrorData(error) });
+    switch (call.kind) {
+      case 'spawn':
+        (recorded ? this.#awaitSpawn(recorded) : this.#spawn(start, call, fresh)).then(
+          (name) => respond({ json: JSON.stringify({ name }) }),
+          refuse,
+        );
+        break;
+      case 'ask':
+        // Those that start after it need not wait, since one of them may be the one that it asks.
+        start.settled.resolve();
+        if (recorded?.answer) respond(recorded.answer);
+        else if (recorded) this.#waiters.set(recorded, respond);
+        else this.#ask(agent, call, fresh, respond);
+        break;
+      case 'once':
+        respond(recorded?.answer ?? { begin: this.#begin(start, call, fresh as AnswerRecord) });
+        break;
+      case 'outcome':
+        // It was recorded on arrival, so this only tells the step when that is committed.
+        respond({ json: 'null' });
+        break;
+      default:
+        call satisfies never;
     }
+  }
+
+  /** Takes in how a `once` ended. The work is done whether or not its start still runs, so it counts either way. */
+  finished({ agent, idempotencyKey, name, answer, final }: Outcome, key: NonNullable<CallReport['key']>): void {
+    const { answers, trace } = this.#parts;
+    const record = answers.get({ agent, ...key });
+    // Two runs can overlap after a restart. The first to finish stands.
+    if (record?.answer) return;
+    trace.note({ kind: 'call', agent, ...key, deed: { kind: 'once', name }, answer });
+    if (final && record?.idempotencyKey === idempotencyKey) answers.save({ ...record, answer });
   }
 
   /** Takes in a record from the journal, and goes on waiting if it is an ask that has no answer yet. */
   restore(record: AnswerRecord): void {
     const { answers, asks } = this.#parts;
     answers.load(record);
-    if (record.ask) asks.open(record.ask, (answer) => this.#answered(record, answer));
+    if (!record.ask) return;
+    // Nobody could answer while the team was down, and an ask that failed for that would be made a second time.
+    record.ask.deadline = Date.now() + record.ask.timeoutMs;
+    asks.open(record.ask, (answer) => this.#answered(record, answer));
   }
 
-  #ask(start: Start, call: Extract<Call, { kind: 'ask' }>, key: CallKey | undefined, respond: Respond): void {
+  /** Notes that a `once` is under way, and returns the key that is the same on every try of it, and on no other call. */
+  #begin({ member }: Start, { retryOf }: CallOf<'once'>, record: AnswerRecord): string {
+    const { teamId, answers } = this.#parts;
+    const { agent, holder, name } = record;
+    // A `seq` is the team's, but each life of an agent has its own first step and counts its invokes anew.
+    const life = typeof holder === 'number' && holder > 0 ? 0 : member.record.born;
+    const identity = JSON.stringify([teamId, agent, life, retryOf ?? holder, name]);
+    const idempotencyKey = createHash('sha256').update(identity).digest('hex').slice(0, 32);
+    answers.save({ ...record, idempotencyKey });
+    return idempotencyKey;
+  }
+
+  #ask(source: string, call: CallOf<'ask'>, record: AnswerRecord | undefined, respond: Respond): void {
     const { post, answers } = this.#parts;
     const { to, type, json, timeoutMs, cause } = call;
-    const record: AnswerRecord | undefined = key && { ...key };
-    const settle: Respond = record ? (answer) => this.#answered(record, answer) : respond;
-    const blocks = typeof key?.holder === 'number';
-    const ask: Ask = post.ask({ type, json, source: start.member.name, to }, { cause, timeoutMs, blocks }, settle);
-    if (!record) return;
-    record.ask = ask;
-    answers.save(record);
-    this.#waiters.set(record, respond);
+    const settle = record ? (answer: Answer) => this.#answered(record, answer) : respond;
+    try {
+      const blocks = typeof record?.holder === 'number';
+      const ask = post.ask({ type, json, source, to }, { cause, timeoutMs, blocks }, settle);
+      if (!record) return;
+      answers.save(Object.assign(record, { ask }));
+      this.#waiters.set(record, respond);
+    } catch (error) {
+      respond({ error: toErrorData(error) });
+    }
   }
 
   #answered(record: AnswerRecord, answer: Answer): void {
     const { answers } = this.#parts;
     if ('error' in answer) answers.delete(record);
-    else if (answers.get(record) === record) answers.save(Object.assign(record, { json: answer.json, ask: undefined }));
+    else if (answers.get(record) === record) answers.save(Object.assign(record, { answer, ask: undefined }));
     this.#waiters.get(record)?.(answer);
   }
 
-  async #spawn(start: Start, call: Extract<Call, { kind: 'spawn' }>, key: CallKey | undefined): Promise<string> {
+  async #spawn(start: Start, call: CallOf<'spawn'>, record: AnswerRecord | undefined): Promise<string> {
     const { answers, spawns, starts, membership } = this.#parts;
     const definition = await loadDefinition(call.address);
     if (call.options.name !== undefined) await membership.departureOf(call.options.name);
-    // The next start of the spawner makes the call again, and nobody reads this answer.
-    if (starts.of(start.member) !== start) return '';
+    if (starts.of(start.member) !== start) throw new TroupeError('ABORTED', `"${start.member.name}" has stopped.`);
     const options = { ...call.options, under: call.options.under ?? start.member.name };
     const member = spawns.begin({ definition, options, inputJson: call.inputJson });
-    const record = { agent: start.member.name, holder: 0, name: '', ...key, spawned: member.name };
-    if (key) answers.save(record);
+    if (!record) return spawns.started(member).then(() => member.name);
+    answers.save(Object.assign(record, { spawned: member.name }));
     return this.#awaitSpawn(record);
   }
 

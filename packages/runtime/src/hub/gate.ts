@@ -1,5 +1,7 @@
 import { type Cause, RUNTIME, type RuntimeEvents, Subscriptions, type Trail, trailAfter } from '@troupe/core';
-import type { Draft, Entry, Ledger } from './ledger.js';
+import type { Draft } from './envelope.js';
+import type { Ledger } from './ledger.js';
+import type { Entry } from './pending.js';
 
 /** Puts events into the ledger with their cause and trail. It checks nothing: see `Post` for that. */
 export class Gate {
@@ -24,7 +26,7 @@ export class Gate {
   }
 
   /** Publishes one of the runtime's own events. */
-  announce<Type extends keyof RuntimeEvents>(type: Type, data: RuntimeEvents[Type], cause?: Cause): void {
-    this.enter({ type, json: JSON.stringify(data), source: RUNTIME }, cause);
+  announce<Type extends keyof RuntimeEvents>(type: Type, data: RuntimeEvents[Type], cause?: Cause): Entry {
+    return this.enter({ type, json: JSON.stringify(data), source: RUNTIME }, cause);
   }
 }

@@ -1,11 +1,14 @@
 import type { Limits, Policy } from '@troupe/core';
 import type { Journal } from '@troupe/journal';
 import type { Log } from '../log.js';
+import type { RetentionOptions } from '../team-options.js';
 import { Answers } from './answers.js';
 import { Asks } from './asks.js';
 import { Calls } from './calls.js';
+import { DeadLetterOffice } from './dead-letter-office.js';
 import { DeadLetters } from './dead-letters.js';
 import { Gate } from './gate.js';
+import { Intake } from './intake.js';
 import { Ledger } from './ledger.js';
 import { CatchUp } from './mail/catch-up.js';
 import { Router } from './mail/router.js';
@@ -13,10 +16,14 @@ import { Subscribers } from './mail/subscribers.js';
 import { Mark } from './mark.js';
 import { Post } from './post.js';
 import { Reports } from './reports.js';
+import { Retention } from './retention.js';
+import { reportStalls } from './stalls.js';
+import type { BlackBox } from './threads/black-box.js';
 import { settleLoss } from './threads/blame.js';
 import { Hosts } from './threads/hosts.js';
 import { Starts } from './threads/starts.js';
 import { Timers } from './timers.js';
+import { Trace } from './trace.js';
 import { Launcher } from './tree/launcher.js';
 import { Membership } from './tree/membership.js';
 import { Operations } from './tree/operations.js';
@@ -32,6 +39,11 @@ export interface HubSettings {
   policy: Policy;
   journal: Journal;
   head: number;
+  trimmed: number;
+  teamId: string;
+  retention: Required<RetentionOptions>;
+  /** Absent without a `dir`, where nothing is there afterwards to replay or to look into. */
+  blackBox: BlackBox | undefined;
   limits: Limits;
   threads: number;
   blockedAfterMs: number;
@@ -43,8 +55,9 @@ export interface HubSettings {
 export type Hub = ReturnType<typeof assembleHub>;
 
 /** Wires the hub's parts together. Each uses only those that are made before it, apart from the hosts' way back in. */
-export function assembleHub({ team, policy, journal, head, limits, log: output, fatal, ...threads }: HubSettings) {
-  const log = output.logger;
+export function assembleHub(settings: HubSettings) {
+  const { team, teamId, policy, journal, head, limits, threads, blockedAfterMs, blackBox, fatal } = settings;
+  const log = settings.log.logger;
   const background = (work: Promise<unknown>): void => void work.catch(fatal);
 
   const ledger = new Ledger(journal, head);
@@ -54,31 +67,40 @@ export function assembleHub({ team, policy, journal, head, limits, log: output, 
   const roster = new Roster(ledger, team, policy);
   const asks = new Asks();
   const answers = new Answers(ledger);
-  const deadLetters = new DeadLetters(gate, asks, log);
-  const timers = new Timers(ledger, deadLetters);
+  const trace = new Trace(ledger, blackBox && settings.retention);
   const windows = new Windows(ledger, gate);
-  const post = new Post({ gate, roster, asks, deadLetters, limits });
-  const subscribers = new Subscribers({ ledger, router, catchUp, log });
-  const mark = new Mark({ ledger, router, roster, windows });
-  const events = { journal, ledger, gate, router, catchUp, post, deadLetters, subscribers, mark };
-  const base = { ...events, roster, asks, answers, timers, windows, limits, log, background };
+  const order = { teamId, journal, ledger, gate, router, catchUp, limits, log, background };
+  const books = { ...order, roster, asks, answers, trace, windows };
 
-  const hosts: Hosts = new Hosts({ ...threads, team, limits, logLevel: log.level }, router, {
+  const deadLetters = new DeadLetters(books);
+  const timers = new Timers(ledger, deadLetters);
+  const post = new Post({ ...books, deadLetters });
+  const subscribers = new Subscribers(books);
+  const mark = new Mark({ ...books, subscribers });
+  const retention = new Retention({ ...books, mark }, settings.retention, settings.trimmed);
+  const mail = { ...books, deadLetters, timers, post, subscribers, mark, retention };
+
+  const probation = blackBox?.afterCrash ? { folder: blackBox.folder, until: head } : undefined;
+  const hosts: Hosts = new Hosts({ team, limits, threads, blockedAfterMs, probation, logLevel: log.level }, router, {
     reports: (link, message) => reports.receive(link, message),
-    lost: (link, loss) => background(settleLoss({ ...running, supervision }, link, loss)),
-    log: output.write,
+    lost(link, loss) {
+      if (probation) blackBox?.clear(link.thread ?? 0);
+      background(settleLoss({ ...running, supervision }, link, loss));
+    },
+    log: settings.log.write,
   });
   const starts = new Starts(hosts, catchUp);
-  const membership = new Membership({ ...base, hosts, starts });
-  const running = { ...base, hosts, starts, membership, launcher: new Launcher(starts, membership) };
+  const membership = new Membership({ ...mail, hosts, starts });
+  const running = { ...mail, hosts, starts, membership, launcher: new Launcher(starts, membership) };
 
   const tree = { ...running, spawns: new Spawns(running), stops: new Stops(running), strikes: new Strikes(running) };
   const supervision: Supervision = new Supervision(tree);
   const calls = new Calls(tree);
   const reports: Reports = new Reports({ ...tree, supervision, calls });
 
-  ledger.plug(windows);
-  ledger.plug(router);
-  ledger.plug({ failed: fatal });
-  return { ...tree, calls, operations: new Operations({ ...tree, supervision }) };
+  for (const service of [windows, router, trace, mark, retention, reportStalls(gate, log), { failed: fatal }]) {
+    ledger.plug(service);
+  }
+  const operations = new Operations({ ...tree, supervision });
+  return { ...tree, calls, operations, intake: new Intake(mail), office: new DeadLetterOffice(mail) };
 }

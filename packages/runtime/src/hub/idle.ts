@@ -59,7 +59,7 @@ function* outstanding(parts: Parts): Generator<string> {
 export async function untilIdle(parts: Parts, timeoutMs: number): Promise<void> {
   const began = Date.now();
   for (;;) {
-    await parts.ledger.settled();
+    await parts.ledger.acknowledged();
     if (parts.launcher.halted) throw new TroupeError('TEAM_CLOSED', 'The team was closed before it was idle.');
     const work = outstanding(parts);
     const first = work.next();

@@ -1,29 +1,10 @@
-import { asTroupeError, type Letter, type Trail, type TroupeError } from '@troupe/core';
-import type { Batch, Journal, Row } from '@troupe/journal';
-import { type Deferred, deferred } from '../deferred.js';
+import { asTroupeError, type TroupeError } from '@troupe/core';
+import type { Journal } from '@troupe/journal';
+import { deferred } from '../deferred.js';
+import { bodyOf, type Draft } from './envelope.js';
+import { type Entry, type NoteKind, Pending, type RecordKind, type RecordValue } from './pending.js';
 
-/** An event before it has a number. */
-export interface Draft {
-  type: string;
-  json: string;
-  source: string;
-  to?: string;
-  /** The mailbox that it goes to, if that is not `to`. */
-  target?: string;
-  cause?: number;
-  trail?: Trail;
-  isAsk?: boolean;
-}
-
-export interface Entry extends Row {
-  bytes: number;
-}
-
-/** The kinds of record that the hub keeps beside the events. */
-export type RecordKind = 'agent' | 'cursor' | 'state' | 'timer' | 'answer' | 'window' | 'mark';
-
-/** A record's text, `null` to delete it, or a function that gives the text at the moment of the commit. */
-type RecordValue = string | null | (() => string);
+const RETRY_MS = 500;
 
 /** What plugs into the one path that every event takes. */
 export interface Service {
@@ -31,39 +12,39 @@ export interface Service {
   numbering?(type: string, time: number): void;
   /** What a service does here is committed together with the event. */
   numbered?(entry: Entry): void;
-  /** The last moment to add records to the commit. */
+  /** Whether the event is to be kept for good, as a `kept` note, when the journal is trimmed. */
+  keeps?(entry: Entry): boolean;
+  /** The last moment to add to the commit. */
   committing?(): void;
   committed?(entries: readonly Entry[]): void;
+  /** These events will never be committed. Returns the rest, mended so that they do not speak of them. */
+  revoked?(seqs: ReadonlySet<number>, rest: Entry[]): Entry[];
+  /** A commit has failed, and will be tried until it succeeds. */
+  stalled?(error: TroupeError): void;
+  /** A commit has failed for good. */
   failed?(error: TroupeError): void;
 }
 
-export const replyToOf = (seq: number): string => `ask-${seq}`;
-
-export const letterOf = (body: string): Letter => JSON.parse(body);
-
-/** The data is JSON already, so the letter is put together as text and the hub need not parse it. */
-function bodyOf({ type, json, source, to, cause, trail, isAsk }: Draft, seq: number, time: number): string {
-  let body = `{"event":{"seq":${seq},"type":${JSON.stringify(type)},"data":${json},"source":${JSON.stringify(source)}`;
-  if (to !== undefined) body += `,"to":${JSON.stringify(to)}`;
-  body += `,"time":${time}`;
-  if (cause !== undefined) body += `,"cause":${cause}`;
-  if (isAsk) body += `,"replyTo":"${replyToOf(seq)}"`;
-  return trail ? `${body}},"trail":${JSON.stringify(trail)}}` : `${body}}}`;
-}
-
-/** Numbers events, and commits all that one turn of the event loop has done in one transaction. */
+/**
+ * Numbers events, and commits all that one turn of the event loop has done in one transaction. When the disk is full
+ * it keeps that work and tries again: nothing is routed meanwhile, so the agents soon have nothing to add to it.
+ */
 export class Ledger {
   /** The last `seq` given out. */
   head: number;
-  /** The size of the events that wait for the next commit. */
+  /** The size of the events that have come since the last try at a commit. */
   backlogBytes = 0;
+  /** Set from a commit that failed until one succeeds. */
+  trouble: TroupeError | undefined;
   readonly #journal: Journal;
   readonly #services: Service[] = [];
-  #entries: Entry[] = [];
-  #records = new Map<RecordKind, Map<string, RecordValue>>();
-  #next: Deferred | undefined;
-  #running: Deferred | undefined;
-  #failure: TroupeError | undefined;
+  readonly #onStall = new Set<(error: TroupeError) => void>();
+  #next: Pending | undefined;
+  #running: Pending | undefined;
+  #phase: 'held' | 'open' | 'closing' = 'held';
+  #due = false;
+  #retry: NodeJS.Timeout | undefined;
+  #sealed: TroupeError | undefined;
 
   constructor(journal: Journal, head: number) {
     this.#journal = journal;
@@ -74,86 +55,150 @@ export class Ledger {
     this.#services.push(service);
   }
 
+  /** Nothing is committed before this, so a team that cannot be restored leaves its journal as it was. */
+  open(): void {
+    this.#phase = 'open';
+    this.#soon();
+  }
+
   /** Whether all is committed and routed. */
   get quiet(): boolean {
     return !this.#next && !this.#running;
   }
 
   append(draft: Draft): Entry {
-    const { type, source } = draft;
+    const { type, source, key, revocable } = draft;
     const time = Date.now();
     for (const service of this.#services) service.numbering?.(type, time);
     const seq = ++this.head;
     const body = bodyOf(draft, seq, time);
-    const entry = { seq, type, source, target: draft.target ?? draft.to ?? null, time, body, bytes: body.length };
-    this.#entries.push(entry);
+    const target = draft.target ?? draft.to ?? null;
+    const entry = { seq, type, source, target, time, key, body, bytes: body.length, revocable };
+    this.#pending().entries.push(entry);
     this.backlogBytes += entry.bytes;
-    this.#schedule();
+    if (this.#services.some((service) => service.keeps?.(entry))) this.note('kept', seq, body);
     for (const service of this.#services) service.numbered?.(entry);
     return entry;
   }
 
   write(kind: RecordKind, key: string, value: RecordValue): void {
-    const ofKind = this.#records.get(kind);
-    if (ofKind) ofKind.set(key, value);
-    else this.#records.set(kind, new Map([[key, value]]));
-    this.#schedule();
+    this.#pending().write(kind, key, value);
+  }
+
+  note(kind: NoteKind, seq: number, value: string | null): void {
+    this.#pending().notes.push([kind, seq, value]);
+  }
+
+  trim(seq: number): void {
+    this.#pending().trim = seq;
+  }
+
+  /** Has a commit take place, for a service that adds to it at the last moment. */
+  touch(): void {
+    this.#pending();
   }
 
   /** Resolves when all that has been appended and written so far is committed and routed. */
   settled(): Promise<void> {
-    if (this.#failure) return Promise.reject(this.#failure);
-    return (this.#next ?? this.#running)?.promise ?? Promise.resolve();
+    if (this.#sealed) return Promise.reject(this.#sealed);
+    return (this.#next ?? this.#running)?.done.promise ?? Promise.resolve();
   }
 
-  /** Runs `act` once all so far is committed, and never if that fails. */
+  /** The same for a caller who must not wait for room on the disk: it rejects if the next try fails. */
+  acknowledged(): Promise<void> {
+    if (this.#sealed) return Promise.reject(this.#sealed);
+    if (this.trouble) this.#soon();
+    return (this.#next ?? this.#running)?.attempt.promise ?? Promise.resolve();
+  }
+
+  /** Waits for work that involves commits, but rejects when one of them fails. The work goes on once there is room. */
+  unlessStalled<Result>(work: Promise<Result>): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      this.#onStall.add(reject);
+      work.then(resolve, reject).finally(() => this.#onStall.delete(reject));
+    });
+  }
+
+  /** Runs `act` once all so far is committed, and never if the team closes first. */
   afterCommit(act: () => void): void {
     this.settled().then(act, () => {});
   }
 
+  /** From now on, a commit that fails is not tried again. */
+  stopRetrying(): void {
+    if (this.#phase === 'held') return;
+    this.#phase = 'closing';
+    this.#soon();
+  }
+
   /** Takes no more. */
   seal(reason: TroupeError): void {
-    this.#failure ??= reason;
-    this.#next?.reject(reason);
+    this.#sealed ??= reason;
+    clearTimeout(this.#retry);
+    this.#next?.done.reject(reason);
+    this.#next?.attempt.reject(reason);
   }
 
-  #schedule(): void {
-    if (this.#next) return;
-    this.#next = deferred();
-    if (!this.#running) setImmediate(() => this.#commit());
+  #pending(): Pending {
+    if (this.#next) return this.#next;
+    this.#next = new Pending();
+    this.#soon();
+    return this.#next;
   }
 
-  #takeBatch(): Batch & { events: Entry[] } {
-    for (const service of this.#services) service.committing?.();
-    const records: [string, string, string | null][] = [];
-    for (const [kind, ofKind] of this.#records) {
-      for (const [key, value] of ofKind) records.push([kind, key, typeof value === 'function' ? value() : value]);
-    }
-    const events = this.#entries;
-    this.#entries = [];
-    this.#records = new Map();
-    this.backlogBytes = 0;
-    return { events, records };
+  #soon(): void {
+    if (this.#due || this.#running || !this.#next || this.#phase === 'held') return;
+    this.#due = true;
+    clearTimeout(this.#retry);
+    setImmediate(() => this.#commit());
   }
 
   async #commit(): Promise<void> {
-    if (this.#failure) return;
-    const done = this.#next as Deferred;
-    const batch = this.#takeBatch();
-    this.#running = done;
+    if (this.#sealed) return;
+    for (const service of this.#services) service.committing?.();
+    const pending = this.#next as Pending;
+    this.#running = pending;
     this.#next = undefined;
+    this.#due = false;
+    this.backlogBytes = 0;
     try {
-      await this.#journal.commit(batch);
+      await this.#journal.commit(pending.toBatch());
     } catch (thrown) {
-      const error = asTroupeError(thrown, 'JOURNAL_FAILED', 'Could not write to the journal');
+      this.#failed(pending, asTroupeError(thrown, 'JOURNAL_FAILED', 'Could not write to the journal'));
+      return;
+    }
+    this.#running = this.trouble = undefined;
+    this.#soon();
+    for (const service of this.#services) service.committed?.(pending.entries);
+    pending.attempt.resolve();
+    pending.done.resolve();
+  }
+
+  #failed(pending: Pending, error: TroupeError): void {
+    for (const reject of this.#onStall) reject(error);
+    pending.attempt.reject(error);
+    pending.attempt = deferred();
+    this.#next?.attempt.reject(error);
+    if (this.#next) pending.absorb(this.#next);
+    this.#next = pending;
+    this.#running = undefined;
+    if (error.code !== 'JOURNAL_UNWRITABLE' || this.#phase === 'closing') {
       this.seal(error);
-      done.reject(error);
       for (const service of this.#services) service.failed?.(error);
       return;
     }
-    this.#running = undefined;
-    if (this.#next) setImmediate(() => this.#commit());
-    for (const service of this.#services) service.committed?.(batch.events);
-    done.resolve();
+    this.#revoke(pending);
+    const first = !this.trouble || this.head !== this.#next.entries.at(-1)?.seq;
+    this.trouble = error;
+    if (first) for (const service of this.#services) service.stalled?.(error);
+    this.#retry = setTimeout(() => this.#soon(), RETRY_MS);
+  }
+
+  #revoke(pending: Pending): void {
+    const seqs = new Set(pending.entries.flatMap(({ seq, revocable }) => (revocable ? [seq] : [])));
+    if (seqs.size === 0) return;
+    pending.entries = pending.entries.filter(({ seq }) => !seqs.has(seq));
+    pending.notes = pending.notes.filter(([kind, seq]) => kind !== 'kept' || !seqs.has(seq));
+    for (const service of this.#services) pending.entries = service.revoked?.(seqs, pending.entries) ?? pending.entries;
   }
 }

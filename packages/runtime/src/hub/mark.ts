@@ -1,5 +1,6 @@
 import type { Ledger, Service } from './ledger.js';
 import type { Router } from './mail/router.js';
+import type { Subscribers } from './mail/subscribers.js';
 import type { Roster } from './tree/roster.js';
 import type { Windows } from './windows.js';
 
@@ -16,6 +17,7 @@ interface Parts {
   router: Router;
   roster: Roster;
   windows: Windows;
+  subscribers: Subscribers;
 }
 
 /**
@@ -23,8 +25,9 @@ interface Parts {
  * one record, which keeps a reopening from reading the whole history.
  */
 export class Mark implements Service {
+  /** Where this process has last set it. */
+  seq = 0;
   readonly #parts: Parts;
-  #seq = 0;
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -33,13 +36,14 @@ export class Mark implements Service {
   committing(): void {
     const { router, roster } = this.#parts;
     // It walks the whole roster, so a large team is marked less often.
-    if (router.routed - this.#seq >= Math.max(EVENTS_BETWEEN_MARKS, roster.members.size)) this.set();
+    if (router.routed - this.seq >= Math.max(EVENTS_BETWEEN_MARKS, roster.members.size)) this.set();
   }
 
   set(): void {
-    const { ledger, router, roster, windows } = this.#parts;
-    this.#seq = router.routed;
+    const { ledger, router, roster, windows, subscribers } = this.#parts;
+    this.seq = router.routed;
     windows.saveAll();
+    subscribers.saveAll();
     const record: MarkRecord = { seq: router.routed, behind: [] };
     for (const { name, mailbox } of roster.members.values()) {
       if (mailbox.depth > 0) record.behind.push([name, mailbox.cursor]);

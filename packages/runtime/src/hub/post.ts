@@ -15,14 +15,15 @@ import {
 import type { Answer } from '../protocol.js';
 import { type Ask, type Asks, DEFAULT_ASK_TIMEOUT_MS } from './asks.js';
 import type { DeadLetters } from './dead-letters.js';
+import { type Draft, replyToOf } from './envelope.js';
 import type { Gate } from './gate.js';
-import { type Draft, type Entry, replyToOf } from './ledger.js';
+import type { Entry } from './pending.js';
 import type { Roster } from './tree/roster.js';
 
 const REPLY = 'troupe.reply';
 
 /** What a user's code or an agent has made. */
-export type Message = Pick<Draft, 'type' | 'json' | 'source' | 'to' | 'isAsk'>;
+export type Message = Pick<Draft, 'type' | 'json' | 'source' | 'to' | 'isAsk' | 'key' | 'revocable'>;
 
 interface Parts {
   gate: Gate;
@@ -62,14 +63,15 @@ export class Post {
     return gate.enter({ ...message, trail, cause: cause?.seq });
   }
 
-  /** For a step that has ended: what is refused becomes a dead letter. */
-  emit(message: Message, cause: Cause | undefined): void {
+  /** For a step that has ended: what is refused becomes a dead letter. Returns the `seq` of what is not. */
+  emit(message: Message, cause: Cause | undefined): number | undefined {
     try {
-      this.admit(message, cause);
+      return this.admit(message, cause).seq;
     } catch (error) {
       if (!(error instanceof TroupeError)) throw error;
-      if (error.code === 'CHAIN_CUT') return;
-      this.#parts.deadLetters.announce(message.source, copyOf(message, cause), error, cause);
+      if (error.code !== 'CHAIN_CUT')
+        this.#parts.deadLetters.announce(message.source, copyOf(message, cause), error, cause);
+      return undefined;
     }
   }
 

@@ -1,5 +1,5 @@
 import { fromErrorData, type TroupeError } from '@troupe/core';
-import type { Checkpoint, Holder, Output, Report, ToHub } from '../protocol.js';
+import type { CallKey, Checkpoint, Output, Report, ToHub } from '../protocol.js';
 import type { Answers } from './answers.js';
 import type { Calls } from './calls.js';
 import type { DeadLetters } from './dead-letters.js';
@@ -11,6 +11,7 @@ import type { Post } from './post.js';
 import type { HostLink } from './threads/host-link.js';
 import type { Start, Starts } from './threads/starts.js';
 import type { Timers } from './timers.js';
+import type { Trace } from './trace.js';
 import type { Member } from './tree/member.js';
 import type { Strikes } from './tree/strikes.js';
 import type { Supervision } from './tree/supervision.js';
@@ -23,6 +24,7 @@ interface Parts {
   deadLetters: DeadLetters;
   timers: Timers;
   answers: Answers;
+  trace: Trace;
   starts: Starts;
   calls: Calls;
   strikes: Strikes;
@@ -40,10 +42,11 @@ export class Reports {
   }
 
   receive(link: HostLink, { reports, wantsCredit, midRound }: Extract<ToHub, { kind: 'reports' }>): void {
-    const { ledger, starts, catchUp } = this.#parts;
+    const { ledger, starts, catchUp, calls } = this.#parts;
     const hungry = this.#hungry.get(link) ?? new Set();
     this.#hungry.set(link, hungry);
     for (const report of reports) {
+      if (report.kind === 'call' && report.call.kind === 'outcome') calls.finished(report.call, report.key as CallKey);
       const start = starts.numbered(report.start);
       if (!start) continue;
       this.#apply(start, report);
@@ -78,10 +81,14 @@ export class Reports {
     }
   }
 
-  #checkpoint(start: Start, { cursor, passed, progress, state, outputs, invokes }: Checkpoint): void {
-    const { ledger, gate, answers, strikes, supervision } = this.#parts;
+  #checkpoint(start: Start, checkpoint: Checkpoint): void {
+    const { ledger, gate, answers, strikes, supervision, trace } = this.#parts;
+    const { cursor, passed, progress, state, outputs, invokes } = checkpoint;
     const { member, link } = start;
     const { name, mailbox } = member;
+    const resuming = !start.reported && member.state !== undefined;
+    start.reported = true;
+    trace.before(member, checkpoint);
     if (start.phase === 'starting') {
       start.phase = 'running';
       start.settled.resolve();
@@ -105,19 +112,20 @@ export class Reports {
       supervision.progressed(member);
     }
     start.invokes = invokes?.length ?? 0;
-    answers.release(name, (holder: Holder) =>
-      typeof holder === 'number' ? holder <= cursor : !invokes?.includes(holder),
-    );
-    if (outputs) for (const output of outputs) this.#output(member, output);
+    answers.release(name, ({ holder }) => (typeof holder === 'number' ? holder <= cursor : !invokes?.includes(holder)));
+    const seqs = outputs?.map((output) => this.#output(member, output)) ?? [];
+    // A replay has no restarts, so what callbacks do each time that they are started again is left out.
+    if (!resuming) trace.steps(name, start.cursor, checkpoint, seqs);
+    start.cursor = cursor;
   }
 
-  #output(member: Member, output: Output): void {
+  /** Returns the `seq` of a publish or send that was let in. */
+  #output(member: Member, output: Output): number | undefined {
     const { post, timers, deadLetters } = this.#parts;
     const source = member.name;
     switch (output.kind) {
       case 'event':
-        post.emit({ type: output.type, json: output.json, source, to: output.to }, output.cause);
-        break;
+        return post.emit({ type: output.type, json: output.json, source, to: output.to }, output.cause);
       case 'reply':
         post.reply(source, output.replyTo, output.json, output.cause);
         break;
@@ -127,11 +135,16 @@ export class Reports {
       case 'cancel':
         timers.cancel(member, output.id);
         break;
-      case 'refusal':
+      case 'refusal': {
+        const { event } = output.letter;
         deadLetters.bury(source, output.letter, fromErrorData(output.error) as TroupeError);
+        // A timer that was set by earlier code would otherwise make a dead letter at every tick, for ever.
+        if (event.source === source) timers.cancelAll(member, ({ ticked }) => ticked === event.seq);
         break;
+      }
       default:
         output satisfies never;
     }
+    return undefined;
   }
 }

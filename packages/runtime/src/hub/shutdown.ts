@@ -29,32 +29,36 @@ async function endAgents({ roster, starts, membership }: Hub): Promise<void> {
   await membership.departures();
 }
 
-async function lastWords({ gate, ledger, mark, roster, subscribers }: Hub): Promise<void> {
+async function lastWords({ gate, ledger, mark, roster, subscribers }: Hub, drainMs: number): Promise<void> {
   gate.announce('troupe.team.closed', { team: roster.root.name });
-  await ledger.settled();
-  mark.set();
   await ledger.settled();
   const deadline = Date.now() + SUBSCRIBERS_MS;
   while (subscribers.behind(true) && Date.now() < deadline) await sleep(1);
+  await within(drainMs, subscribers.halt());
+  mark.set();
+  await ledger.settled();
 }
 
 /** Ends all that the hub has started. With no `drainMs` the team never ran, and nothing more is written. */
 export async function shutDown(hub: Hub, drainMs: number | undefined): Promise<void> {
-  const { launcher, timers, windows, asks, subscribers, ledger, hosts, roster } = hub;
+  const { launcher, timers, windows, asks, subscribers, ledger, hosts, roster, retention, intake } = hub;
   const closed = new TroupeError('TEAM_CLOSED', `Team "${roster.root.name}" has closed.`);
   launcher.halt();
   timers.halt();
+  retention.halt();
+  ledger.stopRetrying();
   windows.setRunning(false);
   try {
     if (drainMs === undefined) return;
+    await intake.drained();
     await drain(hub, drainMs);
     await endAgents(hub);
-    await lastWords(hub);
+    await lastWords(hub, drainMs);
   } finally {
     // The asks between agents stay in the journal, and go on when the team reopens.
     for (const { replyTo } of asks.from.of(OUTSIDE)) asks.fail(replyTo, closed);
     asks.clear();
-    subscribers.clear();
+    subscribers.halt();
     ledger.seal(closed);
     await hosts.close();
   }

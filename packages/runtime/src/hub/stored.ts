@@ -1,13 +1,28 @@
 import type { Records } from '@troupe/journal';
 import type { AnswerRecord } from './answers.js';
-import type { RecordKind } from './ledger.js';
+import type { SubscriptionRecord } from './mail/subscribers.js';
 import type { MarkRecord } from './mark.js';
+import type { RecordKind } from './pending.js';
+import type { Landmarks } from './relocation.js';
 import type { TimerRecord } from './timers.js';
 import type { AgentRecord } from './tree/member.js';
+import type { SupervisorRecord } from './tree/roster.js';
 import type { WindowRecord } from './windows.js';
+
+/** The journal's `team` record. */
+export interface TeamRecord {
+  /** Random, so that two teams never make the same idempotency key. */
+  id: string;
+  name: string;
+  landmarks: Landmarks;
+}
 
 /** The journal's records, read as what they mean. */
 export class Stored {
+  /** Absent in a new journal. */
+  readonly team: TeamRecord | undefined;
+  readonly supervisors: Map<string, SupervisorRecord>;
+  readonly subscriptions: Map<string, SubscriptionRecord>;
   readonly agents: Map<string, AgentRecord>;
   readonly timers: TimerRecord[];
   readonly answers: AnswerRecord[];
@@ -17,6 +32,9 @@ export class Stored {
 
   constructor(records: Records) {
     this.#records = records;
+    this.team = this.#parsed<TeamRecord>('team').get('');
+    this.supervisors = this.#parsed('supervisor');
+    this.subscriptions = this.#parsed('subscription');
     this.agents = this.#parsed('agent');
     this.timers = [...this.#parsed<TimerRecord>('timer').values()];
     this.answers = [...this.#parsed<AnswerRecord>('answer').values()];

@@ -26,7 +26,7 @@ const keyOf = (agent: string, id: string): string => JSON.stringify([agent, id])
 export class Timers {
   readonly #ledger: Ledger;
   readonly #deadLetters: DeadLetters;
-  readonly #byAgent = new Map<Member, Map<string, Cancel>>();
+  readonly #byAgent = new Map<Member, Map<string, { timer: TimerRecord; disarm: Cancel }>>();
   #halted = false;
 
   constructor(ledger: Ledger, deadLetters: DeadLetters) {
@@ -43,33 +43,43 @@ export class Timers {
       return;
     }
     const timer = { agent, id, token, type, json, due: Date.now() + ms, everyMs: repeats ? ms : undefined };
+    this.add(member, timer);
+  }
+
+  add(member: Member, timer: TimerRecord): void {
     this.#save(timer);
     this.arm(member, timer);
   }
 
   arm(member: Member, timer: TimerRecord): void {
-    const timers = this.#byAgent.get(member) ?? new Map<string, Cancel>();
+    const timers = this.#byAgent.get(member) ?? new Map();
     this.#byAgent.set(member, timers);
-    timers.set(timer.id, this.#halted ? () => {} : alarm(timer.due, () => this.#fire(member, timer)));
+    timers.set(timer.id, {
+      timer,
+      disarm: this.#halted ? () => {} : alarm(timer.due, () => this.#fire(member, timer)),
+    });
   }
 
   cancel(member: Member, id: string): void {
     const timers = this.#byAgent.get(member);
     if (!timers?.has(id)) return;
-    timers.get(id)?.();
+    timers.get(id)?.disarm();
     timers.delete(id);
     if (timers.size === 0) this.#byAgent.delete(member);
     this.#ledger.write('timer', keyOf(member.name, id), null);
   }
 
-  cancelAll(member: Member): void {
-    for (const id of this.#byAgent.get(member)?.keys() ?? []) this.cancel(member, id);
+  /** Returns those that it has cancelled. */
+  cancelAll(member: Member, which: (timer: TimerRecord) => boolean = () => true): TimerRecord[] {
+    const timers = [...(this.#byAgent.get(member)?.values() ?? [])].map(({ timer }) => timer).filter(which);
+    for (const { id } of timers) this.cancel(member, id);
+    return timers;
   }
 
   /** Lets no more fire. They stay in the journal. */
   halt(): void {
     this.#halted = true;
-    for (const timers of this.#byAgent.values()) for (const cancel of timers.values()) cancel();
+    for (const timers of this.#byAgent.values()) for (const { disarm } of timers.values()) disarm();
   }
 
   #fire(member: Member, timer: TimerRecord): void {

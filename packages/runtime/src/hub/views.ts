@@ -4,7 +4,7 @@ import { Member, type TreeNode } from './tree/member.js';
 
 function statusOf({ starts }: Hub, member: Member): AgentStatus {
   const { standing, record } = member;
-  if (standing === 'leaving' || standing === 'left') return 'stopped';
+  if (standing === 'leaving' || standing === 'retiring' || standing === 'left') return 'stopped';
   if (standing !== 'active') return standing;
   if (starts.of(member)?.phase === 'running') return 'running';
   return record.restarts > 0 || member.retries > 0 ? 'restarting' : 'starting';

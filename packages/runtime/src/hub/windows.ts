@@ -3,6 +3,7 @@ import {
   type Header,
   type Letter,
   RUNTIME,
+  resultWithout,
   Subscriptions,
   WindowFold,
   type WindowSpec,
@@ -10,9 +11,11 @@ import {
 } from '@troupe/core';
 import type { Journal } from '@troupe/journal';
 import { alarm, type Cancel } from '../alarm.js';
+import { letterOf } from './envelope.js';
 import type { Gate } from './gate.js';
-import { type Entry, type Ledger, letterOf, type Service } from './ledger.js';
+import type { Ledger, Service } from './ledger.js';
 import { letterPages } from './mail/pages.js';
+import type { Entry } from './pending.js';
 
 const CLOSED = 'troupe.window.closed';
 
@@ -110,6 +113,19 @@ export class Windows implements Service {
       for (const trigger of triggers) this.#close(owner, trigger, true);
       this.#arm(owner);
     }
+  }
+
+  revoked(seqs: ReadonlySet<number>, rest: Entry[]): Entry[] {
+    for (const owner of this.#owners.values()) {
+      owner.fold.forget(seqs);
+      this.#arm(owner);
+    }
+    return rest.flatMap((entry) => {
+      if (entry.type !== CLOSED) return entry;
+      const letter = letterOf(entry.body);
+      const data = resultWithout(letter.event.data, seqs);
+      return data ? { ...entry, body: JSON.stringify({ ...letter, event: { ...letter.event, data } }) } : [];
+    });
   }
 
   #observers({ seq, type, target }: Header): Owner[] {

@@ -10,9 +10,19 @@ export interface Outlet {
   reader: number;
 }
 
+export interface MailboxSpec {
+  /** The agent's name. A subscriber has none. */
+  name?: string;
+  /** Whose it is, as the subject of a sentence. */
+  owner?: string;
+  patterns: readonly string[];
+  latestOnly?: readonly string[];
+}
+
+const NONE: readonly string[] = [];
+
 /** A cursor in the journal, and counts of the events past it that are meant for one reader. */
 export class Mailbox {
-  /** The agent's name. A subscriber has none. */
   readonly name: string | undefined;
   readonly patterns: readonly string[];
   /** Everything up to here is handled, or was not meant for it. */
@@ -27,13 +37,19 @@ export class Mailbox {
   /** For the types of which it wants only the latest: the `seq` of the newest. */
   newest: Map<string, number> | undefined;
   readonly #latestOnly: readonly string[];
+  readonly #owner: string | undefined;
   #heldBytes = 0;
 
-  constructor(name: string | undefined, patterns: readonly string[], cursor: number, latestOnly: readonly string[]) {
+  constructor({ name, owner, patterns, latestOnly = NONE }: MailboxSpec, cursor: number) {
+    this.#owner = owner;
     this.name = name;
     this.patterns = patterns;
     this.cursor = this.fedTo = cursor;
     this.#latestOnly = latestOnly;
+  }
+
+  get owner(): string {
+    return this.#owner ?? `Agent "${this.name}"`;
   }
 
   /** Whether the reader would have room, if it held this much more than it does. */

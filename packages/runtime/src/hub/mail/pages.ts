@@ -1,11 +1,15 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Letter } from '@troupe/core';
-import type { Journal, SizedHeader } from '@troupe/journal';
-import { letterOf } from '../ledger.js';
+import type { JournalReader, SizedHeader } from '@troupe/journal';
+import { letterOf } from '../envelope.js';
 import { HELD } from './mailbox.js';
 
 /** The headers of the events past `after` and up to `until`, with a turn of the event loop between pages. */
-export async function* headerPages(journal: Journal, after: number, until: number): AsyncGenerator<SizedHeader[]> {
+export async function* headerPages(
+  journal: JournalReader,
+  after: number,
+  until: number,
+): AsyncGenerator<SizedHeader[]> {
   for (let at = after; at < until; await nextTurn()) {
     const page = (await journal.headers(at, HELD.count)).filter(({ seq }) => seq <= until);
     if (page.length > 0) yield page;
@@ -20,7 +24,7 @@ export interface StoredLetter {
 
 /** The wanted letters past `after` and up to `until`, in order, a few megabytes at a time. */
 export async function* letterPages(
-  journal: Journal,
+  journal: JournalReader,
   after: number,
   until: number,
   wanted: (header: SizedHeader) => boolean,

@@ -1,6 +1,7 @@
 import { type Header, isRuntimeType, type Run, Subscriptions, toRuns } from '@troupe/core';
 import type { SizedHeader } from '@troupe/journal';
-import type { Entry, Service } from '../ledger.js';
+import type { Service } from '../ledger.js';
+import type { Entry } from '../pending.js';
 import type { Mailbox } from './mailbox.js';
 import { type Delivery, Parcel } from './parcel.js';
 
@@ -16,19 +17,37 @@ export function countPast(run: Run, seq: number): number {
 export class Router implements Service {
   /** The last `seq` that has been routed. */
   routed = 0;
+  readonly #all = new Set<Mailbox>();
   readonly #named = new Map<string, Mailbox>();
   readonly #subscriptions = new Subscriptions<Mailbox>();
   readonly #unsent = new Set<Parcel>();
 
   add(mailbox: Mailbox): void {
+    this.#all.add(mailbox);
     if (mailbox.name !== undefined) this.#named.set(mailbox.name, mailbox);
     this.#subscriptions.add(mailbox, mailbox.patterns);
   }
 
   remove(mailbox: Mailbox): void {
+    this.#all.delete(mailbox);
     if (mailbox.name !== undefined) this.#named.delete(mailbox.name);
     this.#subscriptions.remove(mailbox, mailbox.patterns);
     mailbox.connect(undefined);
+  }
+
+  /** Where the earliest cursor stands, whether or not there is mail past it. */
+  earliestCursor(latest: number): number {
+    let earliest = latest;
+    for (const { cursor } of this.#all) earliest = Math.min(earliest, cursor);
+    return earliest;
+  }
+
+  /** The mailbox with the oldest unread event, if any has one. */
+  slowest(): Mailbox | undefined {
+    let slowest: Mailbox | undefined;
+    for (const mailbox of this.#all)
+      if (mailbox.depth > 0 && (!slowest || mailbox.cursor < slowest.cursor)) slowest = mailbox;
+    return slowest;
   }
 
   parcel(send: (delivery: Delivery) => void): Parcel {

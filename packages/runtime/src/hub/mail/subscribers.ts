@@ -1,22 +1,19 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { deepFreeze, type Letter, messageOf, type TroupeEvent } from '@troupe/core';
+import { deepFreeze, type Letter, quote, TroupeError } from '@troupe/core';
 import type { Logger } from 'pino';
-import { Queue } from '../../queue.js';
 import type { Ledger } from '../ledger.js';
 import type { CatchUp } from './catch-up.js';
 import { Mailbox } from './mailbox.js';
 import type { Delivery, Parcel } from './parcel.js';
 import type { Router } from './router.js';
+import { type Listener, Subscriber } from './subscriber.js';
 
-/** Listeners run on the hub's thread, so they give way after this long. */
-const SLICE_MS = 4;
-
-interface Subscriber {
-  mailbox: Mailbox;
-  listener: (event: TroupeEvent) => unknown;
-  events: Queue<TroupeEvent>;
-  phase: 'idle' | 'calling' | 'awaiting';
+/** A durable subscription as the journal's `subscription` record holds it. */
+export interface SubscriptionRecord {
+  pattern: string;
+  cursor: number;
 }
+
+export type Unsubscribe = (options?: { forget?: boolean }) => void;
 
 interface Parts {
   ledger: Ledger;
@@ -30,6 +27,7 @@ export class Subscribers {
   readonly #parts: Parts;
   readonly #parcel: Parcel;
   readonly #byReader = new Map<number, Subscriber>();
+  readonly #durable = new Map<string, Subscriber>();
   #lastReader = 0;
 
   constructor(parts: Parts) {
@@ -37,30 +35,75 @@ export class Subscribers {
     this.#parcel = parts.router.parcel((delivery) => this.#receive(delivery));
   }
 
-  add(pattern: string, listener: Subscriber['listener']): () => void {
-    const { ledger, router } = this.#parts;
-    const reader = ++this.#lastReader;
-    const mailbox = new Mailbox(undefined, [pattern], ledger.head, []);
-    mailbox.connect({ parcel: this.#parcel, reader });
-    router.add(mailbox);
-    this.#byReader.set(reader, { mailbox, listener, events: new Queue(), phase: 'idle' });
-    return () => {
-      this.#byReader.delete(reader);
-      router.remove(mailbox);
+  add(pattern: string, listener: Listener, durable?: string): Unsubscribe {
+    const known = durable === undefined ? undefined : this.#durable.get(durable);
+    if (known) checkFree(known, pattern);
+    const subscriber = known ?? this.#create({ pattern, cursor: this.#parts.ledger.head }, durable);
+    if (!known) this.#save(subscriber);
+    if (!subscriber.mailbox.outlet) subscriber.mailbox.connect({ parcel: this.#parcel, reader: subscriber.reader });
+    subscriber.listen(listener);
+    let subscribed = true;
+    return (options) => {
+      if (subscribed) subscriber.listen(undefined);
+      subscribed = false;
+      if (durable === undefined || (options?.forget && !subscriber.listening)) this.#remove(subscriber);
     };
+  }
+
+  /** A durable subscription collects its events whether or not anyone listens. */
+  restore(name: string, record: SubscriptionRecord): void {
+    this.#create(record, name);
+  }
+
+  /** Moves the stored cursors of the durable ones past the events that were not for them. */
+  saveAll(): void {
+    for (const subscriber of this.#durable.values()) this.#save(subscriber);
   }
 
   /** Whether a listener has yet to be called with some event. With `patient`, one that is being awaited counts too. */
   behind(patient: boolean): boolean {
-    for (const { mailbox, phase } of this.#byReader.values()) {
-      if (mailbox.depth > 0 && (patient || phase !== 'awaiting')) return true;
+    for (const { mailbox, phase, listening } of this.#byReader.values()) {
+      if (listening && mailbox.depth > 0 && (patient || phase !== 'awaiting')) return true;
     }
     return false;
   }
 
-  clear(): void {
-    for (const { mailbox } of this.#byReader.values()) this.#parts.router.remove(mailbox);
-    this.#byReader.clear();
+  /** Calls no listener any more. Resolves when the durable ones have finished the events that they are in. */
+  async halt(): Promise<void> {
+    for (const subscriber of this.#byReader.values()) subscriber.listen(undefined);
+    await Promise.all([...this.#durable.values()].map(({ served }) => served));
+  }
+
+  #create({ pattern, cursor }: SubscriptionRecord, durable: string | undefined): Subscriber {
+    const { router, catchUp, log } = this.#parts;
+    const owner = durable === undefined ? `A subscriber to "${pattern}"` : `The durable subscription ${quote(durable)}`;
+    const mailbox = new Mailbox({ owner, patterns: [pattern] }, cursor);
+    const subscriber: Subscriber = new Subscriber(++this.#lastReader, mailbox, durable, {
+      log,
+      moved: () => this.#save(subscriber),
+      hungry: () => catchUp.offer(mailbox),
+    });
+    router.add(mailbox);
+    this.#byReader.set(subscriber.reader, subscriber);
+    if (durable !== undefined) this.#durable.set(durable, subscriber);
+    return subscriber;
+  }
+
+  #remove({ reader, mailbox, durable }: Subscriber): void {
+    if (!this.#byReader.delete(reader)) return;
+    this.#parts.router.remove(mailbox);
+    if (durable === undefined) return;
+    this.#durable.delete(durable);
+    this.#parts.ledger.write('subscription', durable, null);
+  }
+
+  #save({ durable, mailbox, reader }: Subscriber): void {
+    const { ledger, router } = this.#parts;
+    if (durable === undefined || !this.#byReader.has(reader)) return;
+    ledger.write('subscription', durable, () => {
+      const cursor = mailbox.depth > 0 ? mailbox.cursor : Math.max(mailbox.cursor, router.routed);
+      return JSON.stringify({ pattern: mailbox.patterns[0] as string, cursor } satisfies SubscriptionRecord);
+    });
   }
 
   #receive(delivery: Delivery): void {
@@ -68,37 +111,15 @@ export class Subscribers {
     const letters: Letter[] = deepFreeze(JSON.parse(delivery.letters));
     for (let at = 0; at < delivery.picks.length; at += 3) {
       const [reader, index, count] = delivery.picks.slice(at, at + 3) as [number, number, number];
-      const subscriber = this.#byReader.get(reader);
-      if (!subscriber) continue;
-      for (const { event } of letters.slice(index, index + count)) subscriber.events.push(event);
-      if (subscriber.phase !== 'idle') continue;
-      subscriber.phase = 'calling';
-      // The user's code never runs in the middle of routing.
-      queueMicrotask(() => this.#serve(subscriber));
+      this.#byReader.get(reader)?.take(letters.slice(index, index + count));
     }
   }
+}
 
-  async #serve(subscriber: Subscriber): Promise<void> {
-    const { mailbox, events, listener } = subscriber;
-    let deadline = performance.now() + SLICE_MS;
-    while (events.length > 0 && mailbox.outlet) {
-      const event = events.shift() as TroupeEvent;
-      try {
-        const result = listener(event) as PromiseLike<unknown> | undefined;
-        if (typeof result?.then === 'function') {
-          subscriber.phase = 'awaiting';
-          await result;
-        }
-      } catch (err) {
-        this.#parts.log.error({ err, seq: event.seq }, `A subscriber to "${event.type}" threw: ${messageOf(err)}`);
-      }
-      subscriber.phase = 'calling';
-      mailbox.pass(event.seq, 1);
-      if (performance.now() < deadline) continue;
-      await nextTurn();
-      deadline = performance.now() + SLICE_MS;
-    }
-    subscriber.phase = 'idle';
-    this.#parts.catchUp.offer(mailbox);
-  }
+function checkFree({ listening, mailbox }: Subscriber, pattern: string): void {
+  if (listening)
+    throw new TroupeError('NAME_TAKEN', `${mailbox.owner} has a listener already. Unsubscribe that first.`);
+  if (mailbox.patterns[0] === pattern) return;
+  const advice = 'Give the new pattern a new name, and end the old subscription with unsubscribe({ forget: true }).';
+  throw new TroupeError('INVALID_OPTIONS', `${mailbox.owner} is for "${mailbox.patterns[0]}". ${advice}`);
 }

@@ -1,9 +1,9 @@
 import { chooseThread } from '@troupe/core';
-import { Piscina } from 'piscina';
 import type { HostSettings } from '../../protocol.js';
 import type { Router } from '../mail/router.js';
 import type { Member } from '../tree/member.js';
 import { HostLink, type LinkListener } from './host-link.js';
+import { createPool } from './pool.js';
 import { watch } from './watchdog.js';
 
 export interface HostsSettings extends Omit<HostSettings, 'memory'> {
@@ -21,7 +21,7 @@ export class Hosts {
   readonly #settings: HostsSettings;
   readonly #router: Router;
   readonly #listener: LinkListener;
-  readonly #pool: Piscina;
+  readonly #pool = createPool();
   readonly #seats = new Map<Member, HostLink>();
   readonly #wards = new WeakMap<Member, Ward>();
   #shared: HostLink[] = [];
@@ -30,19 +30,6 @@ export class Hosts {
     this.#settings = settings;
     this.#router = router;
     this.#listener = listener;
-    this.#pool = new Piscina({
-      filename: new URL('./host.js', import.meta.url).href,
-      minThreads: 0,
-      // A task past this would wait in silence. The real bounds are `threads` and `limits.ownThreads`.
-      maxThreads: 100_000,
-      atomics: 'disabled',
-      idleTimeout: Number.POSITIVE_INFINITY,
-      recordTiming: false,
-      // A thread inherits the process's flags, but refuses to load a file under this one.
-      ...(process.execArgv.some((flag) => flag.startsWith('--input-type')) && { execArgv: [] }),
-    });
-    // The task of a thread that fails is rejected too, and that is where it is handled.
-    this.#pool.on('error', () => {});
   }
 
   /** The agent's thread, which is started if need be. */
@@ -94,8 +81,8 @@ export class Hosts {
   }
 
   #newThread(): HostLink {
-    const { limits, logLevel, team, blockedAfterMs } = this.#settings;
-    const link = new HostLink(this.#pool, { limits, logLevel, team }, this.#router, this.#listener);
+    const { limits, logLevel, team, probation, blockedAfterMs } = this.#settings;
+    const link = new HostLink(this.#pool, { limits, logLevel, team, probation }, this.#router, this.#listener);
     watch(link, blockedAfterMs);
     return link;
   }

@@ -22,6 +22,10 @@ export interface Start {
   readonly settled: Deferred;
   /** How many of its invoked promises have not settled. */
   invokes: number;
+  /** The cursor of its last checkpoint. */
+  cursor: number;
+  /** Whether its first step has ended. */
+  reported: boolean;
   /** Whether it has taken any step but the first. */
   progressed: boolean;
 }
@@ -77,6 +81,8 @@ export class Starts {
       phase: 'starting',
       settled: deferred(),
       invokes: 0,
+      cursor: mailbox.cursor,
+      reported: false,
       progressed: false,
     };
     this.#byNumber.set(number, start);

@@ -6,10 +6,15 @@ import {
   resolveRunOptions,
 } from '@troupe/core';
 import type { Careful } from '../../protocol.js';
+import type { AnswerRecord } from '../answers.js';
 import { Mailbox } from '../mail/mailbox.js';
+import type { TimerRecord } from '../timers.js';
+
+/** The ways out of a team. `retiring` is for one that the team's definition no longer has. */
+export type Departure = 'done' | 'leaving' | 'retiring';
 
 /** What is wanted of an agent, which outlasts the process. Whether it is running at this moment is another matter. */
-export type Standing = 'active' | 'paused' | 'stopped' | 'failed' | 'done' | 'leaving' | 'left';
+export type Standing = 'active' | 'paused' | 'stopped' | 'failed' | Departure | 'left';
 
 /** An agent as the journal's `agent` record holds it. Its cursor and state change far more often, and have their own. */
 export interface AgentRecord {
@@ -23,11 +28,15 @@ export interface AgentRecord {
   spawned: boolean;
   /** The `seq` at which it joined, which gives the order of start. */
   joined: number;
+  /** The last `seq` when its state was last as new. It tells the lives of one name apart. */
+  born: number;
   standing: Standing;
   /** Why it has that standing, or why it last crashed. */
   reason?: string;
   /** It was stopped only because the agent above it was, and comes back with that one. */
   withParent?: true;
+  /** It failed because its state did not fit the code, so it is tried again when the team reopens. */
+  unfit?: true;
   restarts: number;
   /** Failures since its last committed step. */
   streak: number;
@@ -35,11 +44,14 @@ export interface AgentRecord {
   strikes: Record<string, number>;
   /** The events past its cursor that have become dead letters. */
   skips: number[];
+  /** How many times in a row the process has ended while its code was running, and for which event. */
+  deaths?: { seq: number; count: number };
+  /** What a retired agent had, for the case that the team's definition has it again. */
+  keepsake?: { state?: string; timers: TimerRecord[]; answers: AnswerRecord[] };
 }
 
 /** Why an agent's code is not to be had. It is not stored, so the agent goes on as it was once the code is back. */
 export interface Absence {
-  standing: 'stopped' | 'failed';
   reason: string;
 }
 
@@ -90,11 +102,11 @@ export class Member {
     this.definition = definition;
     this.options = resolveRunOptions(record.options, definition ?? {});
     this.parent = parent;
-    this.mailbox = new Mailbox(name, record.subscribes, cursor, definition?.latestOnly ?? []);
+    this.mailbox = new Mailbox({ name, patterns: record.subscribes, latestOnly: definition?.latestOnly }, cursor);
   }
 
   get standing(): Standing {
-    return this.#absence && !this.leaving ? this.#absence.standing : this.record.standing;
+    return this.#absence && !this.leaving ? 'failed' : this.record.standing;
   }
 
   get reason(): string | undefined {
@@ -108,7 +120,7 @@ export class Member {
 
   get leaving(): boolean {
     const { standing } = this.record;
-    return standing === 'done' || standing === 'leaving' || standing === 'left';
+    return standing === 'done' || standing === 'leaving' || standing === 'retiring' || standing === 'left';
   }
 }
 

@@ -1,6 +1,6 @@
 import { type AgentDefinition, type Header, RUNTIME, type RunOptions, TroupeError } from '@troupe/core';
 import type { Journal } from '@troupe/journal';
-import type { Answers } from '../answers.js';
+import type { AnswerRecord, Answers } from '../answers.js';
 import type { Asks } from '../asks.js';
 import type { DeadLetters } from '../dead-letters.js';
 import type { Gate } from '../gate.js';
@@ -10,8 +10,9 @@ import type { Router } from '../mail/router.js';
 import type { Hosts } from '../threads/hosts.js';
 import type { Starts } from '../threads/starts.js';
 import type { Timers } from '../timers.js';
+import type { Trace } from '../trace.js';
 import type { WindowRecord, Windows } from '../windows.js';
-import { type AgentRecord, agentsIn, type Branch, Member } from './member.js';
+import { type AgentRecord, agentsIn, type Branch, type Departure, Member } from './member.js';
 import type { Roster } from './roster.js';
 
 export interface Newcomer {
@@ -33,6 +34,7 @@ interface Parts {
   answers: Answers;
   deadLetters: DeadLetters;
   timers: Timers;
+  trace: Trace;
   windows: Windows;
   hosts: Hosts;
   starts: Starts;
@@ -47,16 +49,28 @@ export class Membership {
     this.#parts = parts;
   }
 
-  /** Gives a new agent its place and a mailbox that starts at the present. It does not start the agent. */
-  join(newcomer: Newcomer): Member {
-    const { ledger, gate, roster } = this.#parts;
+  /** Gives a new agent its place and a mailbox that starts at the present. It does not start the agent.
+   * With `former`, a retired agent comes back with what it had. */
+  join(newcomer: Newcomer, former?: AgentRecord): Member {
+    const { ledger, gate, roster, timers, answers } = this.#parts;
     const { name, definition, parent } = newcomer;
     gate.announce('troupe.agent.joined', { agent: name, supervisor: parent.name });
-    const history = { joined: ledger.head, restarts: 0, streak: 0, strikes: {}, skips: [] };
+    const history = {
+      joined: ledger.head,
+      born: former?.born ?? ledger.head,
+      restarts: 0,
+      streak: 0,
+      strikes: {},
+      skips: [],
+    };
     const record: AgentRecord = { ...this.placeOf(newcomer), ...history, standing: 'active' };
     const member = new Member(name, record, definition, parent, ledger.head);
     this.enrol(member);
     roster.save(member);
+    member.state = former?.keepsake?.state;
+    if (member.state !== undefined) ledger.write('state', name, member.state);
+    for (const timer of former?.keepsake?.timers ?? []) timers.add(member, timer);
+    for (const answer of former?.keepsake?.answers ?? []) answers.save(answer);
     return member;
   }
 
@@ -79,12 +93,17 @@ export class Membership {
     const { name, mailbox } = member;
     const message = `"${name}" started afresh after it had taken the ask, so it will not answer.`;
     this.#parts.asks.failAllTo(name, new TroupeError('AGENT_UNAVAILABLE', message), mailbox.cursor);
-    this.#dropState(member);
+    const hadLived = member.state !== undefined;
+    if (hadLived) member.record.born = this.#parts.ledger.head;
+    this.#parts.roster.save(member);
+    // The step that it was in runs again, and the outside work that this step has finished must not.
+    const runsAgain = ({ holder }: AnswerRecord) => (holder === 0 ? !hadLived : typeof holder === 'number');
+    this.#dropState(member, (call) => call.idempotencyKey === undefined || !runsAgain(call));
     await this.#dismissBrood(member, `"${name}", which spawned it, started afresh`);
   }
 
   /** Takes the agent out of the team. Those that it spawned go first, and its mail becomes dead letters. */
-  leave(member: Member, reason: string, standing: 'leaving' | 'done' = 'leaving'): Promise<void> {
+  leave(member: Member, reason: string, standing: Departure = 'leaving'): Promise<void> {
     const { name } = member;
     if (member.record.standing === 'left') return Promise.resolve();
     let departure = this.#departures.get(name);
@@ -93,6 +112,12 @@ export class Membership {
       this.#departures.set(name, departure);
     }
     return departure;
+  }
+
+  /** Has agents leave from last to first. All are marked at once, so that a crash on the way leaves none behind. */
+  async dismiss(members: readonly Member[], reason: string): Promise<void> {
+    for (const member of members) if (!member.leaving) this.#parts.roster.setStanding(member, 'leaving', reason);
+    for (const member of members.toReversed()) await this.leave(member, reason);
   }
 
   /** Set while an agent of that name is on its way out. */
@@ -104,7 +129,7 @@ export class Membership {
     return Promise.allSettled(this.#departures.values());
   }
 
-  async #depart(member: Member, reason: string, standing: 'leaving' | 'done'): Promise<void> {
+  async #depart(member: Member, reason: string, standing: Departure): Promise<void> {
     const { ledger, gate, roster, router, windows, starts, hosts, asks } = this.#parts;
     const { name } = member;
     member.plan = undefined;
@@ -114,35 +139,44 @@ export class Membership {
     await this.#dismissBrood(member, `"${name}", which spawned it, left`);
     await starts.end(member);
     hosts.vacate(member);
-    this.#dropState(member);
+    const { state } = member;
+    const { timers, calls } = this.#dropState(member, () => true);
+    const invoked = calls.filter(({ holder, answer }) => typeof holder === 'string' && answer);
+    if (standing === 'retiring') member.record.keepsake ??= { state, timers, answers: invoked };
+    roster.save(member);
 
     const why = new TroupeError('AGENT_LEFT', `"${name}" left the team before it got to this event: ${reason}.`);
     asks.failAllTo(name, new TroupeError('AGENT_LEFT', `"${name}" left the team without answering: ${reason}.`));
     await ledger.settled();
-    if (member.mailbox.depth > 0) await this.#buryMail(member, lastMail, why);
+    if (member.mailbox.depth > 0) await this.#buryMail(member, lastMail, why, calls);
 
     router.remove(member.mailbox);
     roster.remove(member);
     roster.setStanding(member, 'left', reason);
     // A declared agent keeps its record, or it would join again whenever the team reopens.
-    if (!roster.declared.has(name)) ledger.write('agent', name, null);
+    if (!roster.declared.has(name) && !member.record.keepsake) ledger.write('agent', name, null);
     ledger.write('cursor', name, null);
     gate.announce('troupe.agent.left', { agent: name, reason });
   }
 
   async #dismissBrood({ brood }: Member, reason: string): Promise<void> {
-    for (const child of brood ? agentsIn(brood).reverse() : []) await this.leave(child, reason);
+    if (brood) await this.dismiss(agentsIn(brood), reason);
   }
 
-  #dropState(member: Member): void {
-    const { ledger, timers, answers } = this.#parts;
-    timers.cancelAll(member);
-    answers.release(member.name, () => true);
+  #dropState(member: Member, isOver: (call: AnswerRecord) => boolean) {
+    const { ledger, timers, answers, trace } = this.#parts;
+    trace.note({ kind: 'end', agent: member.name, cursor: member.mailbox.cursor });
     member.state = undefined;
     ledger.write('state', member.name, null);
+    return { timers: timers.cancelAll(member), calls: answers.release(member.name, isOver) };
   }
 
-  async #buryMail({ name, mailbox, record }: Member, until: number, why: TroupeError): Promise<void> {
+  async #buryMail(
+    { name, mailbox, record }: Member,
+    until: number,
+    why: TroupeError,
+    calls: AnswerRecord[],
+  ): Promise<void> {
     const { journal, ledger, router, deadLetters } = this.#parts;
     const unread = (header: Header) => {
       let meant = false;
@@ -153,7 +187,12 @@ export class Membership {
     };
     for await (const page of letterPages(journal, mailbox.cursor, until, unread)) {
       for (const { header, letter } of page) {
-        deadLetters.bury(name, letter, why);
+        deadLetters.bury(
+          name,
+          letter,
+          why,
+          calls.filter(({ holder }) => holder === header.seq),
+        );
         mailbox.cursor = header.seq;
       }
       ledger.write('cursor', name, String(mailbox.cursor));

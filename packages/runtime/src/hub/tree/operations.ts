@@ -78,8 +78,7 @@ export class Operations {
     const startable = members.filter(({ definition }) => definition);
     for (const member of startable) {
       member.record.restarts++;
-      member.record.streak = member.retries = 0;
-      for (let above: Branch | undefined = member.parent; above; above = above.parent) above.streak = 0;
+      roster.forgive(member);
       roster.setStanding(member, 'active');
       gate.announce('troupe.agent.restarting', { agent: member.name, waitMs: 0, reason: 'It was asked to.' });
     }

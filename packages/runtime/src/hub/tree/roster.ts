@@ -3,6 +3,9 @@ import type { ZodType } from 'zod';
 import type { Ledger } from '../ledger.js';
 import { Branch, type Member, type Standing, type TreeNode } from './member.js';
 
+/** A supervisor as the journal's `supervisor` record holds it. */
+export type SupervisorRecord = Pick<Branch, 'streak' | 'restartTimes'>;
+
 /** Who is in the team, by name and by place in the tree. */
 export class Roster {
   readonly root: Branch;
@@ -69,8 +72,25 @@ export class Roster {
     this.#ledger.write('agent', name, () => JSON.stringify(record));
   }
 
+  /** Stores a supervisor's counts. The one that an agent is to those that it spawns has none that matter. */
+  saveCounts(branch: Branch): void {
+    if (branch !== this.root && this.supervisors.get(branch.name) !== branch) return;
+    const record = (): SupervisorRecord => ({ streak: branch.streak, restartTimes: branch.restartTimes });
+    this.#ledger.write('supervisor', branch === this.root ? '' : branch.name, () => JSON.stringify(record()));
+  }
+
+  /** The agent is getting on, or has been restarted by hand, so the failures above it are no longer in a row. */
+  forgive(member: Member): void {
+    member.record.streak = member.retries = 0;
+    for (let above: Branch | undefined = member.parent; above; above = above.parent) {
+      if (above.streak === 0) continue;
+      above.streak = 0;
+      this.saveCounts(above);
+    }
+  }
+
   setStanding(member: Member, standing: Standing, reason?: string): void {
-    Object.assign(member.record, { standing, reason, withParent: undefined });
+    Object.assign(member.record, { standing, reason, withParent: undefined, unfit: undefined });
     this.save(member);
   }
 

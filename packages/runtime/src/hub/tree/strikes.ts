@@ -2,7 +2,7 @@ import { type ErrorData, fromErrorData, TroupeError } from '@troupe/core';
 import type { Journal } from '@troupe/journal';
 import type { Answers } from '../answers.js';
 import type { DeadLetters } from '../dead-letters.js';
-import { letterOf } from '../ledger.js';
+import { letterOf } from '../envelope.js';
 import type { Member } from './member.js';
 import type { Membership } from './membership.js';
 import type { Roster } from './roster.js';
@@ -23,25 +23,28 @@ export class Strikes {
     this.#parts = parts;
   }
 
-  /** Charges a failure to an event. At the last of its `attempts` it becomes a dead letter, and is passed over. */
+  /** Charges a failure to an event, and condemns it at the last of its `attempts`. */
   async charge(member: Member, seq: number, error: ErrorData): Promise<void> {
-    const { journal, roster, answers, deadLetters, membership } = this.#parts;
-    const { name, record, options } = member;
-    const count = (record.strikes[seq] ?? 0) + 1;
-    record.strikes[seq] = count;
-    roster.save(member);
-    if (count < options.attempts) return;
+    const count = (member.record.strikes[seq] ?? 0) + 1;
+    member.record.strikes[seq] = count;
+    this.#parts.roster.save(member);
+    if (count >= member.options.attempts) await this.condemn(member, seq, count, error);
+  }
 
+  /** Makes an event a dead letter, which the agent passes over. Those that its step spawned leave. */
+  async condemn(member: Member, seq: number, count: number, error: ErrorData): Promise<void> {
+    const { journal, roster, answers, deadLetters, membership } = this.#parts;
+    const { name, record } = member;
     const letter = letterOf((await journal.bodies([seq])).get(seq) as string);
     const times = count === 1 ? 'once' : `${count} times`;
     const message = `"${name}" failed ${times} on "${letter.event.type}" (seq ${seq}): ${error.message}`;
-    deadLetters.bury(name, letter, new TroupeError('STEP_FAILED', message, { cause: fromErrorData(error) }));
+    const calls = answers.release(name, ({ holder }) => holder === seq);
+    deadLetters.bury(name, letter, new TroupeError('STEP_FAILED', message, { cause: fromErrorData(error) }), calls);
+    record.strikes[seq] = count;
     record.skips.push(seq);
     roster.save(member);
-    for (const { spawned } of answers.release(name, (holder) => holder === seq)) {
-      const child = spawned === undefined ? undefined : roster.members.get(spawned);
-      if (child) await membership.leave(child, `the step of "${name}" that spawned it became a dead letter`);
-    }
+    const children = calls.flatMap(({ spawned }) => (spawned === undefined ? [] : (roster.members.get(spawned) ?? [])));
+    await membership.dismiss(children, `the step of "${name}" that spawned it became a dead letter`);
   }
 
   /** Forgets the events that the agent's cursor has passed. */

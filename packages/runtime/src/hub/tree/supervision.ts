@@ -35,7 +35,7 @@ export class Supervision {
 
   /** Rejects with `GAVE_UP` if the failure goes all the way up, and the team must close. */
   async failed(start: Start, failure: Failure): Promise<void> {
-    const { starts, launcher, spawns, hosts, stops } = this.#parts;
+    const { starts, launcher, spawns, hosts } = this.#parts;
     const { member } = start;
     const ended = starts.end(member, 'kill');
     if (launcher.halted || !member.supervised) return ended;
@@ -51,7 +51,7 @@ export class Supervision {
       case 'retry-later':
         return this.#retryLater(member, failure.error);
       case 'unfit':
-        return stops.stop(member, 'failed', `Its stored state does not fit its code: ${failure.error.message}`);
+        return this.#unfit(member, failure.error);
       case 'import':
         // A thread remembers a module that failed, and would never try it again.
         hosts.isolate([member]);
@@ -94,15 +94,25 @@ export class Supervision {
   progressed(member: Member): void {
     member.retries = 0;
     if (member.record.streak === 0) return;
-    member.record.streak = 0;
     member.record.reason = undefined;
+    this.#parts.roster.forgive(member);
     this.#parts.roster.save(member);
-    for (let above: Branch | undefined = member.parent; above; above = above.parent) above.streak = 0;
   }
 
   /** Starts agents again that ended through no fault of their own, with nothing counted. */
   async resume(members: readonly Member[]): Promise<void> {
     await Promise.all(members.map((member) => member.plan ?? this.#parts.launcher.launch([member])));
+  }
+
+  #unfit(member: Member, error: ErrorData): Promise<void> {
+    const advice = 'The state is untouched. Raise `version` and give a `migrate`, or restart it with `fresh`.';
+    const stopped = this.#parts.stops.stop(
+      member,
+      'failed',
+      `Its state does not fit its code: ${error.message} ${advice}`,
+    );
+    member.record.unfit = true;
+    return stopped;
   }
 
   #retryLater(member: Member, error: ErrorData): Promise<void> {
@@ -115,11 +125,13 @@ export class Supervision {
   }
 
   async #judge(node: TreeNode, reason: string, after?: Promise<unknown>): Promise<void> {
-    const { gate, stops, log } = this.#parts;
+    const { gate, roster, stops, log } = this.#parts;
     const { parent } = node;
     if (!parent) throw new TroupeError('GAVE_UP', `Team "${node.name}" has closed. ${reason}`);
     const streak = node instanceof Member ? ++node.record.streak : ++node.streak;
     const verdict = judge(parent.policy, streak, parent.restartTimes, Date.now());
+    if (!(node instanceof Member)) roster.saveCounts(node);
+    if (parent.policy.maxRestarts) roster.saveCounts(parent);
     if (verdict.action === 'restart') {
       parent.restartTimes = verdict.restartTimes;
       return this.#restart(node, verdict.waitMs, reason, after);

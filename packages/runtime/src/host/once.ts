@@ -1,0 +1,46 @@
+import { fromErrorData, quote, TroupeError, toErrorData, type Untyped } from '@troupe/core';
+import type { Answer, Outcome } from '../protocol.js';
+import { decodeResult, encodeResult } from './saved-state.js';
+import type { Scope } from './scope.js';
+import type { Tenant } from './tenant.js';
+
+function unwrap(answer: Answer): Untyped {
+  if ('error' in answer) throw fromErrorData(answer.error);
+  return decodeResult(answer.json);
+}
+
+/** Runs `work` unless the journal has its result, and resolves only when the journal has. */
+export async function once(tenant: Tenant, scope: Scope | undefined, name: string, work: (key: string) => unknown) {
+  if (typeof name !== 'string' || typeof work !== 'function') {
+    throw new TroupeError('INVALID_OPTIONS', `self.once takes a name and a function, but got ${quote(name)} first.`);
+  }
+  if (scope?.status === 'cancelled' || tenant.ended) throw tenant.calls.aborted();
+  const key = scope?.keyFor(`once:${name}`);
+  if (!scope || !key) {
+    const advice = 'Await it in a handler, or in a promise that the statechart invokes.';
+    throw new TroupeError('INVALID_OPTIONS', `"${tenant.name}" called once(${quote(name)}) outside a step. ${advice}`);
+  }
+  const first = await tenant.calls.make({ kind: 'once', name, retryOf: scope.retryOf }, key);
+  if (!('begin' in first)) return unwrap(first);
+
+  const outcome = { kind: 'outcome', agent: tenant.name, name, idempotencyKey: first.begin } as const;
+  const record = (ending: Pick<Outcome, 'answer' | 'final'>) => tenant.calls.report({ ...outcome, ...ending }, key);
+  let result: unknown;
+  try {
+    result = await work(first.begin);
+  } catch (error) {
+    // If the step tries again, that is the same call, with the same key.
+    scope.giveBack(`once:${name}`, key);
+    await record({ answer: { error: toErrorData(error) }, final: false });
+    throw error;
+  }
+  let answer: Answer;
+  try {
+    answer = { json: encodeResult(result, name, tenant.limits.eventBytes) };
+  } catch (error) {
+    // The work is done and must not be done again, so it is this error that is recorded.
+    answer = { error: toErrorData(error) };
+  }
+  await record({ answer, final: true });
+  return unwrap(answer);
+}

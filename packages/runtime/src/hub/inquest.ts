@@ -1,0 +1,50 @@
+// Finds out whether the code of an agent is what keeps ending the process.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { TroupeError, toErrorData } from '@troupe/core';
+import type { Hub } from './hub.js';
+import type { Suspect } from './threads/black-box.js';
+import type { Member } from './tree/member.js';
+
+/** A kill from outside can land in anybody's code, so nothing is blamed on fewer deaths in a row than these. */
+const MIN_DEATHS = { event: 3, other: 6 };
+/** How long each of several suspects runs alone. */
+const TRIAL_MS = 5000;
+
+/** Counts the last death against those whose code was running. Resolves with those that must now be told apart. */
+export async function holdInquest(hub: Hub, found: readonly Suspect[]): Promise<Member[]> {
+  const { roster, strikes, stops } = hub;
+  const seqs = new Map(found);
+  const suspects: Member[] = [];
+  for (const member of roster.members.values()) {
+    const { record, mailbox, supervised } = member;
+    const seq = seqs.get(member.name);
+    const suspected = seq !== undefined && supervised && (seq === 0 || seq > mailbox.cursor);
+    if (!suspected && !record.deaths) continue;
+    // Hosts keep their files only after a crash, so the first that is seen is the second in a row.
+    const before = record.deaths && record.deaths.seq === seq ? record.deaths.count : 1;
+    record.deaths = suspected ? { seq, count: before + 1 } : undefined;
+    roster.save(member);
+    if (suspected) suspects.push(member);
+  }
+  for (const member of suspects) {
+    const { seq, count } = member.record.deaths as { seq: number; count: number };
+    const enough = seq > 0 ? Math.max(member.options.attempts, MIN_DEATHS.event) : MIN_DEATHS.other;
+    if (count < (suspects.length === 1 ? enough : 2 * enough)) continue;
+    member.record.deaths = undefined;
+    const message = `The process ended ${count} times in a row while the code of "${member.name}" was running.`;
+    if (seq > 0) await strikes.condemn(member, seq, count, toErrorData(new TroupeError('PROCESS_ENDED', message)));
+    else await stops.stop(member, 'failed', message);
+  }
+  return suspects.length > 1 ? suspects : [];
+}
+
+/** Starts the suspects one at a time and ahead of the rest, so that the next death points at one of them alone. */
+export async function tryAlone({ launcher }: Hub, suspects: readonly Member[]): Promise<void> {
+  for (const member of suspects) {
+    const seq = member.record.deaths?.seq ?? 0;
+    await launcher.launch([member]);
+    const deadline = Date.now() + TRIAL_MS;
+    const onTrial = () => member.standing === 'active' && member.mailbox.cursor < seq && !launcher.halted;
+    while (onTrial() && Date.now() < deadline) await sleep(5);
+  }
+}

@@ -1,0 +1,136 @@
+import { isDeepStrictEqual } from 'node:util';
+import { fromErrorData, type Limits, OUTSIDE, quote, TroupeError, type TroupeEvent } from '@troupe/core';
+import type { Journal } from '@troupe/journal';
+import type { Answer } from '../protocol.js';
+import type { Asks } from './asks.js';
+import { letterOf } from './envelope.js';
+import type { Ledger } from './ledger.js';
+import type { Message, Post } from './post.js';
+import type { Retention } from './retention.js';
+
+export type Request = Pick<Message, 'type' | 'json' | 'to' | 'key'>;
+
+/** An event that has its number. It is wrapped, so that the next in line need not wait for its commit. */
+interface Admitted<Result> {
+  result: Promise<Result>;
+}
+
+interface Parts {
+  journal: Journal;
+  ledger: Ledger;
+  post: Post;
+  asks: Asks;
+  retention: Retention;
+  limits: Limits;
+}
+
+function checkSame({ type, to, json, key }: Request, event: TroupeEvent): TroupeEvent {
+  if (event.type === type && event.to === to && isDeepStrictEqual(event.data, JSON.parse(json))) return event;
+  const used = `The idempotency key ${quote(key)} was used for another event, "${event.type}" (seq ${event.seq}).`;
+  throw new TroupeError('KEY_REUSED', `${used} A retry must have the same type, receiver and data.`);
+}
+
+/** The way in for the user's own events. They are numbered in the order of the calls, even when some must wait. */
+export class Intake {
+  readonly #parts: Parts;
+  readonly #uncommitted = new Map<string, Promise<TroupeEvent>>();
+  #line: Promise<unknown> = Promise.resolve();
+  #waitingBytes = 0;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  /** Publishes or sends. With the key of an earlier event, it resolves with that event and adds none. */
+  post(request: Request): Promise<TroupeEvent> {
+    const { key } = request;
+    if (key === undefined) return this.#inTurn(request, () => this.#admit(request));
+    return this.#queue(request, async (room) => {
+      const earlier = this.#uncommitted.get(key) ?? (await this.#stored(key));
+      if (earlier) return { result: Promise.resolve(earlier).then((event) => checkSame(request, event)) };
+      await room;
+      const { result } = this.#admit(request);
+      const forget = () => this.#uncommitted.delete(key);
+      this.#uncommitted.set(key, result);
+      result.then(forget, forget);
+      return { result };
+    });
+  }
+
+  async ask(request: Request & { to: string }, timeoutMs?: number, signal?: AbortSignal): Promise<unknown> {
+    const { ledger, post, asks } = this.#parts;
+    const aborted = () =>
+      new TroupeError('ABORTED', `The ask of "${request.to}" was aborted.`, { cause: signal?.reason });
+    let abort = () => {};
+    const answer = await this.#inTurn(request, () => ({
+      result: new Promise<Answer>((resolve) => {
+        if (signal?.aborted) throw aborted();
+        const message = { ...request, source: OUTSIDE, revocable: true };
+        const { replyTo } = post.ask(message, { timeoutMs, blocks: false }, resolve);
+        ledger.acknowledged().catch((error) => asks.fail(replyTo, error));
+        abort = () => asks.fail(replyTo, aborted());
+        signal?.addEventListener('abort', abort);
+      }),
+    }));
+    signal?.removeEventListener('abort', abort);
+    if ('error' in answer) {
+      // The dead letter or change of status behind the failure should be there for the caller to find.
+      await ledger.acknowledged().catch(() => {});
+      throw fromErrorData(answer.error);
+    }
+    await ledger.acknowledged();
+    return JSON.parse(answer.json);
+  }
+
+  /** Resolves when all the calls so far have been numbered or refused. */
+  async drained(): Promise<void> {
+    await this.#line;
+  }
+
+  #admit(request: Request): Admitted<TroupeEvent> {
+    const { post, ledger } = this.#parts;
+    const { body } = post.admit({ ...request, source: OUTSIDE, revocable: true });
+    return { result: ledger.acknowledged().then(() => letterOf(body).event) };
+  }
+
+  async #stored(key: string): Promise<TroupeEvent | undefined> {
+    const body = await this.#parts.journal.keyed(key);
+    return body === undefined ? undefined : letterOf(body).event;
+  }
+
+  #inTurn<Result>(request: Request, admit: () => Admitted<Result>): Promise<Result> {
+    const { ledger, retention } = this.#parts;
+    if (this.#waitingBytes > 0 || ledger.trouble || retention.over) {
+      return this.#queue(request, (room) => room.then(admit));
+    }
+    this.#checkBacklog(request);
+    return admit().result;
+  }
+
+  async #queue<Result>(request: Request, admit: (room: Promise<void>) => Promise<Admitted<Result>>): Promise<Result> {
+    this.#checkBacklog(request);
+    const bytes = request.json.length + request.type.length;
+    this.#waitingBytes += bytes;
+    // Asked for now and not in its turn, so that all who come together share one look.
+    const room = this.#room();
+    room.catch(() => {});
+    const turn = this.#line.then(() => admit(room)).finally(() => (this.#waitingBytes -= bytes));
+    this.#line = turn.catch(() => {});
+    return (await turn).result;
+  }
+
+  /** Rejects if the disk or the journal is full, after making sure that it still is. */
+  async #room(): Promise<void> {
+    const { ledger, retention } = this.#parts;
+    if (ledger.trouble) await ledger.acknowledged();
+    if (retention.over) await retention.makeRoom();
+  }
+
+  #checkBacklog({ type }: Request): void {
+    const { ledger, limits } = this.#parts;
+    if (ledger.backlogBytes + this.#waitingBytes <= limits.backlogBytes) return;
+    const limit = `limits.backlogBytes (${limits.backlogBytes} bytes)`;
+    const advice = 'Await some of the earlier calls before making more.';
+    throw new TroupeError('LIMIT_EXCEEDED', `"${type}" is refused: more than ${limit} wait for a commit. ${advice}`);
+  }
+}

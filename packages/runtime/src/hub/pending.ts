@@ -1,0 +1,54 @@
+import type { Batch, Row } from '@troupe/journal';
+import { deferred } from '../deferred.js';
+
+export interface Entry extends Row {
+  bytes: number;
+  /** Its caller is told if its commit fails, so it must then never be committed. */
+  revocable?: boolean;
+}
+
+/** The kinds of record that the hub keeps beside the events. */
+export type RecordKind =
+  'team' | 'supervisor' | 'agent' | 'cursor' | 'state' | 'timer' | 'answer' | 'window' | 'subscription' | 'mark';
+
+/** `trace` notes are trimmed with their events. The others stay. */
+export type NoteKind = 'trace' | 'dead-letter' | 'kept';
+
+/** A record's text, `null` to delete it, or a function that gives the text at the moment of the commit. */
+export type RecordValue = string | null | (() => string);
+
+/** What waits for one commit. */
+export class Pending {
+  entries: Entry[] = [];
+  notes: [NoteKind, number, string | null][] = [];
+  trim: number | undefined;
+  /** Resolves when it is committed, however many tries that takes. */
+  readonly done = deferred();
+  /** Settles with the next try. */
+  attempt = deferred();
+  readonly #records = new Map<RecordKind, Map<string, RecordValue>>();
+
+  write(kind: RecordKind, key: string, value: RecordValue): void {
+    const ofKind = this.#records.get(kind);
+    if (ofKind) ofKind.set(key, value);
+    else this.#records.set(kind, new Map([[key, value]]));
+  }
+
+  /** Takes on what came later. */
+  absorb(later: Pending): void {
+    this.entries = this.entries.concat(later.entries);
+    this.notes = this.notes.concat(later.notes);
+    this.trim = later.trim ?? this.trim;
+    for (const [kind, ofKind] of later.#records) for (const [key, value] of ofKind) this.write(kind, key, value);
+    this.done.promise.then(later.done.resolve, later.done.reject);
+  }
+
+  toBatch(): Batch {
+    const records: [string, string, string | null][] = [];
+    for (const [kind, ofKind] of this.#records) {
+      for (const [key, value] of ofKind) records.push([kind, key, typeof value === 'function' ? value() : value]);
+    }
+    const trim = this.trim === undefined ? undefined : { seq: this.trim, kinds: ['trace'] };
+    return { events: this.entries, records, notes: this.notes, trim };
+  }
+}

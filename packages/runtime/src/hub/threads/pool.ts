@@ -1,0 +1,19 @@
+import { Piscina } from 'piscina';
+
+/** A pool that starts one host thread for each task, and ends it when the task is aborted. */
+export function createPool(): Piscina {
+  const pool = new Piscina({
+    filename: new URL('./host.js', import.meta.url).href,
+    minThreads: 0,
+    // A task past this would wait in silence. The real bounds are `threads` and `limits.ownThreads`.
+    maxThreads: 100_000,
+    atomics: 'disabled',
+    idleTimeout: Number.POSITIVE_INFINITY,
+    recordTiming: false,
+    // A thread inherits the process's flags, but refuses to load a file under this one.
+    ...(process.execArgv.some((flag) => flag.startsWith('--input-type')) && { execArgv: [] }),
+  });
+  // The task of a thread that fails is rejected too, and that is where it is handled.
+  pool.on('error', () => {});
+  return pool;
+}

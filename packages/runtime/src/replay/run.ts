@@ -1,0 +1,94 @@
+import { DEFAULT_LIMITS, messageOf, type TeamDefinition, toJson, unknownName } from '@troupe/core';
+import { type JournalReader, readJournal } from '@troupe/journal';
+import { letterOf } from '../hub/envelope.js';
+import { agentChildren, type Landmarks, landmarksOf, relocate } from '../hub/relocation.js';
+import { Stored } from '../hub/stored.js';
+import { loadDefinition } from '../modules.js';
+import type { StartOrder } from '../protocol.js';
+import { type Life, readLives } from './lives.js';
+import { Parting, Performance } from './performance.js';
+import type { CheckedReplayOptions } from './replay.js';
+import type { Difference, ReplayReport } from './report.js';
+import { Stage } from './stage.js';
+
+const STOP_MS = 2000;
+
+type Code = Pick<StartOrder, 'address' | 'inputJson'>;
+
+/** Finds today's code for a life: the team's own for a declared agent, and else that at the recorded address. */
+function codeFinder(team: TeamDefinition, places: Landmarks, stored: Stored): (life: Life) => Promise<Code> {
+  const declared = new Map(agentChildren(team).map((child) => [child.name ?? child.agent.name, child]));
+  const landmarks = landmarksOf(places, team);
+  return async ({ agent, base }) => {
+    const child = base.spawned ? undefined : declared.get(agent);
+    if (child) {
+      const inputJson =
+        child.input === undefined ? undefined : toJson(child.input, DEFAULT_LIMITS, `The input of "${agent}"`);
+      return { address: { url: child.agent.url, name: child.agent.name }, inputJson };
+    }
+    if (!base.spawned) throw new Error("It is no longer in the team's definition.");
+    const record = stored.agents.get(agent);
+    const known = record?.spawned && record.address.name === base.address.name ? record.address : base.address;
+    const address = relocate(known, stored.team?.landmarks ?? {}, landmarks);
+    await loadDefinition(address);
+    return { address, inputJson: base.inputJson };
+  };
+}
+
+async function toDifference(
+  journal: JournalReader,
+  agent: string,
+  { seq, recorded, replayed }: Parting,
+): Promise<Difference> {
+  const body = (await journal.bodies([seq])).get(seq);
+  return { agent, ...(body && { event: { seq, type: letterOf(body).event.type } }), recorded, replayed };
+}
+
+export async function runReplay(
+  team: TeamDefinition,
+  places: Landmarks,
+  options: CheckedReplayOptions,
+): Promise<ReplayReport> {
+  const journal = await readJournal(options.dir);
+  const stage = new Stage();
+  try {
+    const contents = await journal.load();
+    const stored = new Stored(contents.records);
+    const wanted = (agent: string) => agent === (options.agent ?? agent);
+    const lives = await readLives(journal, contents, { from: Math.max(contents.trimmed, options.since), wanted });
+    if (options.agent !== undefined && lives.length === 0 && !stored.agents.has(options.agent)) {
+      throw unknownName(options.agent, stored.agents.keys());
+    }
+    const findCode = codeFinder(team, places, stored);
+    const replayed = new Set<string>();
+    const differences = new Map<string, Difference>();
+    const skipped = new Map<string, string>();
+    let events = 0;
+    for (const life of lives) {
+      const { agent } = life;
+      const code = await findCode(life).catch((error) => void skipped.set(agent, messageOf(error)));
+      if (!code || differences.has(agent)) continue;
+      const performance = new Performance(journal, stage, life, options.timeoutMs);
+      await performance.run(code).catch(async (thrown) => {
+        if (!(thrown instanceof Parting)) throw thrown;
+        differences.set(agent, await toDifference(journal, agent, thrown));
+      });
+      await stage.end(STOP_MS);
+      replayed.add(agent);
+      events += performance.events;
+    }
+    const gone = 'The journal holds no state of it from which the history is whole.';
+    for (const [agent] of contents.records.get('cursor') ?? []) {
+      if (wanted(agent) && !replayed.has(agent) && !skipped.has(agent)) skipped.set(agent, gone);
+    }
+    return {
+      agents: replayed.size,
+      events,
+      differences: [...differences.values()].sort((one, other) => (one.event?.seq ?? 0) - (other.event?.seq ?? 0)),
+      skipped: [...skipped].map(([agent, reason]) => ({ agent, reason })),
+    };
+  } finally {
+    await stage.close();
+    await journal.close();
+  }
+}

@@ -1,0 +1,67 @@
+import { DEFAULT_LIMITS, type ErrorData, type Limits } from '@troupe/core';
+import { within } from '../alarm.js';
+import { deferred } from '../deferred.js';
+import { Router } from '../hub/mail/router.js';
+import { HostLink } from '../hub/threads/host-link.js';
+import { createPool } from '../hub/threads/pool.js';
+import type { Report, StartOrder } from '../protocol.js';
+import { Queue } from '../queue.js';
+
+/** The team may have run with higher limits than the defaults, and they are not what a replay tests. */
+const LIMITS: Limits = { ...DEFAULT_LIMITS, eventBytes: 2 ** 29, stateBytes: 2 ** 29, nesting: 2000 };
+
+export type Heard = Report | { kind: 'lost'; error: ErrorData } | { kind: 'silence' };
+
+/** One host thread, on which agents are replayed one after another. A new one is started when it is lost. */
+export class Stage {
+  readonly #pool = createPool();
+  #link: HostLink | undefined;
+  #start = 0;
+  #heard = new Queue<Heard>();
+  #news = deferred();
+
+  /** Starts an agent, and returns the link to its thread with the number of the start. */
+  begin(order: Omit<StartOrder, 'start'>): { link: HostLink; start: number } {
+    const start = ++this.#start;
+    const link = this.#link && !this.#link.ended ? this.#link : this.#newThread();
+    this.#link = link;
+    this.#heard = new Queue();
+    link.call((host) => host.start({ ...order, start }));
+    return { link, start };
+  }
+
+  async next(timeoutMs: number): Promise<Heard> {
+    if (this.#heard.length === 0) {
+      this.#news = deferred();
+      await within(timeoutMs, this.#news.promise);
+    }
+    return this.#heard.shift() ?? { kind: 'silence' };
+  }
+
+  /** Stops the agent and closes its resources, or else ends its thread. */
+  async end(timeoutMs: number): Promise<void> {
+    const [link, start] = [this.#link as HostLink, this.#start];
+    const stopped = link.call(async (host) => (await host.stop(start)) && (await host.released(start)));
+    if (!(await within(timeoutMs, stopped))) link.end();
+  }
+
+  async close(): Promise<void> {
+    this.#link?.end();
+    await this.#pool.destroy();
+  }
+
+  #newThread(): HostLink {
+    const hear = (heard: Heard) => {
+      this.#heard.push(heard);
+      this.#news.resolve();
+    };
+    return new HostLink(this.#pool, { limits: LIMITS, logLevel: 'silent', team: 'replay' }, new Router(), {
+      reports: (link, { reports, wantsCredit }) => {
+        for (const report of reports) if (report.start === this.#start) hear(report);
+        if (wantsCredit) link.post({ kind: 'credit' });
+      },
+      lost: (_link, { error }) => hear({ kind: 'lost', error }),
+      log: () => {},
+    });
+  }
+}
