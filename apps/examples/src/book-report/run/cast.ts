@@ -1,0 +1,50 @@
+import { resolve } from 'node:path';
+import { TOPICS } from '../lesson.js';
+import { readAnswersFile } from '../students/answers-file.js';
+import { liveStudent } from '../students/live.js';
+import { SAMPLE } from '../students/sample.js';
+import { scriptedStudent } from '../students/scripted.js';
+import type { Student } from '../students/student.js';
+import type { Staging } from '../team.js';
+import type { Screen } from '../terminal/screen.js';
+import { plural } from '../terminal/text.js';
+
+const SPEED = 20;
+const SECONDS_PER_WRITTEN_ANSWER = 22;
+
+/** Who gives the report, and the pace that suits them. */
+export interface Cast {
+  student: Student;
+  staging: Staging;
+  description: string;
+}
+
+export function sampleCast(): Cast {
+  return {
+    student: scriptedStudent(SAMPLE, SPEED),
+    staging: { speed: SPEED, slowOn: 'setting' },
+    description: 'The answers are a sample. For your own: npm start -- answers.txt, or npm start -- --live',
+  };
+}
+
+export async function fileCast(file: string): Promise<Cast> {
+  // npm runs a script from the package's root, and leaves the user's own folder in INIT_CWD.
+  const { answers, headings } = await readAnswersFile(resolve(process.env.INIT_CWD ?? '.', file));
+  const script = answers.map((answer) => ({
+    ...answer,
+    at: TOPICS.indexOf(answer.topic) * SECONDS_PER_WRITTEN_ANSWER,
+  }));
+  const unanswered = TOPICS.filter((topic) => !answers.some((answer) => answer.topic === topic));
+  const notes = [`Read ${plural(answers.length, 'answer')} from ${file}.`];
+  if (unanswered.length > 0) notes.push(`There is none for: ${unanswered.join(', ')}.`);
+  if (headings.length > 0) notes.push(`Taken as headings and not graded: line ${headings.join(', ')}.`);
+  return { student: scriptedStudent(script, SPEED), staging: { speed: SPEED }, description: notes.join(' ') };
+}
+
+export function liveCast(screen: Screen, interrupt: () => void): Cast {
+  return {
+    student: liveStudent(screen, interrupt),
+    staging: { speed: 1 },
+    description: 'Type each answer on one line and press Enter. Ctrl-D or Ctrl-C ends the lesson early.',
+  };
+}

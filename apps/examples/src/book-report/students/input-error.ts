@@ -1,0 +1,2 @@
+/** A fault in what the user gave. Its message is all that is shown. */
+export class InputError extends Error {}
