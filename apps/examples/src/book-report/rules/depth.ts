@@ -32,6 +32,6 @@ export function rateDepth(answer: string): Depth {
   const reasons = REASONS.filter((pattern) => pattern.test(text)).length;
   const insights = INSIGHTS.filter((pattern) => pattern.test(text)).length;
   const evidence = `${count(details, 'detail')}, ${count(reasons, 'reason')}, ${count(insights, 'insight')}`;
-  if (details >= 1 && reasons + insights >= 2 && substance.length >= 9) return rated(3, evidence);
+  if (details >= 1 && reasons + insights >= 2 && substance.length >= 7) return rated(3, evidence);
   return rated(details >= 2 || (details >= 1 && reasons + insights >= 1) || insights >= 2 ? 2 : 1, evidence);
 }

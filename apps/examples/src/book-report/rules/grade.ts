@@ -13,7 +13,8 @@ const LETTERS = [
 /** A topic scores its best rating, so a good follow-up makes up for a thin first answer. */
 function gradeOver(topics: readonly Topic[], ratings: Ratings): Grade {
   const best = topics.map((topic) => Math.max(0, ...ratings.filter((r) => r.topic === topic).map((r) => r.rating)));
-  const score = best.reduce((sum, each) => sum + each, 0) / Math.max(1, topics.length);
+  const mean = best.reduce((sum, each) => sum + each, 0) / Math.max(1, topics.length);
+  const score = Math.round(mean * 10) / 10;
   return { letter: LETTERS.find(([least]) => score >= least)?.[1] ?? 'F', score, ratings };
 }
 

@@ -5,7 +5,7 @@ export const GRAMMAR = words(`
   a about after again all also am an and any are as at be been before being but by can cannot could did do does for
   from had has have he her here hers him his how i if in into is it its me more most much my no not of on one only or
   other our out over own she should so some than that the their them then there these they this those to too up us was
-  we were what when where which while who why will with would you your
+  we were what when where which while who why will with would you your both each either neither through without
 `);
 
 /** Words that could be said of any book without reading it. */

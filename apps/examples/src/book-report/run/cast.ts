@@ -23,7 +23,7 @@ export function sampleCast(): Cast {
   return {
     student: scriptedStudent(SAMPLE, SPEED),
     staging: { speed: SPEED, slowOn: 'setting' },
-    description: 'The answers are a sample. For your own: npm start -- answers.txt, or npm start -- --live',
+    description: 'This is a sample. Try your own: npm start -- answers.txt or npm start -- --live',
   };
 }
 

@@ -20,10 +20,8 @@ export class Screen {
   }
 
   print(...lines: string[]): void {
-    const rows = this.#erasePrompt();
+    this.#erasePrompt();
     stdout.write(lines.map((line) => `${line}\n`).join(''));
-    // readline redraws by going up as many rows as it last used, so it is given that many to go up.
-    stdout.write('\n'.repeat(rows));
     this.#reader?.prompt(true);
   }
 
@@ -41,16 +39,17 @@ export class Screen {
   }
 
   setPrompt(prompt: string): void {
+    this.#erasePrompt();
     this.#reader?.setPrompt(prompt);
     this.#reader?.prompt(true);
   }
 
-  #erasePrompt(): number {
-    if (!this.#reader) return 0;
-    const { rows } = this.#reader.getCursorPos();
-    moveCursor(stdout, 0, -rows);
+  #erasePrompt(): void {
+    if (!this.#reader) return;
+    moveCursor(stdout, 0, -this.#reader.getCursorPos().rows);
     cursorTo(stdout, 0);
     clearScreenDown(stdout);
-    return rows;
+    // readline redraws by going up `prevRows` rows, which would now erase the timeline.
+    Object.assign(this.#reader, { prevRows: 0 });
   }
 }
