@@ -111,7 +111,11 @@ export async function readJournal(dir: string): Promise<JournalReader> {
         throw new TroupeError('JOURNAL_FAILED', `${file} has an older format. Start the team once to upgrade it.`);
       }
       database.exec('BEGIN');
-      return { ...sqliteReader(database, file), close: async () => void database.exec('ROLLBACK').close() };
+      const close = async () => {
+        database.exec('ROLLBACK');
+        database.close();
+      };
+      return { ...sqliteReader(database, file), close };
     });
   } catch (error) {
     throw explain(error, 'open', file);
