@@ -93,6 +93,14 @@ export function exceedsBytes(text: string, bytes: number): boolean {
   return text.length * 3 > bytes && Buffer.byteLength(text) > bytes;
 }
 
+/** For what has just come from `JSON.parse`, which has no cycle and nothing frozen. */
+export function freezeParsed<T>(value: T): T {
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) for (const item of value) freezeParsed(item);
+  else for (const key in value) freezeParsed(value[key]);
+  return Object.freeze(value);
+}
+
 export function deepFreeze<T>(value: T): T {
   if (typeof value === 'object' && value !== null && !Object.isFrozen(value)) {
     Object.freeze(value);

@@ -40,14 +40,14 @@ export function teamHandle(lifetime: Lifetime): Team {
     await ledger.acknowledged();
     return result;
   };
-  const requestOf = (type: string, data: unknown) => {
+  const jsonOf = (type: string, data: unknown): string => {
     checkType(type);
-    return { type, json: toJson(data, lifetime.hub.limits, `The event "${type}"`) };
+    return toJson(data, lifetime.hub.limits, `The event "${type}"`);
   };
   const post = (to: string | undefined, type: string, data: unknown, options: unknown): Untyped => {
     const call = to === undefined ? 'publish' : 'send';
     const key = options === undefined ? undefined : checkOptions(postOptions, options, call).idempotencyKey;
-    return lifetime.hub.intake.post({ ...requestOf(type, data), to, key });
+    return lifetime.hub.intake.post({ type, json: jsonOf(type, data), to, key });
   };
   return {
     name: lifetime.name,
@@ -69,7 +69,7 @@ export function teamHandle(lifetime: Lifetime): Team {
     async ask(to, type, ...[data, options]: unknown[]): Promise<Untyped> {
       checkReceiver(to);
       const { timeoutMs, signal } = checkAskOptions(options);
-      return lifetime.hub.intake.ask({ ...requestOf(type, data), to }, timeoutMs, signal);
+      return lifetime.hub.intake.ask({ type, json: jsonOf(type, data), to }, timeoutMs, signal);
     },
     subscribe(pattern, listener: Untyped, options) {
       if (!isPattern(pattern)) {

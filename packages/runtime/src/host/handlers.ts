@@ -1,5 +1,5 @@
 import { type AgentDefinition, type Handler, patternsFor, TroupeError, type TroupeEvent } from '@troupe/core';
-import { type AnyActor, createActor, fromTransition } from 'xstate';
+import { type Actor, createActor, fromTransition, type TransitionActorLogic } from 'xstate';
 import type { Behaviour } from './behaviour.js';
 import { decodeState, encodeState } from './saved-state.js';
 import type { Scope } from './scope.js';
@@ -7,7 +7,6 @@ import { AgentSelf } from './self.js';
 import type { Tenant } from './tenant.js';
 
 const STARTED = { type: 'troupe.step.start' } as TroupeEvent;
-const FINISHED = 'troupe.step.finished';
 const MAX_CACHED_TYPES = 1000;
 
 interface Route {
@@ -25,17 +24,24 @@ function findRoute({ on = {} }: AgentDefinition, type: string): Route {
   return { handler, waits: handler?.constructor.name === 'AsyncFunction' };
 }
 
-/** `state` and `on` as XState transition logic. An async handler takes two transitions: its event, then its result. */
+/** What the actor is sent. `take` runs one or more steps. */
+type Turn = { type: 'troupe.turn'; take(): void };
+
+/**
+ * `state` and `on` as XState transition logic. A transition takes a whole run of steps, because sending an event to an
+ * actor costs several times what a small handler does.
+ */
 export class Handlers implements Behaviour {
   readonly repeatsCalls = true;
   readonly done = undefined;
   readonly #tenant: Tenant;
   readonly #definition: AgentDefinition;
   readonly #routes: Map<string, Route>;
-  #actor: AnyActor | undefined;
-  #step: Scope | undefined;
-  #route: Route | undefined;
-  #pending: PromiseLike<unknown> | undefined;
+  #actor: Actor<TransitionActorLogic<unknown, Turn, unknown>> | undefined;
+  /** The actor's context, as it stands within a transition. */
+  #state: unknown;
+  #lastType: string | undefined;
+  #lastRoute: Route | undefined;
   #failure: { error: unknown } | undefined;
 
   constructor(tenant: Tenant, definition: AgentDefinition) {
@@ -48,15 +54,27 @@ export class Handlers implements Behaviour {
   begin(step: Scope, resumed: boolean): Promise<void> | undefined {
     const { name, saved, limits } = this.#tenant;
     const { state = {}, start } = this.#definition;
-    const initial = resumed ? saved.state : decodeState(encodeState({ state }, name, limits.stateBytes)).state;
-    const logic = fromTransition(
-      (current: unknown, event: TroupeEvent) => this.#transition(current, event),
-      () => initial,
+    this.#state = resumed ? saved.state : decodeState(encodeState({ state }, name, limits.stateBytes)).state;
+    const transition = (_context: unknown, { take }: Turn) => {
+      take();
+      return this.#state;
+    };
+    this.#actor = createActor(
+      fromTransition(transition, () => this.#state),
+      { id: name },
     );
-    this.#actor = createActor(logic, { id: name });
     this.#actor.subscribe({ error: (error) => (this.#failure = { error }) });
     this.#actor.start();
-    return resumed || !start ? undefined : this.#run({ handler: start as Handler, waits: false }, STARTED, step);
+    let pending: Promise<void> | undefined;
+    if (start && !resumed)
+      this.turn(() => (pending = this.#run({ handler: start as Handler, waits: false }, STARTED, step)));
+    return pending;
+  }
+
+  turn(take: () => void): void {
+    if (this.#tenant.ended) return;
+    this.#actor?.send({ type: 'troupe.turn', take });
+    if (this.#failure) throw this.#failure.error;
   }
 
   waits(type: string): boolean {
@@ -72,56 +90,44 @@ export class Handlers implements Behaviour {
   }
 
   persist(): unknown {
-    return this.#actor?.getSnapshot().context;
+    return this.#state;
   }
 
   stop(): void {
-    this.#route = undefined;
     this.#actor?.stop();
   }
 
   #routeFor(type: string): Route {
+    if (type === this.#lastType) return this.#lastRoute as Route;
     let route = this.#routes.get(type);
     if (!route) {
       if (this.#routes.size === MAX_CACHED_TYPES) this.#routes.clear();
       route = findRoute(this.#definition, type);
       this.#routes.set(type, route);
     }
+    this.#lastType = type;
+    this.#lastRoute = route;
     return route;
   }
 
   #run(route: Route, event: TroupeEvent, step: Scope): Promise<void> | undefined {
-    this.#route = route;
-    this.#step = step;
-    this.#send(event);
-    const pending = this.#pending;
-    if (pending === undefined) return undefined;
-    this.#pending = undefined;
+    const { handler } = route;
+    const returned = handler?.({ event, state: this.#state, self: new AgentSelf(this.#tenant, step) });
+    if (typeof returned?.then !== 'function') {
+      this.#accept(returned);
+      return undefined;
+    }
     route.waits = true;
-    return Promise.resolve(pending).then((data) => this.#send({ type: FINISHED, data } as TroupeEvent));
+    return Promise.resolve(returned).then((next) => this.turn(() => this.#accept(next)));
   }
 
-  #send(event: TroupeEvent): void {
-    if (this.#tenant.ended) return;
-    (this.#actor as AnyActor).send(event);
-    if (this.#failure) throw this.#failure.error;
-  }
-
-  #transition(state: unknown, event: TroupeEvent): unknown {
-    if (event.type === FINISHED) return this.#next(state, event.data);
-    const handler = this.#route?.handler;
-    if (handler === undefined) return state;
-    const returned = handler({ event, state, self: new AgentSelf(this.#tenant, this.#step) });
-    if (returned === undefined) return state;
-    if (typeof returned?.then !== 'function') return this.#next(state, returned);
-    this.#pending = returned;
-    return state;
-  }
-
-  #next(state: unknown, returned: unknown): unknown {
-    if (returned === undefined) return state;
+  #accept(returned: unknown): void {
+    if (returned === undefined) return;
     const declared = this.#definition.state;
-    if (typeof returned === 'object' || typeof declared !== 'object' || declared === null) return returned;
+    if (typeof returned === 'object' || typeof declared !== 'object' || declared === null) {
+      this.#state = returned;
+      return;
+    }
     // Such as `({ state }) => state.count++`, which would otherwise replace the whole state with a number.
     const advice = 'Return the next state, or nothing to keep it.';
     const message = `A handler of "${this.#tenant.name}" returned a ${typeof returned} as its state. ${advice}`;

@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
+import { performance } from 'node:perf_hooks';
 import { threadId } from 'node:worker_threads';
-import { type AgentDefinition, type DefinitionAddress, deepFreeze, type Letter, type Limits } from '@troupe/core';
+import { type AgentDefinition, type DefinitionAddress, freezeParsed, type Letter, type Limits } from '@troupe/core';
 import type { Logger } from 'pino';
 import { loadDefinition } from '../modules.js';
 import { type HostControl, type HostSettings, Slot, type ToHost, type ToHub } from '../protocol.js';
@@ -83,7 +84,7 @@ export class Host implements Landlord {
   receive(message: Exclude<ToHost, { kind: 'control' }>): void {
     switch (message.kind) {
       case 'mail':
-        this.#fanOut(deepFreeze(JSON.parse(message.letters)), message.picks);
+        this.#fanOut(JSON.parse(message.letters), message.picks);
         break;
       case 'newest':
         for (const [start, type, seq] of message.news) this.tenants.get(start)?.steps.inbox.noteNewest(type, seq);
@@ -109,6 +110,7 @@ export class Host implements Landlord {
   }
 
   #fanOut(letters: readonly Letter[], picks: readonly number[]): void {
+    for (const { event } of letters) freezeParsed(event);
     for (let at = 0; at < picks.length; at += 3) {
       const tenant = this.tenants.get(picks[at] as number);
       if (!tenant || tenant.ended) continue;

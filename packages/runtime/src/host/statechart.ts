@@ -133,6 +133,10 @@ export class Statechart implements Behaviour {
     return typeof data === 'object' && !Array.isArray(data) ? { ...data, type } : { data, type };
   }
 
+  turn(take: () => void): void {
+    take();
+  }
+
   waits(): boolean {
     return false;
   }

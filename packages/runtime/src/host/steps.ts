@@ -7,7 +7,9 @@ import { Inbox } from './inbox.js';
 import { enter, runAs } from './owner.js';
 import { Rehearsal } from './rehearsal.js';
 import { LiveResults, MAX_RESULTS, type Result, type Results } from './results.js';
+import type { Delayed } from './saved-state.js';
 import { Scope } from './scope.js';
+import { Slice } from './slice.js';
 import type { Tenant } from './tenant.js';
 
 /** Takes an agent through its steps, one at a time, and decides when to checkpoint. */
@@ -66,8 +68,12 @@ export class Steps {
   /** Takes steps until none is left or the time is up, and then checkpoints. Returns whether more may be waiting. */
   run(deadline: number): boolean {
     const tenant = this.#tenant;
+    if (this.#step !== undefined || tenant.ended) return false;
+    const slice = new Slice(deadline);
     let more = false;
-    while (this.#step === undefined && !tenant.ended && !more && this.#next()) more = performance.now() >= deadline;
+    tenant.behaviour.turn(() => {
+      while (this.#step === undefined && !tenant.ended && !more && this.#next()) more = slice.isOver();
+    });
     if (this.#step === undefined) this.#checkpoint();
     enter(undefined);
     return more;
@@ -79,7 +85,7 @@ export class Steps {
       if (!this.#checkpoint()) return false;
       const { origin, mark, run } = this.#results.take();
       this.#checkpoints.result = mark;
-      this.#take(new Scope(this.#tenant.start, 0, origin), mark.kind !== 'stray', (step) => void run(step));
+      this.#take(new Scope(this.#tenant.start, 0, origin), mark.kind !== 'stray', run);
       return true;
     }
     const letter = this.inbox.first;
@@ -110,16 +116,17 @@ export class Steps {
     const delayed = timer?.delayed;
     const origin = delayed?.replyTo ? { ...letter, event: { seq, type, replyTo: delayed.replyTo } } : letter;
     const step = new Scope(start, seq, origin, behaviour.repeatsCalls ? seq : undefined);
-    this.#take(step, true, () => deliver(tenant, letter, step, delayed));
+    this.#take(step, true, letter, delayed);
     if (careful && this.#step === undefined && this.#checkpoint()) tenant.outbox.flush();
   }
 
-  #take(step: Scope, progress: boolean, work: (step: Scope) => Promise<void> | undefined): void {
+  #take(step: Scope, progress: boolean, work: Letter | Result['run'], delayed?: Delayed): void {
     this.#step = step;
     enter(step);
     let pending: Promise<void> | undefined;
     try {
-      pending = work(step);
+      if (typeof work === 'function') work(step);
+      else pending = deliver(this.#tenant, work, step, delayed);
     } catch (error) {
       this.#tenant.crash(error, step);
       return;

@@ -87,9 +87,9 @@ export class Intake {
     await this.#line;
   }
 
-  #admit(request: Request): Admitted<TroupeEvent> {
+  #admit({ type, json, to, key }: Request): Admitted<TroupeEvent> {
     const { post, ledger } = this.#parts;
-    const { body } = post.admit({ ...request, source: OUTSIDE, revocable: true });
+    const { body } = post.admit({ type, json, source: OUTSIDE, to, key, revocable: true });
     return { result: ledger.acknowledged().then(() => letterOf(body).event) };
   }
 

@@ -60,7 +60,8 @@ export class Post {
     if (receiver || source === OUTSIDE) {
       for (const schema of roster.schemasFor(type, receiver)) conformData(schema, type, JSON.parse(json));
     }
-    return gate.enter({ ...message, trail, cause: cause?.seq });
+    const { isAsk, key, revocable } = message;
+    return gate.enter({ type, json, source, to, isAsk, key, revocable, trail, cause: cause?.seq });
   }
 
   /** For a step that has ended: what is refused becomes a dead letter. Returns the `seq` of what is not. */

@@ -15,14 +15,19 @@ export function watch(link: HostLink, blockedAfterMs: number): void {
   let pings = 0;
   let silentMs = 0;
   let loadingMs = 0;
+  let seq = 0;
   const interval = setInterval(() => {
     if (link.ended) return clearInterval(interval);
     if (link.read('pongs') >= pings) {
       silentMs = loadingMs = 0;
+      seq = link.read('seq');
       pings++;
       return link.post({ kind: 'ping' });
     }
     const loading = link.thread === undefined || (link.read('importing') > 0 && link.read('seq') === 0);
+    // A few slow steps may follow quick ones before the host looks at its clock. Each gets the whole time.
+    if (link.read('seq') > seq) silentMs = 0;
+    seq = Math.max(seq, link.read('seq'));
     if (loading) loadingMs += tickMs;
     else silentMs += tickMs;
     if (silentMs < blockedAfterMs && loadingMs < Math.max(blockedAfterMs, LOADING_GRACE_MS)) return;
