@@ -1,5 +1,14 @@
 import { execFile } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -50,8 +59,9 @@ test.each(pages)('the links in %s lead somewhere', (page) => {
       .replace(/[^\w -]/g, '')
       .replaceAll(' ', '-');
   const broken = [...textOf(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)].filter(([, path, anchor]) => {
-    const headings = [...textOf(path ? join(dirname(page), path) : page).matchAll(/^#+ (.*)/gm)];
-    return anchor && !headings.some(([, heading]) => slug(heading) === anchor);
+    const target = path ? join(dirname(page), path) : page;
+    if (!existsSync(join(root, target))) return true;
+    return anchor && ![...textOf(target).matchAll(/^#+ (.*)/gm)].some(([, heading]) => slug(heading) === anchor);
   });
   expect(broken.map(([link]) => link)).toEqual([]);
 });

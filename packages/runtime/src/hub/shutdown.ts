@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { OUTSIDE, TroupeError } from '@troupe/core';
 import { within } from '../alarm.js';
 import type { Hub } from './hub.js';
+import { endsPlainly, inOrder } from './tree/in-order.js';
 import { familyOf } from './tree/member.js';
 
 /** How long subscribers get for the last events. */
@@ -25,7 +26,7 @@ async function drain({ starts, asks, roster }: Hub, drainMs: number): Promise<vo
 async function endAgents({ roster, starts, membership }: Hub): Promise<void> {
   const spawned = [...roster.members.values()].filter(({ record }) => record.spawned);
   const declared = familyOf(roster.root).filter(({ record }) => !record.spawned);
-  for (const member of [...declared, ...spawned].reverse()) await starts.end(member);
+  await inOrder([...declared, ...spawned].reverse(), endsPlainly, (member) => starts.end(member));
   await membership.departures();
 }
 

@@ -1,5 +1,6 @@
 import { alarm, type Cancel } from '../../alarm.js';
 import type { Starts } from '../threads/starts.js';
+import { inOrder, startsPlainly } from './in-order.js';
 import type { Member } from './member.js';
 import type { Membership } from './membership.js';
 
@@ -41,12 +42,12 @@ export class Launcher {
     await after;
     if (waitMs > 0 && !this.halted) await this.#wait(waitMs);
     if (members.length > 1) this.#starts.warm(members.filter((member) => stillOurs(member) && isActive(member)));
-    for (const member of members) {
-      if (!stillOurs(member)) continue;
+    await inOrder(members, startsPlainly, (member) => {
+      if (!stillOurs(member)) return undefined;
       member.plan = undefined;
       // A paused agent that is not running is started when it is resumed.
-      if (isActive(member)) await this.#starts.begin(member).settled.promise;
-    }
+      return isActive(member) ? this.#starts.begin(member).settled.promise : undefined;
+    });
   }
 
   halt(): void {
