@@ -37,6 +37,9 @@ export type EventMatching<Known, Pattern> = [TypesMatching<Known, Pattern>] exte
   ? TroupeEvent
   : EventsOfTypes<Known, TypesMatching<Known, Pattern>>;
 
+/** The union of the events that these schemas describe, and of the named `troupe.*` ones, for a machine's `types`. */
+export type EventOf<Known, Runtime extends keyof RuntimeEvents = never> = EventsOfTypes<Known, keyof Known | Runtime>;
+
 export function schemaFor(schemas: Schemas, type: string): ZodType | undefined {
   return Object.hasOwn(schemas, type) ? schemas[type] : undefined;
 }

@@ -2,6 +2,7 @@ export type {
   AgentDefinition,
   DeadLetter,
   ErrorCode,
+  EventOf,
   NoSchemas,
   Self,
   SupervisorDefinition,

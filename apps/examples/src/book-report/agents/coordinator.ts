@@ -1,6 +1,6 @@
-import { defineAgent, publish, type TroupeEvent, type WindowResult } from 'troupe';
+import { defineAgent, type EventOf, publish, type WindowResult } from 'troupe';
 import { assign, setup } from 'xstate';
-import { type Data, events, type LessonEvent } from '../events.js';
+import { type Data, events } from '../events.js';
 import { QUESTIONS, TOPICS, type Topic, topicsAfter, WINDOW_MS } from '../lesson.js';
 import { decide } from '../rules/decision.js';
 
@@ -13,7 +13,7 @@ interface Context {
   decision?: Data<'decision.made'>;
 }
 
-const types: { context?: Context; events?: LessonEvent | TroupeEvent<'troupe.window.closed', WindowResult> } = {};
+const types: { context?: Context; events?: EventOf<typeof events, 'troupe.window.closed'> } = {};
 
 function decideFrom({ arrived, latest }: WindowResult, probed: boolean): Data<'decision.made'> {
   // A rating must be of this answer, so it comes from `arrived`. For the clock, the newest reading will do.
