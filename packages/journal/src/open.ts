@@ -52,6 +52,9 @@ function inspect<Result>(file: string, use: (database: Database.Database, format
   return connect(`${pathToFileURL(file).href}?mode=ro`, (database) => {
     const format = readFormat(database, file);
     if (format === 0) throw damaged(file, 'it has no tables');
+    // SQLite reads the missing end of a page as zeros. After a full disk, the write-ahead log has the whole page.
+    const logged = statSync(`${file}-wal`, { throwIfNoEntry: false })?.size;
+    if (!logged && size % scalar<number>(database, 'PRAGMA page_size') !== 0) throw damaged(file, 'it is cut short');
     const verdict = size > CHECKED_WHOLE_BYTES ? 'ok' : scalar<string>(database, 'PRAGMA quick_check(1)');
     if (verdict !== 'ok') throw damaged(file, verdict.replace(/\s+/g, ' '));
     return use(database, format);
@@ -111,10 +114,12 @@ export async function readJournal(dir: string): Promise<JournalReader> {
         throw new TroupeError('JOURNAL_FAILED', `${file} has an older format. Start the team once to upgrade it.`);
       }
       database.exec('BEGIN');
-      const close = async () => {
+      // A transaction fixes what it sees at its first read.
+      scalar(database, 'SELECT seq FROM trimmed');
+      async function close(): Promise<void> {
         database.exec('ROLLBACK');
         database.close();
-      };
+      }
       return { ...sqliteReader(database, file), close };
     });
   } catch (error) {
