@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import type { Batch, Journal, Records, Row } from '../src/index.js';
+import type { Batch, Journal, JournalReader, Records, Row } from '../src/index.js';
 
 export const row = (seq: number, fields?: Partial<Row>): Row => ({
   seq,
@@ -19,7 +19,11 @@ const headerOf = ({ seq, type, source, target, time, body }: Row) => {
 };
 
 /** Fails unless the journal holds these events and records, and no others. */
-export async function expectToHold(journal: Journal, events: Row[], changes: Batch['records'] = []): Promise<void> {
+export async function expectToHold(
+  journal: JournalReader,
+  events: Row[],
+  changes: Batch['records'] = [],
+): Promise<void> {
   const records: Records = new Map();
   for (const [kind, key] of changes) {
     const value = changes.findLast((change) => change[0] === kind && change[1] === key)?.[2];
@@ -33,7 +37,7 @@ export async function expectToHold(journal: Journal, events: Row[], changes: Bat
 }
 
 /** Closes the journal when the test ends, unless the test has. */
-export function closedAfterTest(journal: Journal): Journal {
+export function closedAfterTest<Opened extends JournalReader>(journal: Opened): Opened {
   let closing: Promise<void> | undefined;
   const close = journal.close.bind(journal);
   journal.close = () => (closing ??= close());
@@ -142,6 +146,74 @@ export function testJournalContract(newPlace: () => () => Promise<Journal>, { du
     const { journal, reopen } = await start();
     await journal.commit(batch);
     await expectToHold(await reopen(), batch.events, batch.records);
+  });
+
+  test('notes come by kind and in order, and a page does not end among those of one seq', async () => {
+    const { journal, reopen } = await start();
+    const trace = (seq: number, value: string | null) => ['trace', seq, value] as const;
+    await journal.commit({ events: [], records: [], notes: [trace(2, 'b'), trace(1, 'a'), ['kept', 3, 'other']] });
+    await journal.commit({ events: [], records: [], notes: [trace(2, 'c'), trace(3, 'gone'), trace(4, 'e')] });
+    await journal.commit({ events: [], records: [], notes: [trace(3, 'gone too'), trace(3, null), trace(3, 'd')] });
+    const reopened = await reopen();
+    const page = async (kind: string, after: number) =>
+      (await reopened.notes(kind, after, 2)).map((note) => note.join(' '));
+    expect(await page('trace', 0)).toEqual(['1 a', '2 b', '2 c']);
+    expect(await page('trace', 2)).toEqual(['3 d', '4 e']);
+    expect(await page('trace', 4)).toEqual([]);
+    expect(await page('kept', 0)).toEqual(['3 other']);
+  });
+
+  test('a key finds its event, and no other event may have it until that one is trimmed', async () => {
+    const { journal, reopen } = await start();
+    await journal.commit({ events: [row(1, { key: 'order' }), ...rows(2, 2)], records: [] });
+    const reopened = await reopen();
+    expect(await reopened.keyed('order')).toBe(row(1).body);
+    expect(await reopened.keyed('Order')).toBeUndefined();
+    const again = { events: [row(4, { key: 'order' })], records: [] };
+    await expect(reopened.commit(again)).rejects.toMatchObject({ code: 'JOURNAL_FAILED' });
+    await reopened.commit({ ...again, trim: { seq: 1, kinds: [] } });
+    expect(await reopened.keyed('order')).toBe(row(4).body);
+  });
+
+  test('a trim takes the events and the named kinds of note up to its seq, and no record', async () => {
+    const { journal, reopen } = await start();
+    const notes = [2, 3].flatMap((seq) => [['trace', seq, 'x'] as const, ['kept', seq, 'x'] as const]);
+    await journal.commit({ events: rows(1, 3), records: [['state', 'meg', 'old']], notes });
+    await journal.commit({ events: [], records: [], trim: { seq: 2, kinds: ['trace'] } });
+    const reopened = await reopen();
+    expect(await reopened.load()).toEqual({
+      head: 3,
+      trimmed: 2,
+      records: new Map([['state', new Map([['meg', 'old']])]]),
+    });
+    expect(await reopened.headers(0, 9)).toEqual([headerOf(row(3))]);
+    expect(await reopened.notes('trace', 0, 9)).toEqual([[3, 'x']]);
+    expect(await reopened.notes('kept', 0, 9)).toHaveLength(2);
+  });
+
+  test('a journal that is trimmed of every event keeps its head, and an earlier trim takes nothing back', async () => {
+    const { journal, reopen } = await start();
+    await journal.commit({ events: rows(1, 3), records: [] });
+    for (const seq of [3, 1]) await journal.commit({ events: [], records: [], trim: { seq, kinds: [] } });
+    expect(await (await reopen()).load()).toMatchObject({ head: 3, trimmed: 3 });
+  });
+
+  test('a batch that fails neither trims nor leaves notes', async () => {
+    const { journal } = await start();
+    await journal.commit({ events: rows(1, 2), records: [] });
+    const notes = [['trace', 2, 'x'] as const, [null as never, 2, 'x'] as const];
+    await expect(journal.commit({ events: [], records: [], notes, trim: { seq: 1, kinds: [] } })).rejects.toThrow();
+    await expectToHold(journal, rows(1, 2));
+    expect(await journal.notes('trace', 0, 9)).toEqual([]);
+  });
+
+  test('the size grows with what is stored, and falls with a trim', async () => {
+    const { journal } = await start();
+    const empty = await journal.size();
+    await journal.commit({ events: [row(1, { body: 'x'.repeat(1_000_000) })], records: [] });
+    expect(await journal.size()).toBeGreaterThan(1_000_000);
+    await journal.commit({ events: [], records: [], trim: { seq: 1, kinds: [] } });
+    expect(await journal.size()).toBe(empty);
   });
 
   test('a closed journal refuses a commit', async () => {

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import Database from 'libsql';
 import { describe, expect, test } from 'vitest';
 import { MIGRATIONS, migrate, readFormat, scalar } from '../src/format.js';
-import { openJournal } from '../src/index.js';
-import { closedAfterTest, expectToHold, row } from './contract.js';
+import { openJournal, readJournal } from '../src/index.js';
+import { closedAfterTest, expectToHold, row, rows } from './contract.js';
 import { scratchDir } from './scratch.js';
 
 function withDatabase<Result>(file: string, work: (database: Database.Database) => Result): Result {
@@ -49,17 +49,26 @@ test('a journal of the first format opens', async () => {
   const dir = scratchDir();
   // Written out and not taken from the migrations, so that an edit of a released step is noticed.
   const dump = `PRAGMA application_id = 1416786021; PRAGMA user_version = 1;
-    CREATE TABLE events (seq INTEGER PRIMARY KEY, type TEXT, source TEXT, target TEXT, time INTEGER, body TEXT);
+    CREATE TABLE events (seq INTEGER PRIMARY KEY, type TEXT, source TEXT, target TEXT, time INTEGER, key TEXT, body TEXT);
+    CREATE UNIQUE INDEX events_by_key ON events (key) WHERE key IS NOT NULL;
     CREATE TABLE records (kind TEXT, key TEXT, value TEXT, UNIQUE (kind, key));
-    INSERT INTO events VALUES (1, 'answer.given', 'outside', NULL, 0, '{"n":1}');
+    CREATE TABLE notes (id INTEGER PRIMARY KEY, kind TEXT, seq INTEGER, value TEXT);
+    CREATE INDEX notes_by_seq ON notes (kind, seq);
+    CREATE TABLE trimmed (seq INTEGER);
+    INSERT INTO trimmed VALUES (0);
+    INSERT INTO notes VALUES (1, 'kept', 1, 'noted');
+    INSERT INTO events VALUES (1, 'answer.given', 'outside', NULL, 1800000000001, 'first', '{"n":1}');
     INSERT INTO records VALUES ('cursor', 'meg', '1');`;
   withDatabase(join(dir, 'journal.db'), (database) => database.exec(dump));
-  await expectToHold(closedAfterTest(await openJournal(dir)), [row(1)], [['cursor', 'meg', '1']]);
+  const journal = closedAfterTest(await openJournal(dir));
+  await expectToHold(journal, [row(1)], [['cursor', 'meg', '1']]);
+  expect(await journal.keyed('first')).toBe('{"n":1}');
+  expect(await journal.notes('kept', 0, 1)).toEqual([[1, 'noted']]);
 });
 
-test('an empty file, as a crash at the very first start leaves it, becomes a journal', async () => {
+test('a half-made journal, as a crash at the very first start leaves it, is made again', async () => {
   const dir = scratchDir();
-  writeFileSync(join(dir, 'journal.db'), '');
+  writeFileSync(join(dir, 'journal.db.new'), 'SQLite format 3');
   await expectToHold(closedAfterTest(await openJournal(dir)), []);
 });
 
@@ -72,24 +81,37 @@ const migrated = (steps: readonly string[], mode: string) => (file: string) =>
 const newer = [...MIGRATIONS, 'CREATE TABLE future (a)'];
 const foreign = (file: string) => withDatabase(file, (database) => database.exec('CREATE TABLE recipes (name)'));
 
-function cutShort(file: string): void {
-  migrated(MIGRATIONS, 'WAL')(file);
-  writeFileSync(file, readFileSync(file).subarray(0, 5000));
-}
+const PAGE = 4096;
+
+/** A journal with many pages of events, whose bytes are then changed. */
+const harmed = (harm: (bytes: Buffer) => Buffer) => async (file: string) => {
+  const sound = scratchDir();
+  const journal = await openJournal(sound);
+  await journal.commit({ events: rows(1, 2000), records: [] });
+  await journal.close();
+  writeFileSync(file, harm(readFileSync(join(sound, 'journal.db'))));
+};
 
 test.each([
   ['a newer journal', migrated(newer, 'WAL'), `reads up to format ${MIGRATIONS.length}. Upgrade Troupe.`],
   ['a newer journal with no write-ahead log', migrated(newer, 'DELETE'), `has format ${newer.length}`],
   ["another program's database", foreign, "another program's database"],
   ['a file that is no database', (file: string) => writeFileSync(file, 'tesseract '.repeat(500)), 'not a database'],
-  ['a journal that is cut short', cutShort, 'malformed'],
+  ['an empty file', harmed(() => Buffer.alloc(0)), 'it is empty'],
+  ['a journal cut short in its first pages', harmed((bytes) => bytes.subarray(0, 5000)), 'malformed'],
+  ['a journal without its last page', harmed((bytes) => bytes.subarray(0, -PAGE)), 'malformed'],
+  ['a journal without the end of its last page', harmed((bytes) => bytes.subarray(0, -100)), 'is damaged'],
+  ['a journal without its last byte', harmed((bytes) => bytes.subarray(0, -1)), 'is damaged'],
+  ['a journal with a page of zeros', harmed((bytes) => bytes.fill(0, 12 * PAGE, 13 * PAGE)), 'is damaged'],
+  ['a journal with a page of noise', harmed((bytes) => bytes.fill('noise', 12 * PAGE, 13 * PAGE)), 'is damaged'],
 ])('%s is refused and left byte for byte, and the dir is not kept locked', async (_what, make, reason) => {
   const dir = scratchDir();
   const file = join(dir, 'journal.db');
-  make(file);
+  await make(file);
   const bytes = readFileSync(file);
   const refusal = { code: 'JOURNAL_FAILED', message: expect.stringContaining(reason) };
   await expect(openJournal(dir)).rejects.toMatchObject(refusal);
   await expect(openJournal(dir)).rejects.toMatchObject(refusal);
+  await expect(readJournal(dir)).rejects.toMatchObject(refusal);
   expect(readFileSync(file).equals(bytes)).toBe(true);
 });

@@ -1,7 +1,9 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { openJournal } from '../src/index.js';
+import { openJournal, readJournal } from '../src/index.js';
 import { closedAfterTest, expectToHold, row } from './contract.js';
 import { scratchDir } from './scratch.js';
 
@@ -36,4 +38,38 @@ test('a second try from the same process is refused, and does not let another pr
   expect(await nextMessage(startWriter(dir))).toBe('DIR_LOCKED');
   await journal.commit({ events: [row(1)], records: [] });
   await expectToHold(journal, [row(1)]);
+});
+
+test('one who waits for the lock gets it when its holder is killed', async () => {
+  const dir = scratchDir();
+  const writer = startWriter(dir);
+  await nextMessage(writer);
+  const waiting = openJournal(dir, { waitForLockMs: 60_000 });
+  // A shorter wait that began later runs out meanwhile.
+  await expect(openJournal(dir, { waitForLockMs: 200 })).rejects.toMatchObject(lockedBy(writer.pid));
+  writer.kill('SIGKILL');
+  await expectToHold(closedAfterTest(await waiting), [], [['state', 'writer', 'was here']]);
+});
+
+test('a wait for the lock can be aborted', async () => {
+  const dir = scratchDir();
+  closedAfterTest(await openJournal(dir));
+  const stop = new AbortController();
+  const waiting = openJournal(dir, { waitForLockMs: 600_000, signal: stop.signal });
+  stop.abort('enough');
+  await expect(waiting).rejects.toMatchObject({ code: 'ABORTED', cause: 'enough' });
+});
+
+test('reading what a killed writer left changes no byte of the journal or its write-ahead log', async () => {
+  const dir = scratchDir();
+  const writer = startWriter(dir);
+  await nextMessage(writer);
+  writer.kill('SIGKILL');
+  await once(writer, 'exit');
+  const bytes = () => ['journal.db', 'journal.db-wal'].map((name) => readFileSync(join(dir, name), 'hex'));
+  const before = bytes();
+  const reader = await readJournal(dir);
+  await expectToHold(reader, [], [['state', 'writer', 'was here']]);
+  await reader.close();
+  expect(bytes()).toEqual(before);
 });
