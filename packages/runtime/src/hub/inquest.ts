@@ -35,7 +35,14 @@ export async function holdInquest(hub: Hub, found: readonly Suspect[]): Promise<
     if (seq > 0) await strikes.condemn(member, seq, count, toErrorData(new TroupeError('PROCESS_ENDED', message)));
     else await stops.stop(member, 'failed', message);
   }
-  return suspects.length > 1 ? suspects : [];
+  if (suspects.length < 2) return [];
+  // One that is still busy when its trial ends shares the next death. Turning the order round then puts the culprit,
+  // who was the last to start, first.
+  return Math.max(...suspects.map(deathsOf)) % 2 === 0 ? suspects : suspects.toReversed();
+}
+
+function deathsOf({ record }: Member): number {
+  return record.deaths?.count ?? 0;
 }
 
 /** Starts the suspects one at a time and ahead of the rest, so that the next death points at one of them alone. */
@@ -44,7 +51,9 @@ export async function tryAlone({ launcher }: Hub, suspects: readonly Member[]): 
     const seq = member.record.deaths?.seq ?? 0;
     await launcher.launch([member]);
     const deadline = Date.now() + TRIAL_MS;
-    const onTrial = () => member.standing === 'active' && member.mailbox.cursor < seq && !launcher.halted;
+    // Code that belongs to no event has no end to wait for. It gets the whole time, once chance is ruled out.
+    const unfinished = () => (seq > 0 ? member.mailbox.cursor < seq : deathsOf(member) >= MIN_DEATHS.event);
+    const onTrial = () => member.standing === 'active' && unfinished() && !launcher.halted;
     while (onTrial() && Date.now() < deadline) await sleep(5);
   }
 }
