@@ -7,6 +7,7 @@ export const EXIT = {
   unknownAgent: 4,
   timeout: 5,
   notStarted: 6,
+  differs: 7,
 } as const;
 
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];

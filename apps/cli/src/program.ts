@@ -6,6 +6,7 @@ import { addDown } from './commands/down.js';
 import { addKill } from './commands/kill.js';
 import { addPs } from './commands/ps.js';
 import { addPublish } from './commands/publish.js';
+import { addReplay } from './commands/replay.js';
 import { addRun } from './commands/run.js';
 import { addTree } from './commands/tree.js';
 import { examples } from './help.js';
@@ -25,6 +26,6 @@ export function createProgram(): Command {
       'after',
       examples('troupe run team.ts', 'troupe ps', `troupe ask grader state.asked '{}'`, 'troupe down'),
     );
-  for (const add of [addRun, addPs, addTree, addKill, addPublish, addAsk, addDown]) add(program);
+  for (const add of [addRun, addPs, addTree, addKill, addPublish, addAsk, addDown, addReplay]) add(program);
   return program;
 }

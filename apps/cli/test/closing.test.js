@@ -90,3 +90,14 @@ test('a signal ends a run whose module never loads, and leaves the team that has
   expect((await second.ended).code).toBe(0);
   expect((await troupe('ps')).code).toBe(0);
 });
+
+test('a signal ends a run that waits for the lock, and leaves the holder alone', async () => {
+  const { run, start, troupe, reached } = gated();
+  await run('team.js');
+  const second = start(['run', fixture('gated-team.js'), '--wait-for-lock', '600000']);
+  await reached('import');
+  expect((await troupe('ps')).code).toBe(0);
+  second.child.kill('SIGTERM');
+  expect(await second.ended).toMatchObject({ code: 0, stdout: '' });
+  expect((await troupe('ps')).code).toBe(0);
+});

@@ -121,3 +121,10 @@ test('the commands that talk to a team load neither the runtime nor its librarie
     expect(await start(args, flags).ended).toMatchObject({ code: 0, stderr: '' });
   }
 });
+
+test('a second publish with the same --key adds nothing, and reports the first event', async () => {
+  const { json } = await shop();
+  const publish = () => json('publish', 'count.added', '{"by":2}', '--key', 'order-7');
+  expect(await publish()).toEqual(await publish());
+  expect(await json('ask', 'counter', 'count.asked')).toEqual({ total: 2 });
+});

@@ -93,3 +93,12 @@ test('run shows where a definition is wrong', async () => {
   const result = await sandbox().troupe('run', fixture('misdefined-team.js'));
   expectFailure(result, 6, /children\[0\].*\n {2}at .*misdefined-team\.js:3/);
 });
+
+test('with --wait-for-lock, a successor takes the folder when the first team has closed, or gives up', async () => {
+  const { run, start, troupe } = sandbox();
+  await run('team.js');
+  const successor = start(['run', fixture('team.js'), '--wait-for-lock', '60000']);
+  expectFailure(await troupe('run', fixture('team.js'), '--wait-for-lock', '500'), 6, /in use by process \d+/);
+  await troupe('down');
+  await expect.poll(() => successor.output.stdout).toContain('is running');
+});

@@ -6,12 +6,15 @@ test("--version prints the package's version", async () => {
   expect(await sandbox().troupe('--version')).toMatchObject({ code: 0, stdout: `${manifest.version}\n` });
 });
 
-test.each(['run', 'ps', 'tree', 'kill', 'publish', 'ask', 'down'])('the help of %s has an example', async (name) => {
-  const { code, stdout } = await sandbox().troupe(name, '--help');
-  expect(stdout).toContain(`Examples:\n  $ troupe ${name}`);
-  expect(stdout).toContain('--dir');
-  expect(code).toBe(0);
-});
+test.each(['run', 'ps', 'tree', 'kill', 'publish', 'ask', 'down', 'replay'])(
+  'the help of %s has an example',
+  async (name) => {
+    const { code, stdout } = await sandbox().troupe(name, '--help');
+    expect(stdout).toContain(`Examples:\n  $ troupe ${name}`);
+    expect(stdout).toContain('--dir');
+    expect(code).toBe(0);
+  },
+);
 
 test('with no command, troupe shows its help and fails', async () => {
   expect(await sandbox().troupe()).toMatchObject({ code: 2, stderr: expect.stringContaining('Examples:') });
@@ -27,6 +30,8 @@ test.each([
   ['run a.js --port 70000', /--port.*0 to 65535/],
   ['run a.js --threads 0', /--threads.*1 or more/],
   ['run a.js --log-level loud', /--log-level.*silent/],
+  ['run a.js --wait-for-lock soon', /--wait-for-lock.*whole number/],
+  ['replay a.js --since yesterday', /--since.*whole number/],
   ['ps --dir=', /--dir.*path of a folder/],
   ['ask a', /missing required argument 'type'/],
   ['tre', /Did you mean tree/],

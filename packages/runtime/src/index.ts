@@ -24,7 +24,7 @@ export {
   supervisor,
   TroupeError,
 } from '@troupe/core';
-export { replay } from './replay/replay.js';
+export { type ReplayOptions, replay } from './replay/replay.js';
 export type { Difference, ReplayReport } from './replay/report.js';
 export { startTeam } from './start-team.js';
 export type { AgentInfo, StoredDeadLetter, Team } from './team.js';

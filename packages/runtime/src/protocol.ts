@@ -20,7 +20,6 @@ export type Call =
 export interface Outcome {
   kind: 'outcome';
   agent: string;
-  name: string;
   idempotencyKey: string;
   answer: Answer;
   /** False if the work threw, and may be done again. */
@@ -40,7 +39,7 @@ export interface CallKey {
 
 /** A step that was not for mail. Actors are named by their path of ids from the root. */
 export type ResultMark =
-  | { kind: 'promise'; target: string[] }
+  | { kind: 'promise'; target: string[]; holder: Holder; origin: number }
   /** `event` is encoded as state is, and absent if it cannot be. */
   | { kind: 'message'; source?: string[]; target: string[]; event?: string }
   /** An output of a callback that had outlived its step. */
@@ -57,6 +56,8 @@ export interface Checkpoint {
   /** Absent if it is as it was. */
   state?: string;
   outputs?: Output[];
+  /** For each output, the `seq` of the step that made it, or 0 if that step was not for mail. */
+  madeAt?: number[];
   /** Present if its first step was a result. No later one can be. */
   result?: ResultMark;
   /** The events that it passed over without a step. */

@@ -1,11 +1,23 @@
 import { type NoSchemas, type TeamDefinition, TroupeError } from '@troupe/core';
 import { checkOptions } from './arguments.js';
+import { deferred } from './deferred.js';
 import type { Team } from './team.js';
 import { type TeamOptions, teamOptionsSchema } from './team-options.js';
 import { takeTeam } from './team-source.js';
 
 function checkNotAborted(signal: AbortSignal | undefined): void {
   if (signal?.aborted) throw new TroupeError('ABORTED', 'The start of the team was aborted.', { cause: signal.reason });
+}
+
+/** An import cannot be called off, and may never end, so it is left behind. */
+async function unlessAborted<Result>(signal: AbortSignal | undefined, loading: Promise<Result>): Promise<Result> {
+  const aborted = deferred();
+  const abort = () => aborted.resolve();
+  if (signal?.aborted) abort();
+  signal?.addEventListener('abort', abort);
+  await Promise.race([loading, aborted.promise]).finally(() => signal?.removeEventListener('abort', abort));
+  checkNotAborted(signal);
+  return loading;
 }
 
 /**
@@ -18,7 +30,7 @@ export async function startTeam<Events = NoSchemas, Replies = NoSchemas>(
 ): Promise<Team<Events, Replies>> {
   const options = checkOptions(teamOptionsSchema, given, 'startTeam');
   const { signal } = options;
-  const { definition, places } = await takeTeam(startTeam, team, options.dir);
+  const { definition, places } = await unlessAborted(signal, takeTeam(startTeam, team, options.dir));
   // Agents' modules import this one too, and libsql aborts the process when a thread that holds it is ended.
   const [{ Lifetime }, { teamHandle }] = await Promise.all([import('./lifetime.js'), import('./team-handle.js')]);
   checkNotAborted(signal);

@@ -31,9 +31,11 @@ function checkCaller(caller: string | undefined, call: string): void {
 }
 
 async function loadTeam(path: string): Promise<TeamDefinition> {
-  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) {
-    throw new TroupeError('IMPORT_FAILED', `There is no file ${path}.`);
+  const found = statSync(path, { throwIfNoEntry: false });
+  if (found?.isDirectory()) {
+    throw new TroupeError('IMPORT_FAILED', `${path} is a folder. Name the module whose default export is the team.`);
   }
+  if (!found?.isFile()) throw new TroupeError('IMPORT_FAILED', `There is no file ${path}.`);
   const { default: exported } = await importModule(pathToFileURL(path).href);
   // A TypeScript file that is loaded as CommonJS has its default export one level down.
   const team = isTeamDefinition(exported) ? exported : (exported as { default?: unknown } | undefined)?.default;

@@ -11,10 +11,18 @@ export function addPublish(program: Command): void {
     .description('give an event to every agent that subscribes to it')
     .argument('<type>', "the event's type")
     .argument('[json]', "the event's data", parseData)
+    .option('--key <key>', 'an idempotency key: a second publish with it adds nothing, and reports the first event')
     .option('--json', 'print the committed event')
-    .addHelpText('after', examples(`troupe publish answer.given '{"text": "Meg is brave."}'`))
-    .action(async (type: string, data: unknown, { json }: { json?: true }, command: Command) => {
-      const event = await callTeam<TroupeEvent>(dirOf(command), '/v1/publish', { body: { type, data } });
+    .addHelpText(
+      'after',
+      examples(
+        `troupe publish answer.given '{"text": "Meg is brave."}'`,
+        `troupe publish order.paid '{"id": 7}' --key paid-7`,
+      ),
+    )
+    .action(async (type: string, data: unknown, { json, key }: { json?: true; key?: string }, command: Command) => {
+      const body = { type, data, idempotencyKey: key };
+      const event = await callTeam<TroupeEvent>(dirOf(command), '/v1/publish', { body });
       if (json) printJson(event);
       else print([`Published "${event.type}" as event ${event.seq}.`]);
     });

@@ -32,6 +32,7 @@ export function addRun(program: Command): void {
     .argument('<file>', 'a JavaScript or TypeScript module whose default export is a team')
     .option('--port <number>', "the control API's port (default: any free one)", wholeNumber(0, 65_535))
     .option('--threads <count>', 'how many threads the agents share (default: 8, or the cores if more)', wholeNumber(1))
+    .option('--wait-for-lock <ms>', 'how long to wait for another process to let go of the folder', wholeNumber(0))
     .addOption(new Option('--log-level <level>', 'the least level to log').choices(LOG_LEVELS).default('info'))
     .addHelpText('after', examples('troupe run team.ts', 'troupe run team.js --dir data/support --log-level warn'))
     .action((file: string, flags: RunFlags, command: Command) => run(file, dirOf(command), flags));

@@ -25,7 +25,7 @@ const STATUS: Partial<Record<ErrorCode, ContentfulStatusCode>> = {
 const ENVELOPE_BYTES = 64 * 1024;
 
 const event = { type: z.string(), data: z.unknown().optional() };
-const publishBody = z.strictObject(event);
+const publishBody = z.strictObject({ ...event, idempotencyKey: z.string().optional() });
 const askBody = z.strictObject({ ...event, to: z.string(), timeoutMs: z.number().positive().optional() });
 const killBody = z.strictObject({ name: z.string() });
 const closeBody = z.strictObject({ drainMs: z.number().nonnegative().optional() });
@@ -58,8 +58,8 @@ export function controlRoutes(lifetime: Lifetime, team: Team, token: string): Ho
     .get('/v1/agents', async (context) => context.json(await team.agents()))
     .get('/v1/tree', (context) => context.json<object>(describeTree(lifetime.hub, lifetime.hub.roster.root)))
     .post('/v1/publish', async (context) => {
-      const { type, data } = await bodyOf(context, publishBody);
-      return context.json<object>(await team.publish(type, data));
+      const { type, data, idempotencyKey } = await bodyOf(context, publishBody);
+      return context.json<object>(await team.publish(type, data, { idempotencyKey }));
     })
     .post('/v1/ask', async (context) => {
       const { to, type, data, timeoutMs } = await bodyOf(context, askBody);

@@ -20,6 +20,7 @@ export class Checkpoints {
   #passed = 0;
   #progress = false;
   #outputs: Output[] | undefined;
+  #madeAt: number[] | undefined;
   #reported: string | undefined;
 
   constructor(tenant: Tenant, { cursor, state }: StartOrder) {
@@ -49,10 +50,12 @@ export class Checkpoints {
     if (progress) this.#progress = true;
     if (step.outputs === undefined) return;
     this.#outputs ??= [];
+    this.#madeAt ??= [];
     for (const output of step.outputs) {
       // A statechart's delays are in the table already, because the same step may ask about them.
       if (!isDelay(output)) this.#tenant.timers.apply(output);
       this.#outputs.push(output);
+      this.#madeAt.push(step.seq);
     }
     step.outputs = undefined;
   }
@@ -77,11 +80,12 @@ export class Checkpoints {
       if (saved.invokes?.size) checkpoint.invokes = [...saved.invokes.values()].map(({ token }) => token);
     }
     if (this.#outputs) checkpoint.outputs = this.#outputs;
+    if (this.#madeAt) checkpoint.madeAt = this.#madeAt;
     if (this.result) checkpoint.result = this.result;
     if (this.#skipped) checkpoint.skipped = this.#skipped;
     this.dirty = this.#progress = false;
     this.steps = this.#passed = 0;
-    this.#outputs = this.result = this.#skipped = undefined;
+    this.#outputs = this.#madeAt = this.result = this.#skipped = undefined;
     return checkpoint;
   }
 

@@ -23,7 +23,7 @@ export async function once(tenant: Tenant, scope: Scope | undefined, name: strin
   const first = await tenant.calls.make({ kind: 'once', name, retryOf: scope.retryOf }, key);
   if (!('begin' in first)) return unwrap(first);
 
-  const outcome = { kind: 'outcome', agent: tenant.name, name, idempotencyKey: first.begin } as const;
+  const outcome = { kind: 'outcome', agent: tenant.name, idempotencyKey: first.begin } as const;
   const record = (ending: Pick<Outcome, 'answer' | 'final'>) => tenant.calls.report({ ...outcome, ...ending }, key);
   let result: unknown;
   try {

@@ -1,5 +1,5 @@
 import type { ResultMark } from '../protocol.js';
-import type { Result, Results } from './results.js';
+import { LiveResults, type Result, type Results } from './results.js';
 import type { Tenant } from './tenant.js';
 
 const RealDate = Date;
@@ -11,6 +11,7 @@ function shiftClock(): void {
   const now = () => RealDate.now() + offset;
   globalThis.Date = new Proxy(RealDate, {
     construct: (target, args, subclass) => Reflect.construct(target, args.length > 0 ? args : [now()], subclass),
+    apply: () => new RealDate(now()).toString(),
     get: (target, key) => (key === 'now' ? now : Reflect.get(target, key)),
   });
 }
@@ -20,9 +21,10 @@ const keyOf = (mark: ResultMark): string => (mark.kind === 'stray' ? '' : JSON.s
 /** An agent's results and clock in a replay, where the record decides what comes when. */
 export class Rehearsal implements Results {
   readonly #tenant: Tenant;
-  /** The newest from each actor. An older one is from an invoke that has been left since. */
-  readonly #arrived = new Map<string, Result>();
-  #expected: string | undefined;
+  /** What the record cannot stand in for, by the actor that it is for. */
+  readonly #arrived = new Map<string, Results>();
+  /** Where the next result is to come from. */
+  #expected: Results | undefined;
 
   constructor(tenant: Tenant, time: number) {
     this.#tenant = tenant;
@@ -35,29 +37,34 @@ export class Rehearsal implements Results {
   }
 
   expect(mark: ResultMark): void {
-    this.#expected = keyOf(mark);
     const recorded = mark.kind === 'message' && this.#tenant.behaviour.recall?.(mark);
-    if (recorded) this.#arrived.set(this.#expected, recorded);
+    this.#expected = recorded ? new LiveResults() : this.#queueFor(mark);
+    if (recorded) this.#expected.add({ ...recorded, isVoid: undefined });
     this.#tenant.wake();
   }
 
   add(result: Result): boolean {
     const { mark } = result;
-    if (mark.kind === 'promise' || (mark.kind === 'message' && mark.event === undefined)) {
-      this.#arrived.set(keyOf(mark), result);
-    }
+    const awaited = mark.kind === 'promise' || (mark.kind === 'message' && mark.event === undefined);
+    // A full queue is no fault of the agent's here, where results wait for their place in the record.
+    if (awaited) this.#queueFor(mark).add(result);
     return true;
   }
 
   get ready(): boolean {
-    return this.#expected !== undefined && this.#arrived.has(this.#expected);
+    return this.#expected?.ready ?? false;
   }
 
   take(): Result {
-    const key = this.#expected as string;
-    const result = this.#arrived.get(key) as Result;
-    this.#arrived.delete(key);
+    const result = (this.#expected as Results).take();
     this.#expected = undefined;
     return result;
+  }
+
+  #queueFor(mark: ResultMark): Results {
+    const key = keyOf(mark);
+    const queue = this.#arrived.get(key) ?? new LiveResults();
+    this.#arrived.set(key, queue);
+    return queue;
   }
 }

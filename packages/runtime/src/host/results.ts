@@ -9,6 +9,8 @@ export const MAX_RESULTS = 100_000;
 export interface Result {
   origin?: Origin;
   mark: ResultMark;
+  /** Whether it has lost its meaning while it waited. It then gets no step, and so has no place in the record. */
+  isVoid?(): boolean;
   run(step: Scope): void;
 }
 
@@ -30,6 +32,7 @@ export class LiveResults implements Results {
   }
 
   get ready(): boolean {
+    while (this.#queue.first?.isVoid?.()) this.#queue.shift();
     return this.#queue.length > 0;
   }
 

@@ -87,14 +87,16 @@ export class Statechart implements Behaviour {
     const invoke = source === target ? this.#invokes.scopeOf(target) : undefined;
     return {
       origin: invoke?.origin,
-      mark: invoke ? { kind: 'promise', target: pathOf(target) } : this.#markOf(source, target, event),
+      mark: invoke?.holder
+        ? { kind: 'promise', target: pathOf(target), holder: invoke.holder, origin: invoke.origin?.event.seq ?? 0 }
+        : this.#markOf(source, target, event),
+      // An actor that was stopped while its message waited has nothing more to say.
+      isVoid: () => source?.getSnapshot().status === 'stopped',
       run: (step) => {
         if (invoke?.status === 'open') {
           invoke.status = 'ended';
           for (const output of invoke.outputs ?? []) step.add(output);
         }
-        // An actor that was stopped while its message waited has nothing more to say.
-        if (source && source.getSnapshot().status === 'stopped') return;
         this.#within(step, () => this.#relay?.(source, target, event));
       },
     };

@@ -7,7 +7,7 @@ import type { Asks } from './asks.js';
 import type { Ledger } from './ledger.js';
 import type { Post } from './post.js';
 import type { Start, Starts } from './threads/starts.js';
-import { deedOf, type Trace } from './trace.js';
+import type { Trace } from './trace.js';
 import type { Membership } from './tree/membership.js';
 import type { Roster } from './tree/roster.js';
 import type { Spawns } from './tree/spawns.js';
@@ -40,10 +40,12 @@ export class Calls {
   make(start: Start, { id, call, key }: CallReport): void {
     const { ledger, answers, trace } = this.#parts;
     const agent = start.member.name;
+    const traced = key && call.kind !== 'outcome';
+    if (traced) trace.called(agent, start.number, key, call);
     const respond: Respond = (answer) => {
-      if (key && call.kind !== 'outcome' && !('begin' in answer)) {
-        trace.note({ kind: 'call', agent, ...key, deed: deedOf(call), answer });
-      }
+      // An answer that comes after its step has ended had no part in that step.
+      const late = typeof key?.holder === 'number' && start.reported && key.holder <= start.cursor;
+      if (traced && !late && !('begin' in answer)) trace.answered(agent, start.number, key, answer);
       ledger.afterCommit(() => start.link.post({ kind: 'answer', start: start.number, id, answer }));
     };
     const fresh = key && { agent, holder: key.holder, name: key.name };
@@ -76,12 +78,16 @@ export class Calls {
   }
 
   /** Takes in how a `once` ended. The work is done whether or not its start still runs, so it counts either way. */
-  finished({ agent, idempotencyKey, name, answer, final }: Outcome, key: NonNullable<CallReport['key']>): void {
+  finished(
+    start: number,
+    { agent, idempotencyKey, answer, final }: Outcome,
+    key: NonNullable<CallReport['key']>,
+  ): void {
     const { answers, trace } = this.#parts;
     const record = answers.get({ agent, ...key });
+    trace.answered(agent, start, key, answer);
     // Two runs can overlap after a restart. The first to finish stands.
     if (record?.answer) return;
-    trace.note({ kind: 'call', agent, ...key, deed: { kind: 'once', name }, answer });
     if (final && record?.idempotencyKey === idempotencyKey) answers.save({ ...record, answer });
   }
 

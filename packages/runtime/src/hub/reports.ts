@@ -46,7 +46,9 @@ export class Reports {
     const hungry = this.#hungry.get(link) ?? new Set();
     this.#hungry.set(link, hungry);
     for (const report of reports) {
-      if (report.kind === 'call' && report.call.kind === 'outcome') calls.finished(report.call, report.key as CallKey);
+      if (report.kind === 'call' && report.call.kind === 'outcome') {
+        calls.finished(report.start, report.call, report.key as CallKey);
+      }
       const start = starts.numbered(report.start);
       if (!start) continue;
       this.#apply(start, report);
@@ -88,7 +90,7 @@ export class Reports {
     const { name, mailbox } = member;
     const resuming = !start.reported && member.state !== undefined;
     start.reported = true;
-    trace.before(member, checkpoint);
+    trace.before(member, checkpoint, resuming);
     if (start.phase === 'starting') {
       start.phase = 'running';
       start.settled.resolve();
@@ -114,7 +116,7 @@ export class Reports {
     start.invokes = invokes?.length ?? 0;
     answers.release(name, ({ holder }) => (typeof holder === 'number' ? holder <= cursor : !invokes?.includes(holder)));
     const seqs = outputs?.map((output) => this.#output(member, output)) ?? [];
-    // A replay has no restarts, so what callbacks do each time that they are started again is left out.
+    // What callbacks make each time that they are started again is left out of a replay.
     if (!resuming) trace.steps(name, start.cursor, checkpoint, seqs);
     start.cursor = cursor;
   }

@@ -1,5 +1,5 @@
 import type { DefinitionAddress } from '@troupe/core';
-import type { Answer, Call, Checkpoint, Holder, Output, ResultMark } from '../protocol.js';
+import type { Answer, Call, CallKey, Checkpoint, Holder, Output, ResultMark } from '../protocol.js';
 import type { RetentionOptions } from '../team-options.js';
 import type { Ledger, Service } from './ledger.js';
 import type { Entry } from './pending.js';
@@ -18,7 +18,7 @@ export type Deed =
   | { kind: 'refusal'; seq: number; reason?: string }
   | { kind: 'done'; json?: string }
   | { kind: 'ask'; to: string; type: string; json: string }
-  | { kind: 'spawn'; definition: string; json?: string }
+  | { kind: 'spawn'; definition: string; name?: string; json?: string }
   | { kind: 'once'; name: string };
 
 /** What a replay needs, and the events alone do not tell. */
@@ -28,19 +28,33 @@ export type TraceNote = { agent: string } & (
       kind: 'base';
       cursor: number;
       state?: string;
+      /** Set if resuming changed the state, as a migration does. A replay then has to resume here too. */
+      resumes?: true;
       address: DefinitionAddress;
       spawned: boolean;
       inputJson?: string;
       subscribes: readonly string[];
       time: number;
     }
-  /** A checkpoint in which something was made, passed over, or taken that was not mail. It covers the mail past
-   * `after`, up to `cursor`. A deed that is a number is the event with that `seq`. */
-  | { kind: 'steps'; after: number; cursor: number; result?: ResultMark; skipped?: number[]; deeds: (Deed | number)[] }
-  | { kind: 'call'; origin: number; holder: Holder; name: string; deed: Deed; answer: Answer }
+  | {
+      /** A checkpoint in which something was made, passed over, or taken that was not mail. */
+      kind: 'steps';
+      /** It covers the mail past `after`, up to `cursor`. */
+      after: number;
+      cursor: number;
+      result?: ResultMark;
+      skipped?: number[];
+      /** A deed that is a number is the event with that `seq`. A step that was not for mail is 0. */
+      deeds: [step: number, deed: Deed | number][];
+    }
+  /** `run` names the start that made it, since a step that runs again makes its calls again. */
+  | { kind: 'call'; run: string; origin: number; holder: Holder; name: string; deed: Deed }
+  | { kind: 'answer'; run: string; holder: Holder; name: string; answer: Answer }
   /** The agent left, or lost its state. */
   | { kind: 'end'; cursor: number }
 );
+
+export type NoteOf<Kind> = Extract<TraceNote, { kind: Kind }>;
 
 export function deedOf(made: Output | Exclude<Call, { kind: 'outcome' }>): Deed {
   switch (made.kind) {
@@ -59,7 +73,7 @@ export function deedOf(made: Output | Exclude<Call, { kind: 'outcome' }>): Deed 
     case 'ask':
       return { kind: 'ask', to: made.to, type: made.type, json: made.json };
     case 'spawn':
-      return { kind: 'spawn', definition: made.address.name, json: made.inputJson };
+      return { kind: 'spawn', definition: made.address.name, name: made.options.name, json: made.inputJson };
     case 'once':
       return { kind: 'once', name: made.name };
   }
@@ -69,7 +83,9 @@ export function deedOf(made: Output | Exclude<Call, { kind: 'outcome' }>): Deed 
 export class Trace implements Service {
   readonly #ledger: Ledger;
   readonly #retention: Required<RetentionOptions> | undefined;
+  readonly #opened = Date.now().toString(36);
   #notes: TraceNote[] = [];
+  #routed: number;
   /** Those whose state has been noted in this stretch of the history. */
   #based = new WeakSet<Member>();
   #stretch = { bytes: 0, began: Date.now() };
@@ -77,43 +93,52 @@ export class Trace implements Service {
   /** With no `retention` there is no `dir` to replay, and it writes nothing. */
   constructor(ledger: Ledger, retention: Required<RetentionOptions> | undefined) {
     this.#ledger = ledger;
+    this.#routed = ledger.head;
     this.#retention = retention;
   }
 
-  /** Call it before the checkpoint is applied. */
-  before(member: Member, { passed, result }: Checkpoint): void {
+  /** Call it before the checkpoint is applied. `resuming` marks the first step of a start that had a state. */
+  before(member: Member, checkpoint: Checkpoint, resuming: boolean): void {
+    if (!this.#retention) return;
     const { name: agent, state, mailbox, record } = member;
-    if (!this.#retention || (state !== undefined && (this.#based.has(member) || (passed === 0 && !result)))) return;
+    const { passed, result } = checkpoint;
+    const resumes = (resuming && checkpoint.state !== undefined) || undefined;
+    const due = !this.#based.has(member) && (passed > 0 || result !== undefined);
+    if (state !== undefined && !resumes && !due) return;
+    // A quiet agent's cursor may lie far back, in history that has been trimmed.
+    const cursor = mailbox.depth === 0 ? Math.max(mailbox.cursor, this.#routed) : mailbox.cursor;
     const { address, spawned, inputJson, subscribes } = record;
+    const time = Date.now();
     this.#based.add(member);
-    this.note({
-      kind: 'base',
-      agent,
-      cursor: mailbox.cursor,
-      state,
-      address,
-      spawned,
-      inputJson,
-      subscribes,
-      time: Date.now(),
-    });
+    this.note({ kind: 'base', agent, cursor, state, resumes, address, spawned, inputJson, subscribes, time });
   }
 
-  /** `after` is the cursor of the checkpoint before. `seqs` has, for each output, the `seq` of the event that it became, if any. */
-  steps(
-    agent: string,
-    after: number,
-    { cursor, outputs = [], result, skipped, done }: Checkpoint,
-    seqs: (number | undefined)[],
-  ): void {
+  /** `after` is the cursor of the checkpoint before. `seqs` has, for each output, the event that it became, if any. */
+  steps(agent: string, after: number, checkpoint: Checkpoint, seqs: readonly (number | undefined)[]): void {
     if (!this.#retention) return;
-    const deeds = outputs.map((output, index) => seqs[index] ?? deedOf(output));
+    const { cursor, passed, outputs = [], madeAt = [], skipped, done } = checkpoint;
+    const stray = checkpoint.result?.kind === 'stray';
+    const result = stray ? undefined : checkpoint.result;
+    const deeds = outputs.map((output, at): [number, Deed | number] => [madeAt[at] ?? 0, seqs[at] ?? deedOf(output)]);
     // What a callback made after its step was over has no place in the order of steps, and is left out of a replay.
-    if (result?.kind === 'stray') deeds.shift();
-    if (done) deeds.push({ kind: 'done', json: done.outputJson });
-    const taken = result?.kind === 'stray' ? undefined : result;
-    if (deeds.length > 0 || taken || skipped)
-      this.note({ kind: 'steps', agent, after, cursor, result: taken, skipped, deeds });
+    if (stray) deeds.shift();
+    if (done) deeds.push([passed > 0 ? cursor : 0, { kind: 'done', json: done.outputJson }]);
+    if (deeds.length > 0 || result || skipped) {
+      this.note({ kind: 'steps', agent, after, cursor, result, skipped, deeds });
+    }
+  }
+
+  called(agent: string, start: number, key: CallKey, call: Exclude<Call, { kind: 'outcome' }>): void {
+    if (this.#retention) this.note({ kind: 'call', agent, run: this.#runOf(start), ...key, deed: deedOf(call) });
+  }
+
+  answered(agent: string, start: number, { holder, name }: CallKey, answer: Answer): void {
+    if (this.#retention) this.note({ kind: 'answer', agent, run: this.#runOf(start), holder, name, answer });
+  }
+
+  /** Starts are numbered anew each time that the team opens. */
+  #runOf(start: number): string {
+    return `${this.#opened}.${start}`;
   }
 
   note(note: TraceNote): void {
@@ -132,6 +157,7 @@ export class Trace implements Service {
 
   committed(entries: readonly Entry[]): void {
     if (!this.#retention) return;
+    this.#routed = entries.at(-1)?.seq ?? this.#routed;
     const { maxBytes, maxAgeMs } = this.#retention;
     for (const { bytes } of entries) this.#stretch.bytes += bytes;
     const { bytes, began } = this.#stretch;

@@ -1,12 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { JournalReader } from '@troupe/journal';
 import { letterOf } from '../hub/envelope.js';
-import type { Deed } from '../hub/trace.js';
+import { type Deed, deedOf, type NoteOf } from '../hub/trace.js';
 
 /** The order of an object's keys is no difference, and neither are the numbers in the id of a statechart's delay. */
 function essenceOf(deed: Deed): object {
   if (deed.kind === 'cancel' && deed.id.startsWith('xstate:')) return { kind: deed.kind };
-  return { ...deed, json: 'json' in deed && deed.json !== undefined ? JSON.parse(deed.json) : undefined };
+  // The record, being JSON, has lost the keys whose value is `undefined`.
+  const fields = Object.entries(deed).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(fields.map(([key, value]) => [key, key === 'json' ? JSON.parse(String(value)) : value]));
 }
 
 export function isSameDeed(one: Deed, other: Deed): boolean {
@@ -28,31 +30,31 @@ export function inWords(deed: Deed | undefined): string {
     case 'every':
       return `${deed.kind} ${deed.ms} ms "${deed.type}" ${deed.json}`;
     case 'cancel':
-      return `cancel the timer ${deed.id.replace(/^id:/, '')}`;
+      return deed.id.startsWith('id:') ? `cancel the timer "${deed.id.slice(3)}"` : 'cancel a delay';
     case 'refusal':
       return `refuse the event (${deed.reason})`;
     case 'done':
       return `reach a final state ${deed.json ?? ''}`.trim();
     case 'spawn':
-      return `spawn "${deed.definition}" ${deed.json ?? ''}`.trim();
+      return `spawn "${deed.definition}"${deed.name ? ` as "${deed.name}"` : ''} ${deed.json ?? ''}`.trim();
     case 'once':
       return `once "${deed.name}"`;
   }
 }
 
-/** A recorded output, and the `seq` of the step that made it, where the record tells. */
-export interface RecordedDeed {
-  deed: Deed;
-  cause?: number;
-}
-
-/** Looks up the deeds that are noted by the `seq` of their event. */
-export async function readDeeds(journal: JournalReader, noted: readonly (Deed | number)[]): Promise<RecordedDeed[]> {
-  const bodies = await journal.bodies(noted.filter((deed) => typeof deed === 'number'));
-  return noted.map((deed) => {
-    if (typeof deed !== 'number') return { deed };
-    const { type, to, data, cause } = letterOf(bodies.get(deed) as string).event;
-    const json = JSON.stringify(data);
-    return { deed: to === undefined ? { kind: 'publish', type, json } : { kind: 'send', to, type, json }, cause };
-  });
+/** The recorded outputs by the `seq` of the step that made them. Those noted by their event's `seq` are looked up. */
+export async function readDeeds(journal: JournalReader, noted: NoteOf<'steps'>['deeds']): Promise<Map<number, Deed[]>> {
+  const seqs = noted.map(([, deed]) => deed).filter((deed) => typeof deed === 'number');
+  const bodies = seqs.length > 0 ? await journal.bodies(seqs) : undefined;
+  const lookUp = (seq: number): Deed => {
+    const { type, to, data } = letterOf(bodies?.get(seq) as string).event;
+    return deedOf({ kind: 'event', type, to, json: JSON.stringify(data) });
+  };
+  const byStep = new Map<number, Deed[]>();
+  for (const [step, deed] of noted) {
+    const deeds = byStep.get(step) ?? [];
+    deeds.push(typeof deed === 'number' ? lookUp(deed) : deed);
+    byStep.set(step, deeds);
+  }
+  return byStep;
 }

@@ -1,11 +1,9 @@
-import { Subscriptions, toRuns } from '@troupe/core';
 import type { JournalContents, JournalReader } from '@troupe/journal';
-import { headerPages } from '../hub/mail/pages.js';
-import type { TraceNote } from '../hub/trace.js';
+import type { NoteOf, TraceNote } from '../hub/trace.js';
+import { Mail, type Period, sortMail } from './mail.js';
+import { RecordedCalls } from './recorded-calls.js';
 
 const NOTES_PER_PAGE = 256;
-
-export type NoteOf<Kind> = Extract<TraceNote, { kind: Kind }>;
 
 /** A stretch of one agent's history that is replayed in one go: from a stored state to a loss of state, or to now. */
 export interface Life {
@@ -14,83 +12,77 @@ export interface Life {
   /** The patterns that it had, from each of these cursors on. */
   subscriptions: Pick<NoteOf<'base'>, 'cursor' | 'subscribes'>[];
   steps: NoteOf<'steps'>[];
-  calls: NoteOf<'call'>[];
+  calls: RecordedCalls;
   /** The last event that it finished. */
   end: number;
-  /** Its mail, as pairs of a first `seq` and a count. */
-  mail: number[];
+  mail: Mail;
 }
 
-async function* traceOf(journal: JournalReader): AsyncGenerator<TraceNote> {
+/** The notes of each commit, with the last `seq` of that commit. */
+async function* traceOf(journal: JournalReader): AsyncGenerator<[seq: number, notes: TraceNote[]]> {
   for (let after = -1; ; ) {
     const page = await journal.notes('trace', after, NOTES_PER_PAGE);
     if (page.length === 0) return;
     for (const [seq, text] of page) {
       after = seq;
-      yield* JSON.parse(text) as TraceNote[];
+      yield [seq, JSON.parse(text)];
     }
   }
 }
 
-/** Reads the lives that begin at `from` or later, of the agents that are `wanted`. */
+function periodsOf({ agent, subscriptions, end, mail }: Life): Period[] {
+  return subscriptions.map(({ cursor, subscribes }, index) => {
+    const until = Math.min(subscriptions[index + 1]?.cursor ?? end, end);
+    return { agent, subscribes, after: cursor, until, mail };
+  });
+}
+
+/** Reads the lives whose history is whole, of the agents that are `wanted`, from a state stored at `since` or later. */
 export async function readLives(
   journal: JournalReader,
-  { head, records }: JournalContents,
-  { from, wanted }: { from: number; wanted(agent: string): boolean },
+  { head, trimmed, records }: JournalContents,
+  { since, wanted }: { since: number; wanted(agent: string): boolean },
 ): Promise<Life[]> {
   const lives: Life[] = [];
   const living = new Map<string, Life>();
-  /** An agent's calls are noted before the checkpoint of their step, and so before the base that comes with it. */
-  const early = new Map<string, NoteOf<'call'>[]>();
-  for await (const note of traceOf(journal)) {
-    const { agent } = note;
-    if (!wanted(agent)) continue;
-    const life = living.get(agent);
-    if (note.kind === 'call') (life?.calls ?? early.get(agent) ?? early.set(agent, []).get(agent))?.push(note);
-    else if (note.kind === 'steps') life?.steps.push(note);
-    else if (note.kind === 'end') {
-      if (life) life.end = note.cursor;
-      // One that starts afresh takes its last step again, with the outside work that this step had finished.
-      early.set(
-        agent,
-        (life?.calls ?? early.get(agent) ?? []).filter(({ origin }) => origin > note.cursor),
-      );
-      living.delete(agent);
-    } else if (life) life.subscriptions.push(note);
-    else if (note.cursor >= from) {
-      const end = Number(records.get('cursor')?.get(agent) ?? 0);
-      const calls = early.get(agent) ?? [];
-      lives.push({ agent, base: note, subscriptions: [note], steps: [], calls, end, mail: [] });
-      living.set(agent, lives.at(-1) as Life);
-      early.delete(agent);
-    }
-  }
-  await sortMail(journal, lives, head);
-  return lives;
-}
+  /** Gathered ahead of a life too: a call is noted before its step's checkpoint, and so before a base that comes then. */
+  const calls = new Map<string, RecordedCalls>();
 
-/** Goes through the history once, and routes it as it was routed then. */
-async function sortMail(journal: JournalReader, lives: readonly Life[], head: number): Promise<void> {
-  type Period = { life: Life; after: number; until: number };
-  const subscribed = new Subscriptions<Period>();
-  const byAgent = new Map<string, Period[]>();
-  let earliest = head;
-  for (const life of lives) {
-    earliest = Math.min(earliest, life.base.cursor);
-    const periods = byAgent.get(life.agent) ?? [];
-    byAgent.set(life.agent, periods);
-    for (const [index, { cursor, subscribes }] of life.subscriptions.entries()) {
-      const period = { life, after: cursor, until: Math.min(life.subscriptions[index + 1]?.cursor ?? head, life.end) };
-      periods.push(period);
-      subscribed.add(period, subscribes);
+  function callsOf(agent: string): RecordedCalls {
+    const known = calls.get(agent) ?? new RecordedCalls();
+    calls.set(agent, known);
+    return known;
+  }
+
+  function end({ agent, cursor }: NoteOf<'end' | 'base'>): void {
+    const life = living.get(agent);
+    if (life) life.end = cursor;
+    living.delete(agent);
+    calls.delete(agent);
+  }
+
+  function takeBase(base: NoteOf<'base'>, storedAt: number): void {
+    const { agent, cursor, subscribes } = base;
+    if (base.resumes) end(base);
+    if (!living.has(agent) && cursor >= trimmed && storedAt >= since) {
+      const now = Number(records.get('cursor')?.get(agent) ?? 0);
+      const life = { agent, base, subscriptions: [], steps: [], calls: callsOf(agent), end: now, mail: new Mail() };
+      lives.push(life);
+      living.set(agent, life);
+    }
+    living.get(agent)?.subscriptions.push({ cursor, subscribes });
+  }
+
+  for await (const [seq, notes] of traceOf(journal)) {
+    for (const note of notes) {
+      if (!wanted(note.agent)) continue;
+      if (note.kind === 'base') takeBase(note, seq);
+      else if (note.kind === 'steps') living.get(note.agent)?.steps.push(note);
+      else if (note.kind === 'call') callsOf(note.agent).add(note);
+      else if (note.kind === 'answer') callsOf(note.agent).answer(note);
+      else end(note);
     }
   }
-  for await (const page of headerPages(journal, earliest, head)) {
-    for (const { seq, count, type, source, target } of toRuns(page, { count: page.length, bytes: Infinity })) {
-      for (const { life, after, until } of target === null ? subscribed.of(type) : (byAgent.get(target) ?? [])) {
-        const [first, last] = [Math.max(seq, after + 1), Math.min(seq + count - 1, until)];
-        if (first <= last && (target !== null || source !== life.agent)) life.mail.push(first, last - first + 1);
-      }
-    }
-  }
+  await sortMail(journal, lives.flatMap(periodsOf), head);
+  return lives;
 }

@@ -1,30 +1,64 @@
-import type { CallKey } from '../protocol.js';
-import type { NoteOf } from './lives.js';
+import type { Deed, NoteOf } from '../hub/trace.js';
+import type { Answer, CallKey, Holder } from '../protocol.js';
+import { isSameDeed } from './deeds.js';
 
-type Call = NoteOf<'call'>;
+export interface RecordedCall {
+  name: string;
+  deed: Deed;
+  answer?: Answer;
+}
 
-/** The answers that one life got, each to be given out once. */
+/** The calls of one step or invoke. */
+export interface Exchange {
+  run: string;
+  origin: number;
+  /** Those that the replay has yet to make, in the order in which they were made. */
+  unmade: RecordedCall[];
+  /** Those that got an answer, in the order in which the answers came. */
+  answered: RecordedCall[];
+}
+
+/** The calls of one life. Of a step that ran several times only the last run counts, since its result is that run's. */
 export class RecordedCalls {
-  readonly #byOrigin = new Map<number, Call[]>();
+  readonly #byHolder = new Map<Holder, Exchange>();
+  readonly #invokesByOrigin = new Map<number, Set<Holder>>();
+  readonly #claimed = new Set<Exchange>();
 
-  constructor(calls: readonly Call[]) {
-    // A step that ran several times made its calls each time. The last answers are those that its result came from.
-    const last = new Map(calls.map((call) => [JSON.stringify([call.holder, call.name]), call]));
-    for (const call of last.values()) {
-      const others = this.#byOrigin.get(call.origin);
-      if (others) others.push(call);
-      else this.#byOrigin.set(call.origin, [call]);
+  add({ run, holder, origin, name, deed }: NoteOf<'call'>): void {
+    const known = this.#byHolder.get(holder);
+    const exchange = known?.run === run ? known : { run, origin, unmade: [], answered: [] };
+    this.#byHolder.set(holder, exchange);
+    exchange.unmade.push({ name, deed });
+    if (typeof holder === 'number') return;
+    this.#invokesByOrigin.set(origin, (this.#invokesByOrigin.get(origin) ?? new Set<Holder>()).add(holder));
+  }
+
+  answer({ run, holder, name, answer }: NoteOf<'answer'>): void {
+    const exchange = this.#byHolder.get(holder);
+    if (exchange?.run !== run) return;
+    // A `once` that threw is tried again under the same name.
+    const call = exchange.unmade.findLast((made) => made.name === name);
+    if (!call || call.answer) return;
+    call.answer = answer;
+    exchange.answered.push(call);
+  }
+
+  /** Finds the exchange of the step or invoke whose first call this is. Each is given out once. */
+  claim({ holder, origin }: CallKey, deed: Deed): Exchange | undefined {
+    const free = (exchange: Exchange | undefined) => exchange?.origin === origin && !this.#claimed.has(exchange);
+    let exchange = this.#byHolder.get(holder);
+    if (!free(exchange)) {
+      // Invokes are numbered along with timers and child actors, so new code may number them otherwise.
+      exchange = [...(typeof holder === 'number' ? [] : (this.#invokesByOrigin.get(origin) ?? []))]
+        .map((token) => this.#byHolder.get(token) as Exchange)
+        .find((other) => free(other) && other.unmade.some((call) => isSameDeed(call.deed, deed)));
     }
+    if (exchange) this.#claimed.add(exchange);
+    return exchange;
   }
 
-  take({ origin, name }: CallKey): Call | undefined {
-    const calls = this.#byOrigin.get(origin) ?? [];
-    const index = calls.findIndex((call) => call.name === name);
-    return index === -1 ? undefined : calls.splice(index, 1)[0];
-  }
-
-  /** A call of this step or its invokes that has not been made again. With `own`, only the step's. */
-  left(origin: number, own: boolean): Call | undefined {
-    return this.#byOrigin.get(origin)?.find(({ holder }) => !own || typeof holder === 'number');
+  /** The first call of a recorded step or invoke that the replay has not made. */
+  unmade(holder: Holder): Deed | undefined {
+    return this.#byHolder.get(holder)?.unmade[0]?.deed;
   }
 }

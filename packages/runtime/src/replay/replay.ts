@@ -8,7 +8,7 @@ export interface ReplayOptions {
   dir: string;
   /** Replay only this agent. */
   agent?: string;
-  /** Begin at each agent's first stored state from this `seq` on, as after a change that was meant. */
+  /** Begin at the first state of each agent that was stored from this `seq` on, as after a change that was meant. */
   since?: number;
   /** How long an agent may take over one step. The default is 30 s. */
   timeoutMs?: number;

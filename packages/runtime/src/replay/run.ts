@@ -6,7 +6,8 @@ import { Stored } from '../hub/stored.js';
 import { loadDefinition } from '../modules.js';
 import type { StartOrder } from '../protocol.js';
 import { type Life, readLives } from './lives.js';
-import { Parting, Performance } from './performance.js';
+import { Parting } from './parting.js';
+import { Playback } from './playback.js';
 import type { CheckedReplayOptions } from './replay.js';
 import type { Difference, ReplayReport } from './report.js';
 import { Stage } from './stage.js';
@@ -55,7 +56,7 @@ export async function runReplay(
     const contents = await journal.load();
     const stored = new Stored(contents.records);
     const wanted = (agent: string) => agent === (options.agent ?? agent);
-    const lives = await readLives(journal, contents, { from: Math.max(contents.trimmed, options.since), wanted });
+    const lives = await readLives(journal, contents, { since: options.since, wanted });
     if (options.agent !== undefined && lives.length === 0 && !stored.agents.has(options.agent)) {
       throw unknownName(options.agent, stored.agents.keys());
     }
@@ -68,16 +69,16 @@ export async function runReplay(
       const { agent } = life;
       const code = await findCode(life).catch((error) => void skipped.set(agent, messageOf(error)));
       if (!code || differences.has(agent)) continue;
-      const performance = new Performance(journal, stage, life, options.timeoutMs);
-      await performance.run(code).catch(async (thrown) => {
+      const playback = new Playback(journal, stage, life, options.timeoutMs);
+      await playback.run(code).catch(async (thrown) => {
         if (!(thrown instanceof Parting)) throw thrown;
         differences.set(agent, await toDifference(journal, agent, thrown));
       });
       await stage.end(STOP_MS);
       replayed.add(agent);
-      events += performance.events;
+      events += playback.events;
     }
-    const gone = 'The journal holds no state of it from which the history is whole.';
+    const gone = `The journal has no state to begin from${options.since > 0 ? ` at event ${options.since} or later` : ''}.`;
     for (const [agent] of contents.records.get('cursor') ?? []) {
       if (wanted(agent) && !replayed.has(agent) && !skipped.has(agent)) skipped.set(agent, gone);
     }

@@ -10,7 +10,15 @@ import { Queue } from '../queue.js';
 /** The team may have run with higher limits than the defaults, and they are not what a replay tests. */
 const LIMITS: Limits = { ...DEFAULT_LIMITS, eventBytes: 2 ** 29, stateBytes: 2 ** 29, nesting: 2000 };
 
+const IMPORT_MS = 30_000;
+
 export type Heard = Report | { kind: 'lost'; error: ErrorData } | { kind: 'silence' };
+
+/** Where an agent runs: its thread, and the number of its start. */
+export interface Seat {
+  link: HostLink;
+  start: number;
+}
 
 /** One host thread, on which agents are replayed one after another. A new one is started when it is lost. */
 export class Stage {
@@ -20,12 +28,16 @@ export class Stage {
   #heard = new Queue<Heard>();
   #news = deferred();
 
-  /** Starts an agent, and returns the link to its thread with the number of the start. */
-  begin(order: Omit<StartOrder, 'start'>): { link: HostLink; start: number } {
+  async begin(order: Omit<StartOrder, 'start'>): Promise<Seat> {
     const start = ++this.#start;
     const link = this.#link && !this.#link.ended ? this.#link : this.#newThread();
     this.#link = link;
     this.#heard = new Queue();
+    // Starting the thread and importing the module are no part of the time that a step is given.
+    await within(
+      IMPORT_MS,
+      link.call((host) => host.warm(order.address)),
+    );
     link.call((host) => host.start({ ...order, start }));
     return { link, start };
   }

@@ -1,0 +1,58 @@
+import { Subscriptions, toRuns } from '@troupe/core';
+import type { JournalReader } from '@troupe/journal';
+import { headerPages } from '../hub/mail/pages.js';
+import { Queue } from '../queue.js';
+
+/** The `seq`s of one life's mail, kept as runs because there may be millions. */
+export class Mail {
+  readonly #runs = new Queue<{ next: number; last: number }>();
+
+  add(first: number, last: number): void {
+    this.#runs.push({ next: first, last });
+  }
+
+  /** Takes out the next ones up to `until`, but no more than `limit`. */
+  take(until: number, limit: number): number[] {
+    const seqs: number[] = [];
+    for (let run = this.#runs.first; run && run.next <= until && seqs.length < limit; run = this.#runs.first) {
+      seqs.push(run.next++);
+      if (run.next > run.last) this.#runs.shift();
+    }
+    return seqs;
+  }
+}
+
+/** A stretch of the history in which an agent had the same patterns. */
+export interface Period {
+  agent: string;
+  subscribes: readonly string[];
+  after: number;
+  until: number;
+  mail: Mail;
+}
+
+/** Goes through the history once, and routes it as it was routed then. */
+export async function sortMail(journal: JournalReader, periods: readonly Period[], head: number): Promise<void> {
+  const coming = periods.filter(({ after, until }) => after < until).sort((one, other) => other.after - one.after);
+  // Only the periods that overlap the page are asked, or a team of many short lives would cost their square.
+  const subscribed = new Subscriptions<Period>();
+  let current: Period[] = [];
+  for await (const page of headerPages(journal, coming.at(-1)?.after ?? head, head)) {
+    const pageEnd = page.at(-1)?.seq as number;
+    while ((coming.at(-1)?.after ?? pageEnd) < pageEnd) {
+      const period = coming.pop() as Period;
+      current.push(period);
+      subscribed.add(period, period.subscribes);
+    }
+    const byAgent = new Map<string, Period[]>(current.map(({ agent }) => [agent, []]));
+    for (const period of current) byAgent.get(period.agent)?.push(period);
+    for (const { seq, count, type, source, target } of toRuns(page, { count: page.length, bytes: Infinity })) {
+      for (const { agent, mail, after, until } of target === null ? subscribed.of(type) : (byAgent.get(target) ?? [])) {
+        const [first, last] = [Math.max(seq, after + 1), Math.min(seq + count - 1, until)];
+        if (first <= last && (target !== null || source !== agent)) mail.add(first, last);
+      }
+    }
+    for (const period of current) if (period.until <= pageEnd) subscribed.remove(period, period.subscribes);
+    current = current.filter(({ until }) => until > pageEnd);
+  }
+}

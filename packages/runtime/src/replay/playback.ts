@@ -1,0 +1,159 @@
+import type { JournalReader } from '@troupe/journal';
+import { letterOf } from '../hub/envelope.js';
+import { type Deed, deedOf, type NoteOf } from '../hub/trace.js';
+import type { Checkpoint, Holder, ResultMark, StartOrder } from '../protocol.js';
+import { inWords, isSameDeed, readDeeds } from './deeds.js';
+import type { Life } from './lives.js';
+import { Parting } from './parting.js';
+import type { Seat, Stage } from './stage.js';
+import { Switchboard } from './switchboard.js';
+
+const LETTERS_PER_READ = 64;
+/** How long a step may be silent before the answers that wait for their turn are given anyway. */
+const PATIENCE_MS = 1000;
+
+/** A recorded step, which the replayed one is held against. */
+interface Step {
+  /** The event that a difference is reported at, or 0. */
+  seq: number;
+  /** On whose behalf it made its calls, if it could make any. */
+  holder?: Holder;
+  deeds: readonly Deed[];
+}
+
+/** Takes one agent through one life. It has the agent checkpoint after every step, and compares each with the record. */
+export class Playback {
+  /** How many events it has finished. */
+  events = 0;
+  readonly #journal: JournalReader;
+  readonly #stage: Stage;
+  readonly #life: Life;
+  readonly #timeoutMs: number;
+  readonly #switchboard: Switchboard;
+  /** The delays whose tick became a dead letter. That used them up, and here they are still set. */
+  readonly #spentDelays = new Set<string>();
+  #invokes: readonly string[] = [];
+  #seat!: Seat;
+
+  constructor(journal: JournalReader, stage: Stage, life: Life, timeoutMs: number) {
+    this.#journal = journal;
+    this.#stage = stage;
+    this.#life = life;
+    this.#timeoutMs = timeoutMs;
+    this.#switchboard = new Switchboard(life.calls, (id, answer) =>
+      this.#seat.link.post({ kind: 'answer', start: this.#seat.start, id, answer }),
+    );
+  }
+
+  /** Rejects with a `Parting` at the first difference. */
+  async run(code: Pick<StartOrder, 'address' | 'inputJson'>): Promise<void> {
+    const { agent: name, base, steps, end } = this.#life;
+    const { state, cursor, time: replayTime } = base;
+    const plain = { name, state, cursor, replayTime, stepTimeoutMs: Infinity, skips: [], newest: [] };
+    this.#seat = await this.#stage.begin({ ...plain, ...code, careful: [0, Infinity] });
+    const [first] = steps;
+    const startNote = state === undefined && first && first.cursor <= cursor && !first.result ? first : undefined;
+    if (state === undefined) {
+      const deeds = await readDeeds(this.#journal, startNote?.deeds ?? []);
+      await this.#check({ seq: 0, holder: 0, deeds: deeds.get(0) ?? [] });
+    } else await this.#endOf({ seq: 0, deeds: [] });
+    for (const note of steps) if (note !== startNote) await this.#play(note);
+    await this.#giveMail(end);
+  }
+
+  async #play({ after, cursor, result, skipped, deeds: noted }: NoteOf<'steps'>): Promise<void> {
+    // The checkpoints in which nothing was made have no note.
+    await this.#giveMail(after);
+    const deeds = await readDeeds(this.#journal, noted);
+    if (result) await this.#giveResult(result, deeds.get(0) ?? []);
+    await this.#giveMail(cursor, deeds, new Set(skipped));
+  }
+
+  async #giveResult(mark: ResultMark, deeds: readonly Deed[]): Promise<void> {
+    const { link, start } = this.#seat;
+    const promise = mark.kind === 'promise' ? mark : undefined;
+    if (promise && this.#invokes.length === 0) {
+      throw new Parting(promise.origin, `invoke "${promise.target.join('.')}"`, inWords(undefined));
+    }
+    link.call((host) => host.replayResult(start, mark));
+    await this.#check({ seq: promise?.origin ?? 0, holder: promise?.holder, deeds });
+  }
+
+  async #giveMail(until: number, deeds?: Map<number, Deed[]>, skipped?: ReadonlySet<number>): Promise<void> {
+    const { link, start } = this.#seat;
+    const { mail } = this.#life;
+    for (let page = mail.take(until, LETTERS_PER_READ); page.length > 0; page = mail.take(until, LETTERS_PER_READ)) {
+      const bodies = await this.#journal.bodies(page);
+      const given = page.filter((seq) => !skipped?.has(seq));
+      const letters = `[${given.map((seq) => bodies.get(seq)).join()}]`;
+      if (given.length > 0) link.post({ kind: 'mail', letters, picks: [start, 0, given.length] });
+      for (const seq of page) {
+        if (skipped?.has(seq)) this.#passOver(bodies.get(seq) as string);
+        else {
+          await this.#check({ seq, holder: seq, deeds: deeds?.get(seq) ?? [] });
+          this.events++;
+        }
+      }
+    }
+  }
+
+  #passOver(body: string): void {
+    const id = letterOf(body).trail?.timer?.id;
+    if (id?.startsWith('xstate:')) this.#spentDelays.add(id);
+  }
+
+  /** Waits for the agent's next step, and throws unless it did what `step` did. */
+  async #check(step: Step): Promise<void> {
+    const { outputs = [], done } = await this.#endOf(step);
+    const made = outputs.map(deedOf);
+    if (done) made.push({ kind: 'done', json: done.outputJson });
+    const unmade = step.holder === undefined ? undefined : this.#life.calls.unmade(step.holder);
+    if (unmade) throw new Parting(step.seq, inWords(unmade), inWords(made[0]));
+    let matched = 0;
+    for (const deed of made) {
+      const recorded = step.deeds[matched];
+      if (recorded && isSameDeed(recorded, deed)) matched++;
+      else if (deed.kind !== 'cancel' || !this.#spentDelays.delete(deed.id)) {
+        throw new Parting(step.seq, inWords(recorded), inWords(deed));
+      }
+    }
+    if (matched < step.deeds.length) throw new Parting(step.seq, inWords(step.deeds[matched]), inWords(undefined));
+  }
+
+  /** Answers the agent's calls until its next step has ended. */
+  async #endOf(step: Step): Promise<Checkpoint> {
+    const switchboard = this.#switchboard;
+    const token = typeof step.holder === 'string' ? step.holder : undefined;
+    const instead = (what: string) => {
+      const next = (step.holder !== undefined && this.#life.calls.unmade(step.holder)) || step.deeds[0];
+      return new Parting(step.seq, next ? inWords(next) : 'finish the step', what);
+    };
+    for (;;) {
+      const stuck = token && switchboard.unrecorded(token);
+      if (stuck) throw stuck;
+      const holding = switchboard.holdsAnswersBack;
+      const heard = await this.#stage.next(holding ? PATIENCE_MS : this.#timeoutMs);
+      switch (heard.kind) {
+        case 'checkpoint':
+          this.#invokes = heard.invokes ?? [];
+          switchboard.stepEnded(this.#invokes);
+          return heard;
+        case 'call':
+          switchboard.take(heard);
+          break;
+        case 'failure':
+          throw instead(`fail: ${'error' in heard.failure ? heard.failure.error.message : heard.failure.why}`);
+        case 'lost':
+          throw instead(`fail: ${heard.error.message}`);
+        case 'silence':
+          if (!holding) {
+            throw (token && switchboard.unrecorded()) || instead(`not finish the step within ${this.#timeoutMs} ms`);
+          }
+          switchboard.abandonOrder();
+          break;
+        default:
+          heard satisfies never;
+      }
+    }
+  }
+}
