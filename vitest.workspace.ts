@@ -1,6 +1,16 @@
 import type { TestProjectConfiguration } from 'vitest/config';
 
-const folders = ['packages/core', 'packages/journal', 'packages/runtime', 'apps/cli', 'apps/examples', 'scripts'];
+const folders = [
+  'packages/core',
+  'packages/journal',
+  'packages/runtime',
+  'packages/claude',
+  'packages/workspace',
+  'packages/testing',
+  'apps/cli',
+  'apps/examples',
+  'scripts',
+];
 
 /** One vitest project for each folder that has tests. */
 export const projects: TestProjectConfiguration[] = folders.map((folder) => ({

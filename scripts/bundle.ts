@@ -9,10 +9,14 @@ const types = join('dist', 'types');
 
 await rm('dist', { recursive: true, force: true });
 
-// The output is flat, so that any chunk finds `host.js` beside itself.
+// The output is flat, so that any chunk finds a thread's entry, such as `host.js`, beside itself.
 await build({
   entryPoints: {
-    index: 'packages/runtime/src/index.ts',
+    index: 'packages/troupe/src/index.ts',
+    claude: 'packages/claude/src/index.ts',
+    testing: 'packages/testing/src/index.ts',
+    gateway: 'packages/claude/src/gateway/main.ts',
+    'stand-ins': 'packages/testing/src/stand-ins/thread.ts',
     host: 'packages/runtime/src/host/main.ts',
     cli: 'apps/cli/src/main.ts',
   },
@@ -34,5 +38,6 @@ for (const name of await readdir(types, { recursive: true })) {
   const file = join(types, name);
   const toRoot = relative(dirname(file), types).replaceAll(sep, '/');
   const text = await readFile(file, 'utf8');
-  await writeFile(file, text.replaceAll(/(['"])@troupe\/(\w+)\1/g, `'${toRoot}/$2/src/index.js'`));
+  const byPath = (_: string, folder: string, entry = '/index') => `'${toRoot}/${folder}/src${entry}.js'`;
+  await writeFile(file, text.replaceAll(/['"]@troupe\/(\w+)(\/[\w/-]+)?['"]/g, byPath));
 }

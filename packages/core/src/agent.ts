@@ -25,6 +25,8 @@ export interface ResourcesSpec<Input, Resources> {
 
 interface CommonSpec<Events, Replies, Input, Given, Resources> extends RunOptions {
   name: string;
+  /** What it is for, in words that its teammates see. */
+  description?: string;
   /** Schemas by event type, for events that the agent takes or makes. They give types and checks. */
   events?: Events;
   /** Schemas of the answers, by the type of the ask. */
@@ -88,6 +90,7 @@ export interface AgentDefinition<Events = Schemas, Replies = Schemas, Given = Un
   extends Readonly<DefinitionAddress>,
     Readonly<RunOptions> {
   readonly kind: 'agent';
+  readonly description?: string;
   readonly events: Events;
   readonly replies: Replies;
   readonly input?: ZodType<unknown, Given>;
@@ -102,4 +105,8 @@ export interface AgentDefinition<Events = Schemas, Replies = Schemas, Given = Un
   readonly on?: Readonly<Record<string, Handler>>;
   readonly logic?: AnyActorLogic;
   readonly flat?: boolean;
+  /** How long an ask of this agent waits, unless the asker says otherwise. */
+  readonly askTimeoutMs?: number;
+  /** What a service needs to know of an agent of its own kind, by the service's name. */
+  readonly traits?: Readonly<Record<string, unknown>>;
 }

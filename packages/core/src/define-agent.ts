@@ -28,6 +28,7 @@ const specSchema = z
   .strictObject({
     ...runOptionsShape,
     name: nameSchema,
+    description: z.string().optional(),
     events: schemas.default({}),
     replies: schemas.default({}),
     input: schema.optional(),
@@ -96,6 +97,15 @@ export function defineAgent<
   spec: HandlerSpec<Events, Replies, Input, Given, Resources, State, Patterns>,
 ): AgentDefinition<Events, Replies, Given>;
 export function defineAgent(meta: { url: string }, spec: { name: string }): AgentDefinition {
+  return defineKind(meta, spec, {});
+}
+
+/** For Troupe's own kinds of agent, which add what users cannot give. */
+export function defineKind(
+  meta: { url: string },
+  spec: { name: string },
+  extras: Pick<AgentDefinition, 'askTimeoutMs' | 'traits'>,
+): AgentDefinition {
   if (typeof meta?.url !== 'string') {
     const example = "defineAgent(import.meta, { name: 'grader', on: { … } })";
     throw new TroupeError('INVALID_DEFINITION', `defineAgent takes an ES module's import.meta first: ${example}.`);
@@ -106,6 +116,7 @@ export function defineAgent(meta: { url: string }, spec: { name: string }): Agen
   return register(
     Object.freeze({
       ...rest,
+      ...extras,
       kind: 'agent',
       url: meta.url,
       subscribes: checked.subscribes ?? handledTypes(checked),

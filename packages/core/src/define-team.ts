@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { AgentDefinition } from './agent.js';
+import { type Budget, budgetSchema } from './budget.js';
 import { isAgentDefinition } from './define-agent.js';
 import { TroupeError } from './errors.js';
 import type { Untyped } from './event.js';
@@ -22,6 +23,8 @@ export interface SupervisorSpec<Children extends readonly Child[] = readonly Chi
   children: Children;
   /** The wait before the second restart in a row, which doubles up to `maxMs`. The default is 100 ms to 30 s. */
   backoff?: Partial<Policy['backoff']>;
+  /** What the Claude agents below it may spend together. */
+  budget?: Budget;
 }
 
 /** A branch of a team's tree. `supervisor` makes one. */
@@ -73,6 +76,7 @@ const specSchema = z.strictObject({
     .strictObject({ initialMs: z.number().nonnegative(), maxMs: z.number().nonnegative() })
     .partial()
     .optional(),
+  budget: budgetSchema.optional(),
   maxFailures: z.int().positive().optional(),
   maxRestarts: z.strictObject({ count: z.int().nonnegative(), periodMs: z.number().positive() }).optional(),
   onGiveUp: z.enum(['escalate', 'isolate']).optional(),

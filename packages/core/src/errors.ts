@@ -36,7 +36,12 @@ export type ErrorCode =
   | 'JOURNAL_FULL'
   | 'KEY_REUSED'
   | 'UNKNOWN_DEAD_LETTER'
-  | 'CONTROL_FAILED';
+  | 'CONTROL_FAILED'
+  | 'MODEL_FAILED'
+  | 'MODEL_REFUSED'
+  | 'TURN_LIMIT'
+  | 'MCP_FAILED'
+  | 'WORKSPACE_REFUSED';
 
 const BRAND = Symbol.for('troupe.error');
 

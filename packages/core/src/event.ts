@@ -1,3 +1,5 @@
+import type { Budget, BudgetScope } from './budget.js';
+import type { Decision } from './decision.js';
 import type { ErrorCode, ErrorData } from './errors.js';
 
 /** Data for which no schema was given. It is left unchecked so that code without schemas needs no casts. */
@@ -68,11 +70,33 @@ export interface RuntimeEvents {
   'troupe.agent.failed': { agent: string; reason: string };
   'troupe.agent.done': { agent: string; output?: Untyped };
   'troupe.agent.left': { agent: string; reason: string };
+  'troupe.agent.configured': { agent: string; changed: string[] };
   'troupe.supervisor.gave-up': { supervisor: string; child: string; reason: string };
   'troupe.thread.lost': { thread: number; reason: string; agents: string[]; charged?: string };
   'troupe.journal.stalled': { reason: string };
   'troupe.window.closed': WindowResult;
   'troupe.dead-letter': DeadLetter;
+  /** `text` is the model's last, if the turn is `done`. Otherwise there is a `reason`. */
+  'troupe.turn.ended': {
+    agent: string;
+    conversation?: string;
+    outcome: 'done' | 'refused' | 'limit' | 'failed';
+    tokens: number;
+    text?: string;
+    reason?: string;
+  };
+  /** `agent` is the first that it has held up. */
+  'troupe.budget.spent': BudgetScope & {
+    agent: string;
+    reached: 'tokens' | 'turns' | 'usd';
+    budget: Budget;
+    spent: { tokens: number; turns: number; usd: number };
+    renewsAt?: number;
+  };
+  'troupe.budget.set': BudgetScope & { budget: Budget };
+  'troupe.decision.requested': Decision;
+  'troupe.decision.made': Decision;
+  'troupe.decision.withdrawn': Decision;
 }
 
 /** What travels with an event for the hub's own use. Agents never see it. */
@@ -88,6 +112,8 @@ export interface Trail {
   timer?: { id: string; token: number };
   /** It is a dead letter that was retried, and this is the `seq` that it first had. */
   retryOf?: number;
+  /** It only wakes its agent, whose step counts as one for this event. */
+  standsFor?: Origin;
 }
 
 /** An event as it is stored and as it crosses to a host. */

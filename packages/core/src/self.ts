@@ -1,12 +1,15 @@
 import type { Logger } from 'pino';
+import type { ZodType } from 'zod';
 import type { AgentDefinition } from './agent.js';
 import type { Untyped } from './event.js';
 import type { SpawnOptions } from './member-options.js';
 import type { DataArgs, DataIn, NoSchemas } from './schemas.js';
 
 export interface AskOptions {
-  /** How long to wait for the reply. The default is 30 s. */
+  /** How long to wait for the reply. The default is 30 s, and 10 minutes for a Claude agent. */
   timeoutMs?: number;
+  /** Has a Claude agent answer with an object that fits this schema, as the reply's `output`. */
+  output?: ZodType;
 }
 
 export interface TimerOptions {
@@ -42,9 +45,13 @@ export interface Self<Events = NoSchemas, Input = Untyped, Resources = Untyped, 
   ) => Promise<{ name: string }>;
   /**
    * Does outside work, and records its result. When the step runs again, work that had finished does not. Work that
-   * was cut off does, with the same `idempotencyKey`, which the outside service can use to tell.
+   * was cut off does, with the same `idempotencyKey`, which the outside service can use to tell. `attempt` counts
+   * the times that it has begun.
    */
-  readonly once: <Result>(name: string, work: (idempotencyKey: string) => Result) => Promise<Awaited<Result>>;
+  readonly once: <Result>(
+    name: string,
+    work: (idempotencyKey: string, context: { attempt: number }) => Result,
+  ) => Promise<Awaited<Result>>;
   /** Delivers an event to this agent once, after `ms`. */
   readonly after: <Type extends string>(
     ms: number,

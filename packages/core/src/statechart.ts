@@ -89,10 +89,10 @@ export function spawn<Given>(
 /** An actor to invoke, for outside work. Once `work` has finished it never runs again, and its result is the output. */
 export function once<Result, Input = Untyped>(
   name: string,
-  work: (idempotencyKey: string, context: { input: Input; self: Self; signal: AbortSignal }) => Result,
+  work: (idempotencyKey: string, context: { input: Input; self: Self; signal: AbortSignal; attempt: number }) => Result,
 ): PromiseActorLogic<Awaited<Result>, Input> {
   return fromPromise<Awaited<Result>, Input>(async (args): Promise<Awaited<Result>> => {
     const self = selfOf(args);
-    return self.once(name, (key) => work(key, { input: args.input, self, signal: args.signal }));
+    return self.once(name, (key, { attempt }) => work(key, { input: args.input, self, signal: args.signal, attempt }));
   });
 }

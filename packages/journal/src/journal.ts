@@ -19,6 +19,9 @@ export type Records = Map<string, Map<string, string>>;
 /** Text by kind and `seq`, which is read a page at a time. Several notes may have one `seq`. */
 export type Note = [seq: number, value: string];
 
+/** They are applied in order. A prefix alone deletes every note whose kind begins with it. */
+export type NoteChange = readonly [kind: string, seq: number, value: string | null] | readonly [prefix: string];
+
 /**
  * What one commit adds and changes. A value of `null` deletes the record, or the notes at that `seq`. It names each
  * record at most once, and no text in it holds a NUL or a lone surrogate.
@@ -26,7 +29,7 @@ export type Note = [seq: number, value: string];
 export interface Batch {
   events: readonly Row[];
   records: readonly (readonly [kind: string, key: string, value: string | null])[];
-  notes?: readonly (readonly [kind: string, seq: number, value: string | null])[];
+  notes?: readonly NoteChange[];
   /** Deletes the events up to `seq`, and the notes of these kinds that stand at them. */
   trim?: { seq: number; kinds: readonly string[] };
 }

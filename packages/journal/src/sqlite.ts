@@ -15,6 +15,8 @@ export function sqliteJournal(database: Database.Database, file: string, release
   const deleteRecord = database.prepare('DELETE FROM records WHERE kind = ? AND key = ?');
   const insertNote = database.prepare('INSERT INTO notes (kind, seq, value) VALUES (?, ?, ?)');
   const deleteNotes = database.prepare('DELETE FROM notes WHERE kind = ? AND seq BETWEEN ? AND ?');
+  // No UTF-8 text has the byte FF, so this range is all that begins with the prefix.
+  const eraseNotes = database.prepare("DELETE FROM notes WHERE kind >= ?1 AND kind < ?1 || x'FF'");
   const deleteEvents = database.prepare('DELETE FROM events WHERE seq <= ?');
   const setTrimmed = database.prepare('UPDATE trimmed SET seq = max(seq, ?)');
   const selectKeyed = database.prepare('SELECT body FROM events WHERE key = ?').raw();
@@ -42,7 +44,8 @@ export function sqliteJournal(database: Database.Database, file: string, release
     }
     putRecords(recordValues);
     for (const [kind, seq, value] of notes) {
-      if (value === null) deleteNotes.run([kind, seq, seq]);
+      if (seq === undefined) eraseNotes.run([kind]);
+      else if (value === null) deleteNotes.run([kind, seq, seq]);
       else insertNote.run([kind, seq, value]);
     }
   }

@@ -1,7 +1,7 @@
+import type { Cancel, Clock } from '@troupe/core';
+
 /** `setTimeout` fires at once when given more than this. */
 const MAX_DELAY_MS = 2 ** 31 - 1;
-
-export type Cancel = () => void;
 
 /** Calls `ring` once the clock reads `due`: never earlier, and however far off that is. */
 export function alarm(due: number, ring: () => void): Cancel {
@@ -13,6 +13,8 @@ export function alarm(due: number, ring: () => void): Cancel {
   arm();
   return () => clearTimeout(timeout);
 }
+
+export const realClock: Clock = { now: () => Date.now(), alarm };
 
 /** Waits for `work`, but no longer than `ms`, and says whether it was in time. */
 export async function within(ms: number, work: Promise<unknown>): Promise<boolean> {

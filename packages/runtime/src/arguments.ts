@@ -20,6 +20,15 @@ export const signalSchema = z.custom<AbortSignal>((value) => value instanceof Ab
 const askOptions = z.strictObject({
   timeoutMs: z.number().positive().optional(),
   signal: signalSchema.optional(),
+  output: z
+    .custom<z.ZodType>((value) => typeof (value as z.ZodType)?.safeParse === 'function', 'expected a zod schema')
+    .optional(),
+});
+
+export const outsideAskOptions = askOptions.extend({
+  onText: z
+    .custom<(delta: string, text: string) => unknown>((value) => typeof value === 'function', 'expected a function')
+    .optional(),
 });
 
 export function checkAskOptions(options: unknown): z.output<typeof askOptions> {

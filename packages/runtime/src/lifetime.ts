@@ -1,13 +1,22 @@
 import { randomUUID } from 'node:crypto';
 import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
-import { asTroupeError, resolvePolicy, type TeamDefinition, TroupeError } from '@troupe/core';
+import {
+  asTroupeError,
+  type Harness,
+  type MakeService,
+  resolvePolicy,
+  type TeamDefinition,
+  TroupeError,
+} from '@troupe/core';
 import { openJournal } from '@troupe/journal';
 import { deferred } from './deferred.js';
 import { assembleHub, type Hub, type HubSettings } from './hub/hub.js';
+import { outstanding } from './hub/idle.js';
 import { holdInquest, tryAlone } from './hub/inquest.js';
 import type { Landmarks } from './hub/relocation.js';
 import { restore } from './hub/restore.js';
+import { accessTo } from './hub/services/access.js';
 import { shutDown } from './hub/shutdown.js';
 import { Stored } from './hub/stored.js';
 import { BlackBox } from './hub/threads/black-box.js';
@@ -17,7 +26,13 @@ import { resolveLimits, resolveRetention, type TeamOptions } from './team-option
 
 const DEFAULT_DRAIN_MS = 5000;
 
-type Opened = Pick<HubSettings, 'journal' | 'head' | 'trimmed' | 'teamId'>;
+type Opened = Pick<HubSettings, 'journal' | 'head' | 'trimmed' | 'teamId' | 'harness'>;
+
+export interface Setting {
+  places: Landmarks;
+  services: readonly MakeService[];
+  harness: Harness | undefined;
+}
 
 /** Owns a hub from the opening of its journal to the closing. */
 export class Lifetime {
@@ -49,16 +64,32 @@ export class Lifetime {
   }
 
   /** Resolves with a team whose agents all have their mailboxes, and have not started. */
-  static async open(team: TeamDefinition, options: TeamOptions, places: Landmarks): Promise<Lifetime> {
+  static async open(
+    team: TeamDefinition,
+    options: TeamOptions,
+    { places, services, harness }: Setting,
+  ): Promise<Lifetime> {
     const journal = await openJournal(options.dir, options);
     let lifetime: Lifetime | undefined;
     try {
       const { head, trimmed, records } = await journal.load();
       const stored = new Stored(records);
-      lifetime = new Lifetime(team, options, { journal, head, trimmed, teamId: stored.team?.id ?? randomUUID() });
-      await restore(lifetime.#hub, team, stored, places);
+      lifetime = new Lifetime(team, options, {
+        journal,
+        head,
+        trimmed,
+        harness,
+        teamId: stored.team?.id ?? randomUUID(),
+      });
+      const hub = lifetime.#hub;
+      const access = accessTo(hub, stored);
+      for (const make of services)
+        hub.services.add(make(access, { ...options, budget: options.budget ?? team.budget }));
+      await restore(hub, team, stored, places);
+      hub.services.begin();
+      harness?.attach?.((sleeps) => [...outstanding(hub, sleeps)]);
       lifetime.#blackBox?.begin();
-      lifetime.#hub.ledger.open();
+      hub.ledger.open();
       lifetime.#restored = true;
       return lifetime;
     } catch (error) {

@@ -1,12 +1,21 @@
 // Everything that crosses between the hub and a host.
 import type { Cause, DefinitionAddress, ErrorData, Letter, Limits, SpawnOptions } from '@troupe/core';
 
+/** For one of the hub's services. */
+export interface CommandCall {
+  kind: 'command';
+  name: string;
+  json: string;
+  cause?: Cause;
+}
+
 /** What a step leaves behind. All of it is committed with the step, or none. */
 export type Output =
   | { kind: 'event'; type: string; json: string; to?: string; cause?: Cause }
   | { kind: 'reply'; replyTo: string; json: string; cause?: Cause }
   | { kind: 'timer'; id: string; token?: number; ms: number; repeats: boolean; type: string; json: string }
   | { kind: 'cancel'; id: string }
+  | CommandCall
   | { kind: 'refusal'; letter: Letter; error: ErrorData };
 
 /** What a step waits for. */
@@ -14,6 +23,7 @@ export type Call =
   | { kind: 'ask'; to: string; type: string; json: string; timeoutMs?: number; cause?: Cause }
   | { kind: 'spawn'; address: DefinitionAddress; options: Omit<SpawnOptions, 'input'>; inputJson?: string }
   | { kind: 'once'; name: string; retryOf?: number }
+  | CommandCall
   | Outcome;
 
 /** How the work of a `once` ended. It names its agent, because it counts even when its start is over. */
@@ -35,6 +45,8 @@ export interface CallKey {
   name: string;
   /** The `seq` of the event that began the step or invoke, or 0. A replay goes by this, since tokens may differ there. */
   origin: number;
+  /** A replay will not run the code that makes it. */
+  untraced?: true;
 }
 
 /** A step that was not for mail. Actors are named by their path of ids from the root. */
@@ -95,7 +107,7 @@ export type Report = Checkpoint | CallReport | { kind: 'failure'; start: number;
 export type Answer = { json: string } | { error: ErrorData };
 
 /** `begin` tells a `once` that it has no result yet, and gives it its idempotency key. */
-export type Response = Answer | { begin: string };
+export type Response = Answer | { begin: string; attempt: number };
 
 export type ToHost =
   | { kind: 'control'; data: unknown }
@@ -171,6 +183,8 @@ export interface HostSettings {
   team: string;
   /** Present after the last process ended without closing. See `host/flight-recorder.ts`. */
   probation?: { folder: string; until: number };
+  /** Present in a test. See `Harness`. */
+  adapter?: { module: string; data: unknown };
   /** Backs a `Float64Array` with the slots of `Slot`. */
   memory: SharedArrayBuffer;
 }

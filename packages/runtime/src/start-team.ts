@@ -1,4 +1,5 @@
-import { type NoSchemas, type TeamDefinition, TroupeError } from '@troupe/core';
+import { HARNESS, type Harness, type MakeService, type TeamDefinition, TroupeError } from '@troupe/core';
+import type { z } from 'zod';
 import { checkOptions } from './arguments.js';
 import { deferred } from './deferred.js';
 import type { Team } from './team.js';
@@ -20,21 +21,29 @@ async function unlessAborted<Result>(signal: AbortSignal | undefined, loading: P
   return loading;
 }
 
-/**
- * Starts a team, given its definition or the path of a module whose default export is one. It resolves when each agent
- * has started, or has failed to and is in its supervisor's hands.
- */
-export async function startTeam<Events = NoSchemas, Replies = NoSchemas>(
-  team: TeamDefinition<Events, Replies> | string,
-  given?: TeamOptions,
-): Promise<Team<Events, Replies>> {
-  const options = checkOptions(teamOptionsSchema, given, 'startTeam');
+/** What a team has beyond the runtime itself. */
+export interface Extras {
+  /** The public function, whose caller is the user's module. */
+  called: (...args: never[]) => unknown;
+  /** The options that the services add. */
+  options: z.ZodRawShape;
+  loadServices(): Promise<readonly MakeService[]>;
+}
+
+/** Starts a team with these services. Call it before any `await`. */
+export async function startWith(extras: Extras, team: TeamDefinition | string, given?: TeamOptions): Promise<Team> {
+  const options: TeamOptions = checkOptions(teamOptionsSchema.safeExtend(extras.options), given, 'startTeam');
   const { signal } = options;
-  const { definition, places } = await unlessAborted(signal, takeTeam(startTeam, team, options.dir));
+  const { definition, places } = await unlessAborted(signal, takeTeam(extras.called, team, options.dir));
   // Agents' modules import this one too, and libsql aborts the process when a thread that holds it is ended.
-  const [{ Lifetime }, { teamHandle }] = await Promise.all([import('./lifetime.js'), import('./team-handle.js')]);
+  const [{ Lifetime }, { teamHandle }, services] = await Promise.all([
+    import('./lifetime.js'),
+    import('./team-handle.js'),
+    extras.loadServices(),
+  ]);
   checkNotAborted(signal);
-  const lifetime = await Lifetime.open(definition, options, places);
+  const harness = (given as { [HARNESS]?: Harness } | undefined)?.[HARNESS];
+  const lifetime = await Lifetime.open(definition, options, { places, services, harness });
   const handle = teamHandle(lifetime);
   try {
     if (options.control) await (await import('./control/server.js')).serveControl(lifetime, handle, options);
@@ -48,5 +57,5 @@ export async function startTeam<Events = NoSchemas, Replies = NoSchemas>(
     await lifetime.close(0);
     throw error;
   }
-  return handle as Team<Events, Replies>;
+  return handle;
 }

@@ -1,8 +1,10 @@
 import {
   checkAgentDefinition,
   checkType,
+  guarded,
   isPattern,
   isPrintable,
+  OUTSIDE,
   PATTERN_RULE,
   quote,
   spawnOptionsSchema,
@@ -11,11 +13,12 @@ import {
   type Untyped,
 } from '@troupe/core';
 import { z } from 'zod';
-import { checkAskOptions, checkOptions, checkReceiver } from './arguments.js';
+import { checkOptions, checkReceiver, outsideAskOptions } from './arguments.js';
 import type { Hub } from './hub/hub.js';
 import { untilIdle } from './hub/idle.js';
 import { describeAgent } from './hub/views.js';
 import type { Lifetime } from './lifetime.js';
+import { askingFor, withOutput } from './output.js';
 import type { Team } from './team.js';
 
 const idleOptions = z.strictObject({ timeoutMs: z.number().nonnegative().default(60_000) });
@@ -49,7 +52,13 @@ export function teamHandle(lifetime: Lifetime): Team {
     const key = options === undefined ? undefined : checkOptions(postOptions, options, call).idempotencyKey;
     return lifetime.hub.intake.post({ type, json: jsonOf(type, data), to, key });
   };
+  const command = (name: string, data: unknown) =>
+    operate(async ({ services, limits }) => {
+      const json = toJson(data, limits, `The call to ${name}`, 'options');
+      return JSON.parse(await services.answer(name, json, { name: OUTSIDE })).result;
+    });
   return {
+    ...lifetime.hub.services.calls(command),
     name: lifetime.name,
     closed: lifetime.closed,
     deadLetters: {
@@ -66,10 +75,17 @@ export function teamHandle(lifetime: Lifetime): Team {
       checkReceiver(to);
       return post(to, type, data, options);
     },
-    async ask(to, type, ...[data, options]: unknown[]): Promise<Untyped> {
+    async ask(to: string, type: string, ...[data, options]: unknown[]): Promise<Untyped> {
       checkReceiver(to);
-      const { timeoutMs, signal } = checkAskOptions(options);
-      return lifetime.hub.intake.ask({ type, json: jsonOf(type, data), to }, timeoutMs, signal);
+      const {
+        output,
+        onText: listener,
+        ...waiting
+      } = options === undefined ? {} : checkOptions(outsideAskOptions, options, 'ask');
+      const { intake, log } = lifetime.hub;
+      const onText = listener && guarded(listener, log, `The onText of an ask of "${to}"`);
+      const json = jsonOf(type, askingFor(output, data));
+      return withOutput(output, to, await intake.ask({ type, json, to }, { ...waiting, onText }));
     },
     subscribe(pattern, listener: Untyped, options) {
       if (!isPattern(pattern)) {

@@ -1,4 +1,4 @@
-import { DEFAULT_LIMITS, type Limits, type Untyped } from '@troupe/core';
+import { type Budget, budgetSchema, DEFAULT_LIMITS, type Limits, type Untyped } from '@troupe/core';
 import { z } from 'zod';
 import { signalSchema } from './arguments.js';
 
@@ -34,6 +34,8 @@ export interface TeamOptions {
   /** How long to wait for another process to let go of `dir`, as in a rolling deploy. The default is not to wait. */
   waitForLockMs?: number;
   retention?: RetentionOptions;
+  /** What all the team's Claude agents may spend. The default is 100 million tokens a day, and `{}` is no limit. */
+  budget?: Budget;
   /** How many threads the agents may share. The default is 8, or the number of cores if that is more. */
   threads?: number;
   /** How long a thread may go without turning its event loop before it is ended. The default is 30 s. */
@@ -52,13 +54,14 @@ const MIN_JOURNAL_BYTES = 100_000;
 const unbounded = (schema: z.ZodNumber) => schema.or(z.literal(Number.POSITIVE_INFINITY)).optional();
 const limit = z.int().positive().optional();
 
-export const teamOptionsSchema: z.ZodType<TeamOptions> = z
+export const teamOptionsSchema = z
   .strictObject({
     dir: z.string().min(1).optional(),
     waitForLockMs: z.number().nonnegative().optional(),
     retention: z
       .strictObject({ maxAgeMs: unbounded(z.number().positive()), maxBytes: unbounded(z.int().min(MIN_JOURNAL_BYTES)) })
       .optional(),
+    budget: budgetSchema.optional(),
     signal: signalSchema.optional(),
     threads: z.int().positive().optional(),
     blockedAfterMs: z.number().positive().optional(),

@@ -40,6 +40,15 @@ export interface PostOptions {
   idempotencyKey?: string;
 }
 
+export interface OutsideAskOptions extends AskOptions {
+  signal?: AbortSignal;
+  /**
+   * Gets a Claude agent's text as it arrives: the new piece, and all of the current response so far. When a response
+   * breaks off and is tried again, both are empty once.
+   */
+  onText?(delta: string, text: string): unknown;
+}
+
 export interface StoredDeadLetter extends DeadLetter {
   /** The `seq` of its announcement. */
   id: number;
@@ -60,7 +69,7 @@ type AsGiven<Events> = { [Type in keyof Events]: ZodType<input<Events[Type]>> };
 
 type ReplyTo<Replies, Type> = Type extends keyof Replies ? output<Replies[Type]> : Untyped;
 
-/** A running team. `startTeam` makes one. The calls that take an agent's name also take a supervisor's, but `remove`. */
+/** The calls of a team that are the runtime's own. */
 export interface Team<Events = NoSchemas, Replies = NoSchemas> {
   readonly name: string;
   /** Resolves when the team has closed, and rejects if it had to: its root gave up, or its journal failed. */
@@ -77,11 +86,18 @@ export interface Team<Events = NoSchemas, Replies = NoSchemas> {
     type: Type,
     ...rest: DataArgs<DataIn<Events, Type>, PostOptions>
   ): Promise<TroupeEvent<Type>>;
+  /** Asks a Claude agent for an object that fits a schema. */
+  ask<Type extends string, Output>(
+    to: string,
+    type: Type,
+    data: DataIn<Events, Type>,
+    options: OutsideAskOptions & { output: ZodType<Output> },
+  ): Promise<{ text: string; output: Output }>;
   /** Sends an event and resolves with the data of the reply. */
   ask<Type extends string>(
     to: string,
     type: Type,
-    ...rest: DataArgs<DataIn<Events, Type>, AskOptions & { signal?: AbortSignal }>
+    ...rest: DataArgs<DataIn<Events, Type>, OutsideAskOptions>
   ): Promise<ReplyTo<Replies, Type>>;
   /**
    * Calls `listener` with each published event that matches from now on, in order, and returns the function that ends

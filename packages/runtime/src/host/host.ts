@@ -1,7 +1,14 @@
 import { createRequire } from 'node:module';
 import { performance } from 'node:perf_hooks';
 import { threadId } from 'node:worker_threads';
-import { type AgentDefinition, type DefinitionAddress, freezeParsed, type Letter, type Limits } from '@troupe/core';
+import {
+  type Adapter,
+  type AgentDefinition,
+  type DefinitionAddress,
+  freezeParsed,
+  type Letter,
+  type Limits,
+} from '@troupe/core';
 import type { Logger } from 'pino';
 import { loadDefinition } from '../modules.js';
 import { type HostControl, type HostSettings, Slot, type ToHost, type ToHub } from '../protocol.js';
@@ -25,6 +32,7 @@ export class Host implements Landlord {
   /** A round gives one turn to each agent that was ready when it began. */
   #turnsLeft = 0;
   #log: Logger | undefined;
+  #adapter: Promise<Adapter> | undefined;
 
   constructor(settings: HostSettings, memory: Float64Array, post: (message: ToHub) => void) {
     this.limits = settings.limits;
@@ -51,6 +59,13 @@ export class Host implements Landlord {
     } finally {
       this.#count(Slot.importing, -1);
     }
+  }
+
+  async adapt(definition: AgentDefinition, agent: string): Promise<AgentDefinition> {
+    const { adapter } = this.#settings;
+    if (!adapter) return definition;
+    this.#adapter ??= import(adapter.module).then((module) => module.default(adapter.data));
+    return (await this.#adapter)(definition, agent);
   }
 
   readonly control: HostControl = {

@@ -1,4 +1,4 @@
-import { fromErrorData, quote, TroupeError, toErrorData, type Untyped } from '@troupe/core';
+import { fromErrorData, quote, type Self, TroupeError, toErrorData, type Untyped } from '@troupe/core';
 import type { Answer, Outcome } from '../protocol.js';
 import { decodeResult, encodeResult } from './saved-state.js';
 import type { Scope } from './scope.js';
@@ -10,7 +10,7 @@ function unwrap(answer: Answer): Untyped {
 }
 
 /** Runs `work` unless the journal has its result, and resolves only when the journal has. */
-export async function once(tenant: Tenant, scope: Scope | undefined, name: string, work: (key: string) => unknown) {
+export async function once(tenant: Tenant, scope: Scope | undefined, name: string, work: Parameters<Self['once']>[1]) {
   if (typeof name !== 'string' || typeof work !== 'function') {
     throw new TroupeError('INVALID_OPTIONS', `self.once takes a name and a function, but got ${quote(name)} first.`);
   }
@@ -27,7 +27,7 @@ export async function once(tenant: Tenant, scope: Scope | undefined, name: strin
   const record = (ending: Pick<Outcome, 'answer' | 'final'>) => tenant.calls.report({ ...outcome, ...ending }, key);
   let result: unknown;
   try {
-    result = await work(first.begin);
+    result = await work(first.begin, { attempt: first.attempt });
   } catch (error) {
     // If the step tries again, that is the same call, with the same key.
     scope.giveBack(`once:${name}`, key);

@@ -12,6 +12,7 @@ export class Scope {
   status: 'open' | 'ended' | 'cancelled' = 'open';
   outputs: Output[] | undefined;
   bytes = 0;
+  untraced: true | undefined;
   #sentTo: Set<string> | undefined;
   #callCounts: Map<string, number> | undefined;
 
@@ -53,7 +54,12 @@ export class Scope {
     this.#callCounts ??= new Map();
     const count = (this.#callCounts.get(name) ?? 0) + 1;
     this.#callCounts.set(name, count);
-    return { holder: this.holder, name: `${name}#${count}`, origin: this.origin?.event.seq ?? 0 };
+    return {
+      holder: this.holder,
+      name: `${name}#${count}`,
+      origin: this.origin?.event.seq ?? 0,
+      untraced: this.untraced,
+    };
   }
 
   /** Has the next call of that name get this key again, unless another has been made since. */

@@ -1,4 +1,6 @@
 import {
+  BACKSTAGE,
+  type Backstage,
   checkAgentDefinition,
   checkType,
   conformData,
@@ -12,6 +14,8 @@ import {
   type Untyped,
 } from '@troupe/core';
 import { checkAskOptions, checkOptions, checkReceiver } from '../arguments.js';
+import { askingFor, withOutput } from '../output.js';
+import { backstage } from './backstage.js';
 import { once } from './once.js';
 import { currentOwner } from './owner.js';
 import type { Scope } from './scope.js';
@@ -78,14 +82,15 @@ export class AgentSelf implements Self {
   get ask(): Self['ask'] {
     return async (to, type, data, options) => {
       checkReceiver(to);
-      const { timeoutMs } = checkAskOptions(options);
+      const { timeoutMs, output } = checkAskOptions(options);
       const scope = this.#scope();
       if (scope?.status === 'open' && scope.hasSentTo(to)) {
         const why = 'A send leaves when the step ends, so the ask would overtake it. Ask first, or ask both times.';
         throw new TroupeError('ASK_AFTER_SEND', `"${this.name}" asked ${quote(to)} after sending to it. ${why}`);
       }
-      const call = { kind: 'ask', to, type, json: this.#json(type, data), timeoutMs, cause: scope?.cause } as const;
-      return this.#tenant.calls.request(scope, `ask:${to}:${type}`, call);
+      const json = this.#json(type, askingFor(output, data));
+      const call = { kind: 'ask', to, type, json, timeoutMs, cause: scope?.cause } as const;
+      return withOutput(output, to, await this.#tenant.calls.request(scope, `ask:${to}:${type}`, call));
     };
   }
 
@@ -117,6 +122,10 @@ export class AgentSelf implements Self {
 
   get cancel(): Self['cancel'] {
     return (id) => this.#tenant.emit(this.#scope(), { kind: 'cancel', id: `id:${id}` });
+  }
+
+  get [BACKSTAGE](): Backstage {
+    return backstage(this.#tenant, this.#scope());
   }
 
   /** Its own scope while that lasts. A `self` that was kept beyond it joins the step from which it is used, if any. */

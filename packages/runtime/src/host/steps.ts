@@ -1,5 +1,6 @@
+import type { Cancel } from '@troupe/core';
 import { type Letter, TroupeError } from '@troupe/core';
-import { alarm, type Cancel } from '../alarm.js';
+import { alarm } from '../alarm.js';
 import type { CallReport, Careful, StartOrder } from '../protocol.js';
 import { Checkpoints } from './checkpoints.js';
 import { deliver } from './delivery.js';
@@ -114,7 +115,9 @@ export class Steps {
       return;
     }
     const delayed = timer?.delayed;
-    const origin = delayed?.replyTo ? { ...letter, event: { seq, type, replyTo: delayed.replyTo } } : letter;
+    const origin = delayed?.replyTo
+      ? { ...letter, event: { seq, type, replyTo: delayed.replyTo } }
+      : (letter.trail?.standsFor ?? letter);
     const step = new Scope(start, seq, origin, behaviour.repeatsCalls ? seq : undefined);
     this.#take(step, true, letter, delayed);
     if (careful && this.#step === undefined && this.#checkpoint()) tenant.outbox.flush();

@@ -28,6 +28,8 @@ export interface Landlord {
   readonly outbox: Outbox;
   readonly log: Logger;
   load(address: StartOrder['address']): Promise<AgentDefinition>;
+  /** Puts in whatever a test has given to stand in for the agent or its parts. */
+  adapt(definition: AgentDefinition, agent: string): Promise<AgentDefinition>;
   /** Has the tenant's steps run soon. */
   wake(tenant: Tenant): void;
 }
@@ -97,7 +99,7 @@ export class Tenant {
   async #load({ address }: StartOrder): Promise<AgentDefinition | undefined> {
     try {
       const definition = await this.#host.load(address);
-      if (definedAt(address).length === 1) return definition;
+      if (definedAt(address).length === 1) return await this.#host.adapt(definition, this.name);
       const advice = 'Give each its own name; to run one definition twice, use { agent, name }.';
       throw new TroupeError('IMPORT_FAILED', `${address.url} defines two agents named "${address.name}". ${advice}`);
     } catch (error) {

@@ -13,6 +13,8 @@ export interface AnswerRecord extends CallKey {
   answer?: Answer;
   /** Present for a `once`, which with no `answer` has begun and not finished. */
   idempotencyKey?: string;
+  /** How many times that `once` has begun. */
+  attempt?: number;
   /** Present while it waits for a reply. */
   ask?: Ask;
   /** The agent that it added. */

@@ -1,5 +1,5 @@
+import type { Cancel, Clock } from '@troupe/core';
 import { findCircle, TroupeError, toErrorData } from '@troupe/core';
-import { alarm, type Cancel } from '../alarm.js';
 import type { Answer } from '../protocol.js';
 
 export const DEFAULT_ASK_TIMEOUT_MS = 30_000;
@@ -13,12 +13,17 @@ export interface Ask {
   type: string;
   timeoutMs: number;
   deadline: number;
+  /** The `seq` of the event that the asker was handling. */
+  cause?: number;
   /** Whether the asker takes no other event meanwhile, as a handler does. */
   blocks: boolean;
 }
 
+export type OnText = (delta: string, text: string) => void;
+
 interface Pending {
   ask: Ask;
+  onText?: OnText;
   settle(answer: Answer): void;
   cancel: Cancel;
 }
@@ -49,13 +54,19 @@ export class Asks {
   onOpen: ((ask: Ask) => void) | undefined;
   readonly #pending = new Map<string, Pending>();
 
+  readonly #clock: Clock;
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
+
   /** `settle` is called once, within the turn that decides the ask, so what it writes is committed with the reply. */
-  open(ask: Ask, settle: (answer: Answer) => void): void {
-    const cancel = alarm(ask.deadline, () => {
+  open(ask: Ask, settle: (answer: Answer) => void, onText?: OnText): void {
+    const cancel = this.#clock.alarm(ask.deadline, () => {
       const message = `"${ask.to}" did not answer "${ask.type}" within ${ask.timeoutMs} ms.`;
       this.fail(ask.replyTo, new TroupeError('ASK_TIMEOUT', `${message} Have it call reply, or raise timeoutMs.`));
     });
-    this.#pending.set(ask.replyTo, { ask, settle, cancel });
+    this.#pending.set(ask.replyTo, { ask, settle, cancel, onText });
     this.from.add(ask.from, ask);
     this.to.add(ask.to, ask);
     this.onOpen?.(ask);
@@ -63,6 +74,10 @@ export class Asks {
 
   get(replyTo: string): Ask | undefined {
     return this.#pending.get(replyTo)?.ask;
+  }
+
+  stream(replyTo: string, delta: string, text: string): void {
+    this.#pending.get(replyTo)?.onText?.(delta, text);
   }
 
   settle(replyTo: string, answer: Answer): void {

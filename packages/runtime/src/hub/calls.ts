@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import { TroupeError, toErrorData } from '@troupe/core';
 import { loadDefinition } from '../modules.js';
 import type { Answer, Call, CallReport, Outcome, Response } from '../protocol.js';
@@ -6,6 +7,7 @@ import type { AnswerRecord, Answers } from './answers.js';
 import type { Asks } from './asks.js';
 import type { Ledger } from './ledger.js';
 import type { Post } from './post.js';
+import type { Services } from './services/services.js';
 import type { Start, Starts } from './threads/starts.js';
 import type { Trace } from './trace.js';
 import type { Membership } from './tree/membership.js';
@@ -26,6 +28,7 @@ interface Parts {
   starts: Starts;
   membership: Membership;
   spawns: Spawns;
+  services: Services;
 }
 
 /** Carries out what steps wait for. A step that runs again gets the recorded answer, or waits on the same ask. */
@@ -40,7 +43,7 @@ export class Calls {
   make(start: Start, { id, call, key }: CallReport): void {
     const { ledger, answers, trace } = this.#parts;
     const agent = start.member.name;
-    const traced = key && call.kind !== 'outcome';
+    const traced = key && !key.untraced && call.kind !== 'outcome';
     if (traced) trace.called(agent, start.number, key, call);
     const respond: Respond = (answer) => {
       // An answer that comes after its step has ended had no part in that step.
@@ -66,10 +69,15 @@ export class Calls {
         else this.#ask(agent, call, fresh, respond);
         break;
       case 'once':
-        respond(recorded?.answer ?? { begin: this.#begin(start, call, fresh as AnswerRecord) });
+        respond(recorded?.answer ?? this.#begin(start, call, recorded ?? (fresh as AnswerRecord)));
+        break;
+      case 'command':
+        if (recorded?.answer) respond(recorded.answer);
+        else this.#command(start, call, fresh).then(respond, refuse);
         break;
       case 'outcome':
         // It was recorded on arrival, so this only tells the step when that is committed.
+        start.working--;
         respond({ json: 'null' });
         break;
       default:
@@ -85,7 +93,7 @@ export class Calls {
   ): void {
     const { answers, trace } = this.#parts;
     const record = answers.get({ agent, ...key });
-    trace.answered(agent, start, key, answer);
+    if (!key.untraced) trace.answered(agent, start, key, answer);
     // Two runs can overlap after a restart. The first to finish stands.
     if (record?.answer) return;
     if (final && record?.idempotencyKey === idempotencyKey) answers.save({ ...record, answer });
@@ -97,20 +105,36 @@ export class Calls {
     answers.load(record);
     if (!record.ask) return;
     // Nobody could answer while the team was down, and an ask that failed for that would be made a second time.
-    record.ask.deadline = Date.now() + record.ask.timeoutMs;
+    record.ask.deadline = this.#parts.ledger.clock.now() + record.ask.timeoutMs;
     asks.open(record.ask, (answer) => this.#answered(record, answer));
   }
 
   /** Notes that a `once` is under way, and returns the key that is the same on every try of it, and on no other call. */
-  #begin({ member }: Start, { retryOf }: CallOf<'once'>, record: AnswerRecord): string {
+  #begin(start: Start, { retryOf }: CallOf<'once'>, record: AnswerRecord): Response {
     const { teamId, answers } = this.#parts;
     const { agent, holder, name } = record;
     // A `seq` is the team's, but each life of an agent has its own first step and counts its invokes anew.
-    const life = typeof holder === 'number' && holder > 0 ? 0 : member.record.born;
+    const life = typeof holder === 'number' && holder > 0 ? 0 : start.member.record.born;
     const identity = JSON.stringify([teamId, agent, life, retryOf ?? holder, name]);
     const idempotencyKey = createHash('sha256').update(identity).digest('hex').slice(0, 32);
-    answers.save({ ...record, idempotencyKey });
-    return idempotencyKey;
+    const attempt = (record.attempt ?? 0) + 1;
+    answers.save({ ...record, idempotencyKey, attempt });
+    start.working++;
+    return { begin: idempotencyKey, attempt };
+  }
+
+  async #command(start: Start, { name, json, cause }: CallOf<'command'>, record?: AnswerRecord): Promise<Answer> {
+    const { services, answers } = this.#parts;
+    if (!start.commands) {
+      start.commands = new AbortController();
+      setMaxListeners(0, start.commands.signal);
+    }
+    const { signal } = start.commands;
+    // A command that does not wait is recorded at once, since its start may end within this turn.
+    const result = services.answer(name, json, { name: start.member.name, cause, signal });
+    const answer = { json: typeof result === 'string' ? result : await result };
+    if (record && !signal.aborted) answers.save({ ...record, answer });
+    return answer;
   }
 
   #ask(source: string, call: CallOf<'ask'>, record: AnswerRecord | undefined, respond: Respond): void {
@@ -119,6 +143,7 @@ export class Calls {
     const settle = record ? (answer: Answer) => this.#answered(record, answer) : respond;
     try {
       const blocks = typeof record?.holder === 'number';
+      this.#parts.services.checkAsk(source, { to, blocks, cause: cause?.seq });
       const ask = post.ask({ type, json, source, to }, { cause, timeoutMs, blocks }, settle);
       if (!record) return;
       answers.save(Object.assign(record, { ask }));
@@ -140,6 +165,7 @@ export class Calls {
     const definition = await loadDefinition(call.address);
     if (call.options.name !== undefined) await membership.departureOf(call.options.name);
     if (starts.of(start.member) !== start) throw new TroupeError('ABORTED', `"${start.member.name}" has stopped.`);
+    this.#parts.services.checkSpawn(start.member.name);
     const options = { ...call.options, under: call.options.under ?? start.member.name };
     const member = spawns.begin({ definition, options, inputJson: call.inputJson });
     if (!record) return spawns.started(member).then(() => member.name);

@@ -1,5 +1,6 @@
-import type { Limits, Policy } from '@troupe/core';
+import type { Harness, Limits, Policy } from '@troupe/core';
 import type { Journal } from '@troupe/journal';
+import { realClock } from '../alarm.js';
 import type { Log } from '../log.js';
 import type { RetentionOptions } from '../team-options.js';
 import { Answers } from './answers.js';
@@ -17,6 +18,7 @@ import { Mark } from './mark.js';
 import { Post } from './post.js';
 import { Reports } from './reports.js';
 import { Retention } from './retention.js';
+import { Services } from './services/services.js';
 import { reportStalls } from './stalls.js';
 import type { BlackBox } from './threads/black-box.js';
 import { settleLoss } from './threads/blame.js';
@@ -48,6 +50,7 @@ export interface HubSettings {
   threads: number;
   blockedAfterMs: number;
   log: Log;
+  harness: Harness | undefined;
   /** Called with an error that the team cannot go on from. */
   fatal(error: unknown): void;
 }
@@ -56,21 +59,22 @@ export type Hub = ReturnType<typeof assembleHub>;
 
 /** Wires the hub's parts together. Each uses only those that are made before it, apart from the hosts' way back in. */
 export function assembleHub(settings: HubSettings) {
-  const { team, teamId, policy, journal, head, limits, threads, blockedAfterMs, blackBox, fatal } = settings;
+  const { team, teamId, policy, journal, head, limits, threads, blockedAfterMs, blackBox, harness, fatal } = settings;
   const log = settings.log.logger;
   const background = (work: Promise<unknown>): void => void work.catch(fatal);
 
-  const ledger = new Ledger(journal, head);
+  const ledger = new Ledger(journal, head, harness?.clock ?? realClock);
   const gate = new Gate(ledger);
   const router = new Router();
   const catchUp = new CatchUp(journal, router, fatal);
   const roster = new Roster(ledger, team, policy);
-  const asks = new Asks();
+  const asks = new Asks(ledger.clock);
+  const services = new Services();
   const answers = new Answers(ledger);
   const trace = new Trace(ledger, blackBox && settings.retention);
   const windows = new Windows(ledger, gate);
   const order = { teamId, journal, ledger, gate, router, catchUp, limits, log, background };
-  const books = { ...order, roster, asks, answers, trace, windows };
+  const books = { ...order, roster, asks, answers, trace, windows, services };
 
   const deadLetters = new DeadLetters(books);
   const timers = new Timers(ledger, deadLetters);
@@ -81,14 +85,18 @@ export function assembleHub(settings: HubSettings) {
   const mail = { ...books, deadLetters, timers, post, subscribers, mark, retention };
 
   const probation = blackBox?.afterCrash ? { folder: blackBox.folder, until: head } : undefined;
-  const hosts: Hosts = new Hosts({ team, limits, threads, blockedAfterMs, probation, logLevel: log.level }, router, {
-    reports: (link, message) => reports.receive(link, message),
-    lost(link, loss) {
-      if (probation) blackBox?.clear(link.thread ?? 0);
-      background(settleLoss({ ...running, supervision }, link, loss));
+  const hosts: Hosts = new Hosts(
+    { team, limits, threads, blockedAfterMs, probation, logLevel: log.level, harness: harness?.hosts },
+    router,
+    {
+      reports: (link, message) => reports.receive(link, message),
+      lost(link, loss) {
+        if (probation) blackBox?.clear(link.thread ?? 0);
+        background(settleLoss({ ...running, supervision }, link, loss));
+      },
+      log: settings.log.write,
     },
-    log: settings.log.write,
-  });
+  );
   const starts = new Starts(hosts, catchUp);
   const membership = new Membership({ ...mail, hosts, starts });
   const running = { ...mail, hosts, starts, membership, launcher: new Launcher(starts, membership) };
@@ -98,8 +106,8 @@ export function assembleHub(settings: HubSettings) {
   const calls = new Calls(tree);
   const reports: Reports = new Reports({ ...tree, supervision, calls });
 
-  for (const service of [windows, router, trace, mark, retention, reportStalls(gate, log), { failed: fatal }]) {
-    ledger.plug(service);
+  for (const tap of [services, windows, router, trace, mark, retention, reportStalls(gate, log), { failed: fatal }]) {
+    ledger.plug(tap);
   }
   const operations = new Operations({ ...tree, supervision });
   return { ...tree, calls, operations, intake: new Intake(mail), office: new DeadLetterOffice(mail) };

@@ -3,6 +3,7 @@ import { TroupeError } from '@troupe/core';
 import type { Asks } from './asks.js';
 import type { Ledger } from './ledger.js';
 import type { Subscribers } from './mail/subscribers.js';
+import type { Services } from './services/services.js';
 import type { Starts } from './threads/starts.js';
 import type { Launcher } from './tree/launcher.js';
 import type { Member } from './tree/member.js';
@@ -12,6 +13,8 @@ import type { Windows } from './windows.js';
 const MAX_POLL_MS = 10;
 const MAX_NAMED = 5;
 
+type Sleeps = (agent: string) => boolean;
+
 interface Parts {
   ledger: Ledger;
   roster: Roster;
@@ -20,25 +23,30 @@ interface Parts {
   starts: Starts;
   launcher: Launcher;
   subscribers: Subscribers;
+  services: Services;
 }
 
-/** Whether the agent is out of service, or waits, perhaps through others, on one that is. */
-function isHeldUp({ asks, roster }: Parts, member: Member): boolean {
+/** Whether the agent is out of service, or waits, perhaps through others, on one that is, on a person or on a budget. */
+function isHeldUp({ asks, roster, services }: Parts, member: Member): boolean {
   const reached = new Set([member.name]);
   for (const name of reached) {
     if (roster.members.get(name)?.standing !== 'active') return true;
-    for (const ask of asks.from.of(name)) reached.add(ask.to);
+    for (const { to, replyTo } of asks.from.of(name)) {
+      if (services.holds(replyTo)) return true;
+      reached.add(to);
+    }
   }
   return false;
 }
 
-function workOf(parts: Parts, member: Member): string | undefined {
+function workOf(parts: Parts, member: Member, sleeps?: Sleeps): string | undefined {
   const { name, mailbox, standing } = member;
   if (member.leaving) return 'is leaving';
   if (standing !== 'active') return undefined;
   const start = parts.starts.of(member);
   if (!start) return 'is restarting';
-  if (parts.windows.hasOpen(name)) return 'has a window open';
+  if (!sleeps && parts.windows.hasOpen(name)) return 'has a window open';
+  if (sleeps && (sleeps(name) || parts.asks.from.of(name).length > 0)) return undefined;
   const work =
     (start.phase === 'starting' && 'is starting') ||
     (mailbox.depth > 0 && `has ${mailbox.depth} in its mailbox`) ||
@@ -46,11 +54,13 @@ function workOf(parts: Parts, member: Member): string | undefined {
   return work && !isHeldUp(parts, member) ? work : undefined;
 }
 
-function* outstanding(parts: Parts): Generator<string> {
+/** With `sleeps`, only the work that goes on while the clock stands still. */
+export function* outstanding(parts: Parts, sleeps?: Sleeps): Generator<string> {
   for (const member of parts.roster.members.values()) {
-    const work = workOf(parts, member);
+    const work = workOf(parts, member, sleeps);
     if (work) yield `"${member.name}" ${work}`;
   }
+  yield* parts.services.busy(sleeps);
   if (!parts.ledger.quiet) yield 'a commit is under way';
   if (parts.subscribers.behind(false)) yield 'a subscriber is behind';
 }

@@ -2,13 +2,19 @@ import { isDeepStrictEqual } from 'node:util';
 import { fromErrorData, type Limits, OUTSIDE, quote, TroupeError, type TroupeEvent } from '@troupe/core';
 import type { Journal } from '@troupe/journal';
 import type { Answer } from '../protocol.js';
-import type { Asks } from './asks.js';
+import type { Asks, OnText } from './asks.js';
 import { letterOf } from './envelope.js';
 import type { Ledger } from './ledger.js';
 import type { Message, Post } from './post.js';
 import type { Retention } from './retention.js';
 
 export type Request = Pick<Message, 'type' | 'json' | 'to' | 'key'>;
+
+interface Waiting {
+  timeoutMs?: number;
+  signal?: AbortSignal;
+  onText?: OnText;
+}
 
 /** An event that has its number. It is wrapped, so that the next in line need not wait for its commit. */
 interface Admitted<Result> {
@@ -57,7 +63,7 @@ export class Intake {
     });
   }
 
-  async ask(request: Request & { to: string }, timeoutMs?: number, signal?: AbortSignal): Promise<unknown> {
+  async ask(request: Request & { to: string }, { timeoutMs, signal, onText }: Waiting): Promise<unknown> {
     const { ledger, post, asks } = this.#parts;
     const aborted = () =>
       new TroupeError('ABORTED', `The ask of "${request.to}" was aborted.`, { cause: signal?.reason });
@@ -66,7 +72,7 @@ export class Intake {
       result: new Promise<Answer>((resolve) => {
         if (signal?.aborted) throw aborted();
         const message = { ...request, source: OUTSIDE, revocable: true };
-        const { replyTo } = post.ask(message, { timeoutMs, blocks: false }, resolve);
+        const { replyTo } = post.ask(message, { timeoutMs, blocks: false, onText }, resolve);
         ledger.acknowledged().catch((error) => asks.fail(replyTo, error));
         abort = () => asks.fail(replyTo, aborted());
         signal?.addEventListener('abort', abort);

@@ -1,4 +1,4 @@
-import { asTroupeError, type TroupeError } from '@troupe/core';
+import { asTroupeError, type Clock, type TroupeError } from '@troupe/core';
 import type { Journal } from '@troupe/journal';
 import { deferred } from '../deferred.js';
 import { bodyOf, type Draft } from './envelope.js';
@@ -7,10 +7,10 @@ import { type Entry, type NoteKind, Pending, type RecordKind, type RecordValue }
 const RETRY_MS = 500;
 
 /** What plugs into the one path that every event takes. */
-export interface Service {
+export interface Tap {
   /** An event of this type is about to get its number. */
   numbering?(type: string, time: number): void;
-  /** What a service does here is committed together with the event. */
+  /** What a tap does here is committed together with the event. */
   numbered?(entry: Entry): void;
   /** Whether the event is to be kept for good, as a `kept` note, when the journal is trimmed. */
   keeps?(entry: Entry): boolean;
@@ -36,8 +36,10 @@ export class Ledger {
   backlogBytes = 0;
   /** Set from a commit that failed until one succeeds. */
   trouble: TroupeError | undefined;
+  /** It gives events their `time`. */
+  readonly clock: Clock;
   readonly #journal: Journal;
-  readonly #services: Service[] = [];
+  readonly #taps: Tap[] = [];
   readonly #onStall = new Set<(error: TroupeError) => void>();
   #next: Pending | undefined;
   #running: Pending | undefined;
@@ -46,13 +48,14 @@ export class Ledger {
   #retry: NodeJS.Timeout | undefined;
   #sealed: TroupeError | undefined;
 
-  constructor(journal: Journal, head: number) {
+  constructor(journal: Journal, head: number, clock: Clock) {
+    this.clock = clock;
     this.#journal = journal;
     this.head = head;
   }
 
-  plug(service: Service): void {
-    this.#services.push(service);
+  plug(tap: Tap): void {
+    this.#taps.push(tap);
   }
 
   /** Nothing is committed before this, so a team that cannot be restored leaves its journal as it was. */
@@ -68,16 +71,16 @@ export class Ledger {
 
   append(draft: Draft): Entry {
     const { type, source, key, revocable } = draft;
-    const time = Date.now();
-    for (const service of this.#services) service.numbering?.(type, time);
+    const time = this.clock.now();
+    for (const tap of this.#taps) tap.numbering?.(type, time);
     const seq = ++this.head;
     const body = bodyOf(draft, seq, time);
     const target = draft.target ?? draft.to ?? null;
     const entry = { seq, type, source, target, time, key, body, bytes: body.length, revocable };
     this.#pending().entries.push(entry);
     this.backlogBytes += entry.bytes;
-    if (this.#services.some((service) => service.keeps?.(entry))) this.note('kept', seq, body);
-    for (const service of this.#services) service.numbered?.(entry);
+    if (this.#taps.some((tap) => tap.keeps?.(entry))) this.note('kept', seq, body);
+    for (const tap of this.#taps) tap.numbered?.(entry);
     return entry;
   }
 
@@ -89,11 +92,15 @@ export class Ledger {
     this.#pending().notes.push([kind, seq, value]);
   }
 
+  eraseNotes(prefix: NoteKind): void {
+    this.#pending().notes.push([prefix]);
+  }
+
   trim(seq: number): void {
     this.#pending().trim = seq;
   }
 
-  /** Has a commit take place, for a service that adds to it at the last moment. */
+  /** Has a commit take place, for a tap that adds to it at the last moment. */
   touch(): void {
     this.#pending();
   }
@@ -155,7 +162,7 @@ export class Ledger {
 
   async #commit(): Promise<void> {
     if (this.#sealed) return;
-    for (const service of this.#services) service.committing?.();
+    for (const tap of this.#taps) tap.committing?.();
     const pending = this.#next as Pending;
     this.#running = pending;
     this.#next = undefined;
@@ -169,7 +176,7 @@ export class Ledger {
     }
     this.#running = this.trouble = undefined;
     this.#soon();
-    for (const service of this.#services) service.committed?.(pending.entries);
+    for (const tap of this.#taps) tap.committed?.(pending.entries);
     pending.attempt.resolve();
     pending.done.resolve();
   }
@@ -184,13 +191,13 @@ export class Ledger {
     this.#running = undefined;
     if (error.code !== 'JOURNAL_UNWRITABLE' || this.#phase === 'closing') {
       this.seal(error);
-      for (const service of this.#services) service.failed?.(error);
+      for (const tap of this.#taps) tap.failed?.(error);
       return;
     }
     this.#revoke(pending);
     const first = !this.trouble || this.head !== this.#next.entries.at(-1)?.seq;
     this.trouble = error;
-    if (first) for (const service of this.#services) service.stalled?.(error);
+    if (first) for (const tap of this.#taps) tap.stalled?.(error);
     this.#retry = setTimeout(() => this.#soon(), RETRY_MS);
   }
 
@@ -198,7 +205,7 @@ export class Ledger {
     const seqs = new Set(pending.entries.flatMap(({ seq, revocable }) => (revocable ? [seq] : [])));
     if (seqs.size === 0) return;
     pending.entries = pending.entries.filter(({ seq }) => !seqs.has(seq));
-    pending.notes = pending.notes.filter(([kind, seq]) => kind !== 'kept' || !seqs.has(seq));
-    for (const service of this.#services) pending.entries = service.revoked?.(seqs, pending.entries) ?? pending.entries;
+    pending.notes = pending.notes.filter(([kind, seq]) => kind !== 'kept' || !seqs.has(seq as number));
+    for (const tap of this.#taps) pending.entries = tap.revoked?.(seqs, pending.entries) ?? pending.entries;
   }
 }

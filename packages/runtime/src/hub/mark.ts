@@ -1,4 +1,4 @@
-import type { Ledger, Service } from './ledger.js';
+import type { Ledger, Tap } from './ledger.js';
 import type { Router } from './mail/router.js';
 import type { Subscribers } from './mail/subscribers.js';
 import type { Roster } from './tree/roster.js';
@@ -24,7 +24,7 @@ interface Parts {
  * An agent's cursor is stored only when it takes a step, so a quiet one's is old. The mark moves all those forward in
  * one record, which keeps a reopening from reading the whole history.
  */
-export class Mark implements Service {
+export class Mark implements Tap {
   /** Where this process has last set it. */
   seq = 0;
   readonly #parts: Parts;

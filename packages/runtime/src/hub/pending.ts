@@ -1,4 +1,4 @@
-import type { Batch, Row } from '@troupe/journal';
+import type { Batch, NoteChange, Row } from '@troupe/journal';
 import { deferred } from '../deferred.js';
 
 export interface Entry extends Row {
@@ -9,10 +9,20 @@ export interface Entry extends Row {
 
 /** The kinds of record that the hub keeps beside the events. */
 export type RecordKind =
-  'team' | 'supervisor' | 'agent' | 'cursor' | 'state' | 'timer' | 'answer' | 'window' | 'subscription' | 'mark';
+  | 'team'
+  | 'supervisor'
+  | 'agent'
+  | 'cursor'
+  | 'state'
+  | 'timer'
+  | 'answer'
+  | 'window'
+  | 'subscription'
+  | 'mark'
+  | `service:${string}`;
 
 /** `trace` notes are trimmed with their events. The others stay. */
-export type NoteKind = 'trace' | 'dead-letter' | 'kept';
+export type NoteKind = 'trace' | 'dead-letter' | 'kept' | `shelf:${string}`;
 
 /** A record's text, `null` to delete it, or a function that gives the text at the moment of the commit. */
 export type RecordValue = string | null | (() => string);
@@ -20,7 +30,7 @@ export type RecordValue = string | null | (() => string);
 /** What waits for one commit. */
 export class Pending {
   entries: Entry[] = [];
-  notes: [NoteKind, number, string | null][] = [];
+  notes: NoteChange[] = [];
   trim: number | undefined;
   /** Resolves when it is committed, however many tries that takes. */
   readonly done = deferred();

@@ -13,7 +13,7 @@ import {
   TroupeError,
 } from '@troupe/core';
 import type { Answer } from '../protocol.js';
-import { type Ask, type Asks, DEFAULT_ASK_TIMEOUT_MS } from './asks.js';
+import { type Ask, type Asks, DEFAULT_ASK_TIMEOUT_MS, type OnText } from './asks.js';
 import type { DeadLetters } from './dead-letters.js';
 import { type Draft, replyToOf } from './envelope.js';
 import type { Gate } from './gate.js';
@@ -79,20 +79,31 @@ export class Post {
   /** Throws if the ask is refused. Otherwise `settle` is called once. */
   ask(
     message: Message & { to: string },
-    { cause, timeoutMs = DEFAULT_ASK_TIMEOUT_MS, blocks }: { cause?: Cause; timeoutMs?: number; blocks: boolean },
+    options: { cause?: Cause; timeoutMs?: number; blocks: boolean; onText?: OnText },
     settle: (answer: Answer) => void,
   ): Ask {
     const { roster, asks } = this.#parts;
     const { source: from, to, type } = message;
-    const { standing, reason, supervised } = roster.agent(to);
+    const { standing, reason, supervised, definition } = roster.agent(to);
+    const { cause, timeoutMs = definition?.askTimeoutMs ?? DEFAULT_ASK_TIMEOUT_MS, blocks, onText } = options;
     if (!supervised) {
       const why = `"${to}" is ${standing}${reason ? ` (${reason})` : ''}`;
       throw new TroupeError('AGENT_UNAVAILABLE', `${why}, so it cannot answer "${type}". Restart it first.`);
     }
     if (blocks) asks.checkCircle(from, to);
     const { seq, time } = this.admit({ ...message, isAsk: true }, cause);
-    const ask = { replyTo: replyToOf(seq), seq, from, to, type, timeoutMs, deadline: time + timeoutMs, blocks };
-    asks.open(ask, settle);
+    const ask = {
+      replyTo: replyToOf(seq),
+      seq,
+      from,
+      to,
+      type,
+      timeoutMs,
+      deadline: time + timeoutMs,
+      blocks,
+      cause: cause?.seq,
+    };
+    asks.open(ask, settle, onText);
     return ask;
   }
 

@@ -8,6 +8,7 @@ import type { Ledger } from './ledger.js';
 import type { CatchUp } from './mail/catch-up.js';
 import type { Mailbox } from './mail/mailbox.js';
 import type { Post } from './post.js';
+import type { Services } from './services/services.js';
 import type { HostLink } from './threads/host-link.js';
 import type { Start, Starts } from './threads/starts.js';
 import type { Timers } from './timers.js';
@@ -27,6 +28,7 @@ interface Parts {
   trace: Trace;
   starts: Starts;
   calls: Calls;
+  services: Services;
   strikes: Strikes;
   supervision: Supervision;
   background(work: Promise<unknown>): void;
@@ -136,6 +138,9 @@ export class Reports {
         break;
       case 'cancel':
         timers.cancel(member, output.id);
+        break;
+      case 'command':
+        this.#parts.services.run(output.name, JSON.parse(output.json), { name: source, cause: output.cause });
         break;
       case 'refusal': {
         const { event } = output.letter;

@@ -1,7 +1,7 @@
 import { TroupeError } from '@troupe/core';
 import type { Journal } from '@troupe/journal';
 import type { RetentionOptions } from '../team-options.js';
-import type { Ledger, Service } from './ledger.js';
+import type { Ledger, Tap } from './ledger.js';
 import { headerPages } from './mail/pages.js';
 import type { Router } from './mail/router.js';
 import type { Mark } from './mark.js';
@@ -26,7 +26,7 @@ interface Parts {
 }
 
 /** Trims the history that everybody has read, by age and by size. */
-export class Retention implements Service {
+export class Retention implements Tap {
   /** Whether the journal was past `maxBytes` at the last look. */
   over = false;
   readonly #parts: Parts;
@@ -118,7 +118,7 @@ export class Retention implements Service {
 
   /** How far to trim: past all that is too old, and far enough to free `excess` bytes. */
   async #trimPoint(excess: number): Promise<number> {
-    const oldest = Date.now() - this.#options.maxAgeMs;
+    const oldest = this.#parts.ledger.clock.now() - this.#options.maxAgeMs;
     let point = this.#trimmed;
     let [freed, count] = [0, 0];
     const [first] = await this.#parts.journal.headers(point, 1);

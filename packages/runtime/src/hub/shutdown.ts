@@ -8,8 +8,8 @@ import { familyOf } from './tree/member.js';
 /** How long subscribers get for the last events. */
 const SUBSCRIBERS_MS = 1000;
 
-/** Lets the running steps finish. Nobody takes a new event, but for the asks that those steps wait on. */
-async function drain({ starts, asks, roster }: Hub, drainMs: number): Promise<void> {
+/** Lets the running steps and `once` calls finish. Nobody takes a new event, but for the asks that those steps wait on. */
+async function drain({ starts, asks, roster, services }: Hub, drainMs: number): Promise<void> {
   const hold = (name: string) => {
     const member = roster.members.get(name);
     const start = member?.standing === 'active' && starts.of(member);
@@ -20,7 +20,10 @@ async function drain({ starts, asks, roster }: Hub, drainMs: number): Promise<vo
   const running = starts.all();
   for (const { member } of running) hold(member.name);
   const busy = running.filter(({ phase, member }) => phase === 'starting' || member.mailbox.depth > 0);
+  const deadline = Date.now() + drainMs;
   await within(drainMs, Promise.all(busy.map((start) => starts.quiet(start))));
+  const working = () => services.draining() || starts.all().some((start) => start.working > 0);
+  while (working() && Date.now() < deadline) await sleep(5);
 }
 
 async function endAgents({ roster, starts, membership }: Hub): Promise<void> {
@@ -42,10 +45,11 @@ async function lastWords({ gate, ledger, mark, roster, subscribers }: Hub, drain
 
 /** Ends all that the hub has started. With no `drainMs` the team never ran, and nothing more is written. */
 export async function shutDown(hub: Hub, drainMs: number | undefined): Promise<void> {
-  const { launcher, timers, windows, asks, subscribers, ledger, hosts, roster, retention, intake } = hub;
+  const { launcher, timers, windows, asks, subscribers, ledger, hosts, roster, retention, intake, services } = hub;
   const closed = new TroupeError('TEAM_CLOSED', `Team "${roster.root.name}" has closed.`);
   launcher.halt();
   timers.halt();
+  services.halt();
   retention.halt();
   ledger.stopRetrying();
   windows.setRunning(false);
@@ -54,6 +58,7 @@ export async function shutDown(hub: Hub, drainMs: number | undefined): Promise<v
     await intake.drained();
     await drain(hub, drainMs);
     await endAgents(hub);
+    await services.close();
     await lastWords(hub, drainMs);
   } finally {
     // The asks between agents stay in the journal, and go on when the team reopens.
@@ -61,6 +66,6 @@ export async function shutDown(hub: Hub, drainMs: number | undefined): Promise<v
     asks.clear();
     subscribers.halt();
     ledger.seal(closed);
-    await hosts.close();
+    await Promise.all([hosts.close(), services.close()]);
   }
 }

@@ -1,10 +1,10 @@
 import type { TroupeError } from '@troupe/core';
 import type { Logger } from 'pino';
 import type { Gate } from './gate.js';
-import type { Service } from './ledger.js';
+import type { Tap } from './ledger.js';
 
 /** Tells of a journal that cannot be written to, and of its recovery. */
-export function reportStalls(gate: Gate, log: Logger): Service {
+export function reportStalls(gate: Gate, log: Logger): Tap {
   let stalled = false;
   return {
     stalled(error: TroupeError) {

@@ -59,6 +59,10 @@ export class Stored {
     return { ...record, seq: Math.max(record.seq, this.#markSeq) };
   }
 
+  ofService<Value>(kind: string): Map<string, Value> {
+    return this.#parsed(`service:${kind}`);
+  }
+
   #text(kind: RecordKind, key: string): string | undefined {
     return this.#records.get(kind)?.get(key);
   }

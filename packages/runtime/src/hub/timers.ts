@@ -1,5 +1,5 @@
+import type { Cancel } from '@troupe/core';
 import { nextTick, TroupeError } from '@troupe/core';
-import { alarm, type Cancel } from '../alarm.js';
 import type { Output } from '../protocol.js';
 import type { DeadLetters } from './dead-letters.js';
 import type { Ledger } from './ledger.js';
@@ -42,7 +42,15 @@ export class Timers {
       this.#deadLetters.announce(agent, { type, data: JSON.parse(json), source: agent, to: agent }, why, undefined);
       return;
     }
-    const timer = { agent, id, token, type, json, due: Date.now() + ms, everyMs: repeats ? ms : undefined };
+    const timer = {
+      agent,
+      id,
+      token,
+      type,
+      json,
+      due: this.#ledger.clock.now() + ms,
+      everyMs: repeats ? ms : undefined,
+    };
     this.add(member, timer);
   }
 
@@ -56,7 +64,7 @@ export class Timers {
     this.#byAgent.set(member, timers);
     timers.set(timer.id, {
       timer,
-      disarm: this.#halted ? () => {} : alarm(timer.due, () => this.#fire(member, timer)),
+      disarm: this.#halted ? () => {} : this.#ledger.clock.alarm(timer.due, () => this.#fire(member, timer)),
     });
   }
 
@@ -91,7 +99,7 @@ export class Timers {
     }
     if (everyMs === undefined) this.cancel(member, id);
     else {
-      timer.due = nextTick(timer.due, everyMs, Date.now());
+      timer.due = nextTick(timer.due, everyMs, this.#ledger.clock.now());
       this.arm(member, timer);
     }
   }

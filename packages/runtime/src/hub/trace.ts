@@ -1,7 +1,7 @@
 import type { DefinitionAddress } from '@troupe/core';
 import type { Answer, Call, CallKey, Checkpoint, Holder, Output, ResultMark } from '../protocol.js';
 import type { RetentionOptions } from '../team-options.js';
-import type { Ledger, Service } from './ledger.js';
+import type { Ledger, Tap } from './ledger.js';
 import type { Entry } from './pending.js';
 import type { Member } from './tree/member.js';
 
@@ -19,6 +19,7 @@ export type Deed =
   | { kind: 'done'; json?: string }
   | { kind: 'ask'; to: string; type: string; json: string }
   | { kind: 'spawn'; definition: string; name?: string; json?: string }
+  | { kind: 'command'; name: string; json: string }
   | { kind: 'once'; name: string };
 
 /** What a replay needs, and the events alone do not tell. */
@@ -74,13 +75,15 @@ export function deedOf(made: Output | Exclude<Call, { kind: 'outcome' }>): Deed 
       return { kind: 'ask', to: made.to, type: made.type, json: made.json };
     case 'spawn':
       return { kind: 'spawn', definition: made.address.name, name: made.options.name, json: made.inputJson };
+    case 'command':
+      return { kind: 'command', name: made.name, json: made.json };
     case 'once':
       return { kind: 'once', name: made.name };
   }
 }
 
 /** Writes the notes for replay, as one row for each commit. A step that only changes state needs none. */
-export class Trace implements Service {
+export class Trace implements Tap {
   readonly #ledger: Ledger;
   readonly #retention: Required<RetentionOptions> | undefined;
   readonly #opened = Date.now().toString(36);

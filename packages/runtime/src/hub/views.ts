@@ -2,7 +2,7 @@ import type { AgentInfo, AgentStatus, TreeInfo } from '../team.js';
 import type { Hub } from './hub.js';
 import { Member, type TreeNode } from './tree/member.js';
 
-function statusOf({ starts }: Hub, member: Member): AgentStatus {
+export function statusOf({ starts }: Pick<Hub, 'starts'>, member: Member): AgentStatus {
   const { standing, record } = member;
   if (standing === 'leaving' || standing === 'retiring' || standing === 'left') return 'stopped';
   if (standing !== 'active') return standing;

@@ -1,3 +1,4 @@
+import type { Cancel } from '@troupe/core';
 import {
   causeOf,
   type Header,
@@ -10,10 +11,9 @@ import {
   type WindowsSnapshot,
 } from '@troupe/core';
 import type { Journal } from '@troupe/journal';
-import { alarm, type Cancel } from '../alarm.js';
 import { letterOf } from './envelope.js';
 import type { Gate } from './gate.js';
-import type { Ledger, Service } from './ledger.js';
+import type { Ledger, Tap } from './ledger.js';
 import { letterPages } from './mail/pages.js';
 import type { Entry } from './pending.js';
 
@@ -36,7 +36,7 @@ interface Owner {
 }
 
 /** Keeps the collection windows. They see each event as it gets its number, so a commit's time does not count. */
-export class Windows implements Service {
+export class Windows implements Tap {
   readonly #ledger: Ledger;
   readonly #gate: Gate;
   readonly #owners = new Map<string, Owner>();
@@ -144,7 +144,7 @@ export class Windows implements Service {
     owner.alarm?.cancel();
     owner.alarm = next && {
       trigger: next.trigger,
-      cancel: alarm(next.deadline, () => this.#closeDue(owner, next.deadline)),
+      cancel: this.#ledger.clock.alarm(next.deadline, () => this.#closeDue(owner, next.deadline)),
     };
   }
 

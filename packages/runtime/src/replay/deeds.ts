@@ -37,6 +37,8 @@ export function inWords(deed: Deed | undefined): string {
       return `reach a final state ${deed.json ?? ''}`.trim();
     case 'spawn':
       return `spawn "${deed.definition}"${deed.name ? ` as "${deed.name}"` : ''} ${deed.json ?? ''}`.trim();
+    case 'command':
+      return `${deed.name} ${deed.json}`;
     case 'once':
       return `once "${deed.name}"`;
   }

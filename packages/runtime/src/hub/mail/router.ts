@@ -1,6 +1,6 @@
 import { type Header, isRuntimeType, type Run, Subscriptions, toRuns } from '@troupe/core';
 import type { SizedHeader } from '@troupe/journal';
-import type { Service } from '../ledger.js';
+import type { Tap } from '../ledger.js';
 import type { Entry } from '../pending.js';
 import type { Mailbox } from './mailbox.js';
 import { type Delivery, Parcel } from './parcel.js';
@@ -14,7 +14,7 @@ export function countPast(run: Run, seq: number): number {
 }
 
 /** Puts committed events into mailboxes, and passes them on at once to the readers that are keeping up. */
-export class Router implements Service {
+export class Router implements Tap {
   /** The last `seq` that has been routed. */
   routed = 0;
   readonly #all = new Set<Mailbox>();

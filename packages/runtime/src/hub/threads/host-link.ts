@@ -1,5 +1,5 @@
 import { MessageChannel, type MessagePort, receiveMessageOnPort } from 'node:worker_threads';
-import { type ErrorData, messageOf, TroupeError, toErrorData } from '@troupe/core';
+import { type ErrorData, type Harness, messageOf, TroupeError, toErrorData } from '@troupe/core';
 import { type Remote, wrap } from 'comlink';
 import type { Piscina } from 'piscina';
 import { ControlEndpoint } from '../../control-endpoint.js';
@@ -12,6 +12,10 @@ export interface Loss {
   error: ErrorData;
   start: number;
   seq: number;
+}
+
+export interface LinkSettings extends Omit<HostSettings, 'memory' | 'adapter'> {
+  harness?: Harness['hosts'];
 }
 
 export interface LinkListener {
@@ -36,13 +40,15 @@ export class HostLink {
   readonly #task = new AbortController();
   readonly #callers = new Set<(nothing: undefined) => void>();
 
-  constructor(pool: Piscina, settings: Omit<HostSettings, 'memory'>, router: Router, listener: LinkListener) {
+  constructor(pool: Piscina, { harness, ...settings }: LinkSettings, router: Router, listener: LinkListener) {
     const { port1, port2 } = new MessageChannel();
     this.#port = port1.on('message', (message) => this.#receive(message));
     this.#listener = listener;
     this.parcel = router.parcel((delivery) => this.post(delivery));
-    const task = { port: port2, settings: { ...settings, memory: this.#memory.buffer } };
-    pool.run(task, { transferList: [port2] as never, signal: this.#task.signal }).catch((cause) => {
+    const { data, transfer = [] } = harness?.connect() ?? {};
+    const adapter = harness && { module: harness.module, data };
+    const task = { port: port2, settings: { ...settings, adapter, memory: this.#memory.buffer } };
+    pool.run(task, { transferList: [port2, ...transfer] as never, signal: this.#task.signal }).catch((cause) => {
       const message = `Its thread ended, as it does on process.exit or when out of memory: ${messageOf(cause)}`;
       this.lose(toErrorData(new TroupeError('THREAD_ENDED', message, { cause })));
     });

@@ -1,12 +1,11 @@
 import { chooseThread } from '@troupe/core';
-import type { HostSettings } from '../../protocol.js';
 import type { Router } from '../mail/router.js';
 import type { Member } from '../tree/member.js';
-import { HostLink, type LinkListener } from './host-link.js';
+import { HostLink, type LinkListener, type LinkSettings } from './host-link.js';
 import { createPool } from './pool.js';
 import { watch } from './watchdog.js';
 
-export interface HostsSettings extends Omit<HostSettings, 'memory'> {
+export interface HostsSettings extends LinkSettings {
   threads: number;
   blockedAfterMs: number;
 }
@@ -81,8 +80,8 @@ export class Hosts {
   }
 
   #newThread(): HostLink {
-    const { limits, logLevel, team, probation, blockedAfterMs } = this.#settings;
-    const link = new HostLink(this.#pool, { limits, logLevel, team, probation }, this.#router, this.#listener);
+    const { limits, logLevel, team, probation, harness, blockedAfterMs } = this.#settings;
+    const link = new HostLink(this.#pool, { limits, logLevel, team, probation, harness }, this.#router, this.#listener);
     watch(link, blockedAfterMs);
     return link;
   }

@@ -22,6 +22,10 @@ export interface Start {
   readonly settled: Deferred;
   /** How many of its invoked promises have not settled. */
   invokes: number;
+  /** How many of its `once` calls are doing their work. */
+  working: number;
+  /** Made by the first command that it calls, and aborted when it ends. */
+  commands?: AbortController;
   /** The cursor of its last checkpoint. */
   cursor: number;
   /** Whether its first step has ended. */
@@ -81,6 +85,7 @@ export class Starts {
       phase: 'starting',
       settled: deferred(),
       invokes: 0,
+      working: 0,
       cursor: mailbox.cursor,
       reported: false,
       progressed: false,
@@ -122,6 +127,7 @@ export class Starts {
     if (start) {
       this.#byMember.delete(member);
       start.phase = 'ending';
+      start.commands?.abort();
       if (how === 'kill') this.#forget(start);
       const ending = this.#stop(start, GRACE_MS[how]).finally(() => this.#endings.delete(member));
       this.#endings.set(member, ending);

@@ -1,4 +1,5 @@
-import { alarm, type Cancel } from '../../alarm.js';
+import type { Cancel } from '@troupe/core';
+import { alarm } from '../../alarm.js';
 import type { Starts } from '../threads/starts.js';
 import { inOrder, startsPlainly } from './in-order.js';
 import type { Member } from './member.js';

@@ -1,5 +1,6 @@
 import {
   type AgentDefinition,
+  type Budget,
   type DefinitionAddress,
   type Policy,
   type RunOptions,
@@ -64,6 +65,7 @@ export class Branch {
   readonly parent: Branch | undefined;
   /** In their order of start. */
   readonly children = new Set<TreeNode>();
+  budget: Budget | undefined;
   streak = 0;
   restartTimes: number[] = [];
 

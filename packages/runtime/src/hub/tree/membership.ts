@@ -7,6 +7,7 @@ import type { Gate } from '../gate.js';
 import type { Ledger } from '../ledger.js';
 import { letterPages } from '../mail/pages.js';
 import type { Router } from '../mail/router.js';
+import type { Services } from '../services/services.js';
 import type { Hosts } from '../threads/hosts.js';
 import type { Starts } from '../threads/starts.js';
 import type { Timers } from '../timers.js';
@@ -14,6 +15,8 @@ import type { Trace } from '../trace.js';
 import type { WindowRecord, Windows } from '../windows.js';
 import { type AgentRecord, agentsIn, type Branch, type Departure, Member } from './member.js';
 import type { Roster } from './roster.js';
+
+const WAKE_UPS = new Set(['troupe.delay', 'troupe.turn']);
 
 export interface Newcomer {
   name: string;
@@ -38,6 +41,7 @@ interface Parts {
   windows: Windows;
   hosts: Hosts;
   starts: Starts;
+  services: Services;
 }
 
 /** Agents joining and leaving, with all that each has in the hub. */
@@ -95,6 +99,7 @@ export class Membership {
     this.#parts.asks.failAllTo(name, new TroupeError('AGENT_UNAVAILABLE', message), mailbox.cursor);
     const hadLived = member.state !== undefined;
     if (hadLived) member.record.born = this.#parts.ledger.head;
+    this.#parts.services.reset(name);
     this.#parts.roster.save(member);
     // The step that it was in runs again, and the outside work that this step has finished must not.
     const runsAgain = ({ holder }: AnswerRecord) => (holder === 0 ? !hadLived : typeof holder === 'number');
@@ -147,6 +152,7 @@ export class Membership {
 
     const why = new TroupeError('AGENT_LEFT', `"${name}" left the team before it got to this event: ${reason}.`);
     asks.failAllTo(name, new TroupeError('AGENT_LEFT', `"${name}" left the team without answering: ${reason}.`));
+    await this.#parts.services.leave(name, why, standing === 'retiring');
     await ledger.settled();
     if (member.mailbox.depth > 0) await this.#buryMail(member, lastMail, why, calls);
 
@@ -181,8 +187,8 @@ export class Membership {
     const unread = (header: Header) => {
       let meant = false;
       router.receivers(header, (receiver) => (meant ||= receiver === mailbox));
-      // The runtime's announcements are not mail that anyone sent, and a statechart's delays end with it.
-      const incidental = (header.source === RUNTIME && header.target === null) || header.type === 'troupe.delay';
+      // The runtime's announcements are not mail that anyone sent, and what only wakes the agent ends with it.
+      const incidental = (header.source === RUNTIME && header.target === null) || WAKE_UPS.has(header.type);
       return meant && !incidental && !record.skips.includes(header.seq);
     };
     for await (const page of letterPages(journal, mailbox.cursor, until, unread)) {

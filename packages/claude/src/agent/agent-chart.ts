@@ -1,0 +1,80 @@
+import { backstageOf, type Letter, selfOf, type TroupeEvent, type Untyped } from '@troupe/core';
+import { type AnyActorLogic, assign, enqueueActions, setup } from 'xstate';
+import { type Key, WAKE, type Wake } from '../commands.js';
+import { hear, sort } from './hearing.js';
+import { type Phase, turnChart } from './turn-chart.js';
+
+interface Context {
+  /** The turns that are running, by the id of their actor. */
+  turns: Record<string, { key: Key; phase: Phase }>;
+  /** How many conversations wait for approval. */
+  held: number;
+}
+
+const STATES = ['idle', 'thinking', 'usingTools', 'waitingForApproval'] as const;
+
+type State = (typeof STATES)[number];
+
+/** Many conversations may be under way. The agent as a whole shows the busiest. */
+function stateOf({ turns, held }: Context): State {
+  const phases = Object.values(turns).map(({ phase }) => phase);
+  if (phases.length > 0) return phases.includes('thinking') ? 'thinking' : 'usingTools';
+  return held > 0 ? 'waitingForApproval' : 'idle';
+}
+
+const leaving = (from: State) => ({
+  always: STATES.filter((state) => state !== from).map((state) => ({
+    guard: { type: 'shouldBe' as const, params: { state } },
+    target: state,
+  })),
+});
+
+const without = ({ turns }: Context, ids: readonly string[]) =>
+  Object.fromEntries(Object.entries(turns).filter(([id]) => !ids.includes(id)));
+
+/** A Claude agent. It hands each event to the hub, which keeps the conversations and wakes it for each turn. */
+export const agentChart: AnyActorLogic = setup({
+  types: { context: {} as Context, events: {} as { type: string } & Record<string, Untyped> },
+  actors: { turn: turnChart },
+  guards: { shouldBe: ({ context }, { state }: { state: State }) => stateOf(context) === state },
+  actions: {
+    hear: enqueueActions(({ context, event, enqueue, self: actor }) => {
+      const self = selfOf({ self: actor });
+      const sorted = sort(self, event as TroupeEvent);
+      if (!sorted) return;
+      enqueue(() => hear(self, backstageOf(self).origin as Letter, sorted));
+      if (!('key' in sorted && sorted.interrupt)) return;
+      const cutOff = Object.keys(context.turns).filter((id) => context.turns[id]?.key === sorted.key);
+      for (const id of cutOff) enqueue.stopChild(id);
+      enqueue.assign({ turns: without(context, cutOff) });
+    }),
+    beginTurn: enqueueActions(({ context, event, enqueue }) => {
+      const { key, run, held }: Wake = event.data;
+      enqueue.assign({ held, turns: { ...context.turns, [run]: { key, phase: 'thinking' } } });
+      enqueue.spawnChild('turn', { id: run, input: { key, run } });
+    }),
+    notePhase: assign(({ context: { turns }, event: { run, key, phase } }) => ({
+      turns: { ...turns, [run]: { key, phase } },
+    })),
+    endTurn: enqueueActions(({ context, event: { actorId, output }, enqueue }) => {
+      enqueue.stopChild(actorId);
+      enqueue.assign({ held: output.held, turns: without(context, [actorId]) });
+    }),
+  },
+}).createMachine({
+  id: 'claude',
+  context: { turns: {}, held: 0 },
+  initial: 'idle',
+  on: {
+    [WAKE]: { actions: 'beginTurn' },
+    'troupe.phase': { actions: 'notePhase' },
+    'xstate.done.actor.*': { actions: 'endTurn' },
+    'xstate.error.actor.*': {
+      actions: ({ event }) => {
+        throw event.error;
+      },
+    },
+    '*': { actions: 'hear' },
+  },
+  states: Object.fromEntries(STATES.map((state) => [state, leaving(state)])),
+});

@@ -1,0 +1,48 @@
+import {
+  backstageOf,
+  type ErrorData,
+  type Letter,
+  matchesAny,
+  quote,
+  RUNTIME,
+  type Self,
+  type TroupeEvent,
+  toErrorData,
+} from '@troupe/core';
+import { type Key, tell } from '../commands.js';
+import { type Traits, traitsOf } from '../define/spec.js';
+
+const MAX_KEY_CHARS = 1000;
+
+type Sorted = { key: Key; interrupt: boolean } | { error: ErrorData };
+
+function keyOf({ conversation }: Traits, event: TroupeEvent): Key {
+  if (conversation === undefined) return '';
+  const key = conversation === 'none' ? undefined : conversation(event);
+  if (key === undefined || key === null) return event.seq;
+  if (typeof key === 'number' || (typeof key === 'string' && key.length <= MAX_KEY_CHARS)) return String(key);
+  throw new Error(`A conversation's key is a number or up to ${MAX_KEY_CHARS} characters, not ${quote(key)}.`);
+}
+
+/** Which conversation an event belongs to, or nothing if the model is not to see it. */
+export function sort(self: Self, event: TroupeEvent): Sorted | undefined {
+  const traits = traitsOf(backstageOf(self).definition) as Traits;
+  const { type, data, source, replyTo } = event;
+  // The news of its own turn would start the next.
+  if (source === RUNTIME && type === 'troupe.turn.ended' && data.agent === self.name) return undefined;
+  try {
+    const wanted = replyTo !== undefined || !traits.when || traits.when(event);
+    if (wanted instanceof Promise) throw new Error('`when` must answer at once, not with a promise.');
+    if (!wanted) return undefined;
+    const interrupt = (type === 'message' && data?.interrupt === true) || matchesAny(traits.interruptOn, type);
+    return { key: keyOf(traits, event), interrupt };
+  } catch (error) {
+    // A crash would cut off the turns of all its other conversations.
+    return { error: toErrorData(error) };
+  }
+}
+
+export function hear(self: Self, letter: Letter, sorted: Sorted): void {
+  if ('error' in sorted) tell(self, 'claude.refuse', { letter, ...sorted });
+  else tell(self, 'claude.hear', { letter, ...sorted });
+}

@@ -1,0 +1,77 @@
+import { selfOf, type Untyped } from '@troupe/core';
+import { type AnyActorLogic, assign, enqueueActions, fromPromise, sendParent, setup } from 'xstate';
+import { call, type Next, type Run, type ToolCall } from '../commands.js';
+import { useTool } from './use-tool.js';
+
+export type Phase = 'thinking' | 'usingTools';
+
+interface Context extends Run {
+  /** How many tool calls have not ended. */
+  running: number;
+  held: number;
+}
+
+/** One run of a turn. Each tool call is an actor of its own, so its result is committed as soon as it has one. */
+export const turnChart: AnyActorLogic = setup({
+  types: {
+    context: {} as Context,
+    input: {} as Run,
+    events: {} as { type: string } & Record<string, Untyped>,
+  },
+  actors: {
+    advance: fromPromise<Next, Run>((args) => call(selfOf(args), 'claude.advance', args.input)),
+    useTool: fromPromise<void, { run: Run; call: ToolCall }>((args) =>
+      useTool(selfOf(args), args.input.run, args.input.call, args.signal),
+    ),
+  },
+  actions: {
+    report: sendParent(({ context: { key, run } }, { phase }: { phase: Phase }) => ({
+      type: 'troupe.phase',
+      key,
+      run,
+      phase,
+    })),
+    startTools: enqueueActions(({ context: { key, run }, event, enqueue }) => {
+      const { calls }: Next = event.output;
+      enqueue.assign({ running: calls.length });
+      for (const [place, call] of calls.entries()) {
+        enqueue.spawnChild('useTool', { id: `tool-${place}`, input: { run: { key, run }, call } });
+      }
+    }),
+    endTool: enqueueActions(({ context, event, enqueue }) => {
+      enqueue.stopChild(event.actorId);
+      enqueue.assign({ running: context.running - 1 });
+    }),
+  },
+}).createMachine({
+  id: 'turn',
+  context: ({ input }) => ({ ...input, running: 0, held: 0 }),
+  initial: 'thinking',
+  states: {
+    thinking: {
+      invoke: {
+        id: 'advance',
+        src: 'advance',
+        input: ({ context: { key, run } }) => ({ key, run }),
+        onDone: [
+          {
+            guard: ({ event }) => event.output.calls.length > 0,
+            target: 'usingTools',
+            actions: ['startTools', { type: 'report', params: { phase: 'usingTools' } }],
+          },
+          { target: 'over', actions: assign({ held: ({ event }) => event.output.held }) },
+        ],
+      },
+    },
+    usingTools: {
+      on: { 'xstate.done.actor.*': { actions: 'endTool' } },
+      always: {
+        guard: ({ context }) => context.running === 0,
+        target: 'thinking',
+        actions: { type: 'report', params: { phase: 'thinking' } },
+      },
+    },
+    over: { type: 'final' },
+  },
+  output: ({ context: { held } }) => ({ held }),
+});

@@ -1,0 +1,83 @@
+import { backstageOf, conform, isName, messageOf, NAME_RULE, quote, type Self, type Untyped } from '@troupe/core';
+import { type ZodType, z } from 'zod';
+import { call, type Run, type ToolCall, tell } from '../commands.js';
+import type { ToolResult } from '../content.js';
+import { DEFAULT_RESULT_CHARS, DEFAULT_TOOL_TIMEOUT_MS, type Traits, traitsOf } from '../define/spec.js';
+import { clip } from '../rules/framing.js';
+import { teammateInput } from '../rules/toolbox.js';
+import { runRecorded, withinTime } from './recorded-run.js';
+
+/** The call has not run, and waits for this person. */
+type Hold = { owner: string };
+
+const asResult = (value: unknown): ToolResult => ({
+  text: typeof value === 'string' ? value : (JSON.stringify(value) ?? 'Done.'),
+});
+
+const parse = <Input>(schema: ZodType<Input>, input: unknown): Input =>
+  conform(schema, input, { code: 'INVALID_OPTIONS', subject: "The tool's input", root: 'input' });
+
+/** An `approval` that returns anything but a name or a plain no fails the call, and never lets it through. */
+function holdFor<Input>(approval: string | ((input: Input) => unknown) | undefined, input: Input): Hold | undefined {
+  const owner = typeof approval === 'function' ? approval(input) : approval;
+  if (owner === undefined || owner === null || owner === false) return undefined;
+  if (isName(owner)) return { owner };
+  throw new Error(`The tool did not run: its \`approval\` gave ${quote(owner)} for a person, but ${NAME_RULE}.`);
+}
+
+function present<Value>(record: Record<string, Value>, name: string): Value {
+  if (Object.hasOwn(record, name)) return record[name] as Value;
+  throw new Error(`The tool did not run: the agent no longer has ${quote(name)}.`);
+}
+
+async function attempt(self: Self, run: Run, toolCall: ToolCall, stop: AbortSignal): Promise<ToolResult | Hold> {
+  const { id, target, input, approved } = toolCall;
+  const traits = traitsOf(backstageOf(self).definition) as Traits;
+  switch (target.kind) {
+    case 'publish':
+      self.publish(target.type, target.wrapped ? (input as Untyped).data : input);
+      return { text: 'Published.' };
+    case 'list':
+      return clip(asResult(await call(self, 'claude.teammates', {})), DEFAULT_RESULT_CHARS);
+    case 'send': {
+      const { to, text } = parse(teammateInput, input);
+      await call(self, 'claude.teammates', { only: to });
+      self.send(to, 'message', { text });
+      return { text: 'Sent.' };
+    }
+    case 'ask': {
+      const { to, text } = parse(teammateInput, input);
+      const reply = await self.ask(to, 'message', { text });
+      return clip(asResult(typeof reply?.text === 'string' ? reply.text : reply), DEFAULT_RESULT_CHARS);
+    }
+    case 'mcp': {
+      const { approval } = present(traits.mcp, target.server);
+      const hold = approved ? undefined : holdFor(approval, { tool: target.tool, input });
+      const name = `${target.server}__${target.tool}`;
+      return hold ?? runRecorded(self, name, target.idempotent, stop, () => call(self, 'claude.mcp', { ...run, id }));
+    }
+    case 'own': {
+      const tool = present(traits.tools, target.name);
+      const { idempotent = false, timeoutMs = DEFAULT_TOOL_TIMEOUT_MS, maxResultChars = DEFAULT_RESULT_CHARS } = tool;
+      const parsed = parse(tool.input ?? z.object({}), input);
+      const conversation = traits.conversation && typeof run.key === 'string' ? run.key : undefined;
+      return (
+        (approved ? undefined : holdFor(tool.approval, parsed)) ??
+        runRecorded(self, target.name, idempotent, stop, async (context) => {
+          const work = (signal: AbortSignal) => tool.run(parsed, { ...context, signal, conversation });
+          return clip(asResult(await withinTime(timeoutMs, stop, work)), maxResultChars);
+        })
+      );
+    }
+  }
+}
+
+/** Carries out one of the model's calls. Whatever goes wrong goes back to the model. */
+export async function useTool(self: Self, run: Run, toolCall: ToolCall, stop: AbortSignal): Promise<void> {
+  const { id } = toolCall;
+  const outcome = await attempt(self, run, toolCall, stop).catch(
+    (error): ToolResult => ({ text: messageOf(error), failed: true }),
+  );
+  if ('owner' in outcome) tell(self, 'claude.hold', { ...run, id, owner: outcome.owner });
+  else tell(self, 'claude.result', { ...run, id, result: outcome });
+}

@@ -1,0 +1,60 @@
+// Everything that crosses between a Claude agent's statechart and the service in the hub.
+import { backstageOf, type ErrorData, type Letter } from '@troupe/core';
+import type { ToolResult } from './content.js';
+import type { Target } from './rules/toolbox.js';
+
+/** Names a conversation. A number is the `seq` of an event that has one to itself, which is not kept. */
+export type Key = string | number;
+
+/** One stretch of a turn in the agent's thread. A turn that waits or is redirected goes on in a new one. */
+export interface Run {
+  key: Key;
+  run: string;
+}
+
+/** The type of the event that begins a run. */
+export const WAKE = 'troupe.turn';
+
+/** `held` counts the agent's conversations that wait for approval. */
+export type Wake = Run & { held: number };
+
+export interface ToolCall {
+  id: string;
+  target: Target;
+  input: unknown;
+  approved?: true;
+}
+
+/** With no calls, the run is over. */
+export interface Next {
+  calls: ToolCall[];
+  held: number;
+}
+
+/** What a step or invoke has run when it ends. */
+export interface Told {
+  'claude.hear': { letter: Letter; key: Key; interrupt: boolean };
+  'claude.refuse': { letter: Letter; error: ErrorData };
+  'claude.result': Run & { id: string; result: ToolResult };
+  'claude.hold': Run & { id: string; owner: string };
+}
+
+/** What an invoke waits for. */
+export interface Called {
+  'claude.advance': (run: Run) => Next;
+  'claude.mcp': (call: Run & { id: string }) => ToolResult;
+  /** With `only`, it fails unless there is one of that name. */
+  'claude.teammates': (filter: { only?: string }) => unknown;
+}
+
+export function tell<Name extends keyof Told>(self: object, name: Name, data: Told[Name]): void {
+  backstageOf(self).tell(name, data);
+}
+
+export function call<Name extends keyof Called>(
+  self: object,
+  name: Name,
+  data: Parameters<Called[Name]>[0],
+): Promise<ReturnType<Called[Name]>> {
+  return backstageOf(self).call(name, data);
+}

@@ -1,0 +1,3 @@
+export function killServer(pid: number): void {
+  process.kill(pid, 'SIGKILL');
+}

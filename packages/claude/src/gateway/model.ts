@@ -1,0 +1,153 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import Anthropic, { APIError } from '@anthropic-ai/sdk';
+import { transformJSONSchema } from '@anthropic-ai/sdk/lib/transform-json-schema';
+import { messageOf } from '@troupe/core';
+import { type Block, textBlock } from '../content.js';
+import { addTokens, NO_TOKENS, type Tokens } from '../rules/prices.js';
+import { explain, type Failure, retryOf, subjectOf } from '../rules/retries.js';
+import { Limiter, type Slot } from './limiter.js';
+import type { GatewaySettings, ModelRequest, ModelResponse, Progress } from './protocol.js';
+
+/** The idle timeout does not end a stream that trickles, or one of nothing but pings. */
+const MAX_ATTEMPT_MS = 60 * 60_000;
+const CACHE = { type: 'ephemeral' } as const;
+const NO_KEY = 'there is no API key. Set ANTHROPIC_API_KEY, or give startTeam anthropic.apiKey';
+
+type Report = (progress: Progress) => void;
+
+/** One mark caches the tools and instructions for all of an agent's conversations, and one moves along with each. */
+function paramsOf(request: ModelRequest): Anthropic.MessageStreamParams {
+  const { model, system, tools, messages, maxTokens, thinking, outputSchema, caches } = request;
+  return {
+    model,
+    max_tokens: maxTokens,
+    system: [{ type: 'text', text: system, ...(caches && { cache_control: CACHE }) }],
+    messages,
+    ...(caches && { cache_control: CACHE }),
+    ...(tools.length > 0 && { tools }),
+    ...(thinking && { thinking }),
+    ...(outputSchema && {
+      output_config: { format: { type: 'json_schema', schema: transformJSONSchema(outputSchema) } },
+    }),
+  };
+}
+
+const tokensOf = (usage: Anthropic.Usage): Tokens => ({
+  input: usage.input_tokens ?? 0,
+  output: usage.output_tokens ?? 0,
+  cacheRead: usage.cache_read_input_tokens ?? 0,
+  cacheWrite: usage.cache_creation_input_tokens ?? 0,
+});
+
+const wellFormed = (input: unknown): unknown =>
+  JSON.parse(JSON.stringify(input ?? {}, (_, value) => (typeof value === 'string' ? value.toWellFormed() : value)));
+
+/** Troupe offers no server tools, so no other kind of block can come. */
+function blocksOf(block: Anthropic.ContentBlock): Block[] {
+  switch (block.type) {
+    case 'text':
+      return [textBlock(block.text)];
+    case 'tool_use':
+      return [{ type: 'tool_use', id: block.id, name: block.name, input: wellFormed(block.input) }];
+    case 'thinking':
+    case 'redacted_thinking':
+      return [block];
+    default:
+      return [];
+  }
+}
+
+function failureOf(error: unknown): Failure {
+  const { status, type, headers, apiMessage } = error instanceof APIError ? error : ({} as Partial<APIError>);
+  let root = error;
+  while (root instanceof Error && root.cause instanceof Error) root = root.cause;
+  return {
+    status,
+    type: type ?? undefined,
+    message: apiMessage ?? messageOf(root),
+    header: (name) => headers?.get(name),
+  };
+}
+
+/** Makes the team's requests, within its one limiter. */
+export class Model {
+  readonly #settings: GatewaySettings;
+  readonly #client: Anthropic | undefined;
+  readonly #limiter: Limiter;
+  readonly #log: (level: 'debug' | 'warn', message: string) => void;
+
+  constructor(settings: GatewaySettings, log: (level: 'debug' | 'warn', message: string) => void) {
+    const { apiKey, baseURL, concurrency, idleTimeoutMs } = settings;
+    this.#settings = settings;
+    this.#limiter = new Limiter(concurrency);
+    this.#log = log;
+    // Given no key, the SDK would look for credentials on disk. `timeout` covers the wait for a response's headers.
+    this.#client = apiKey
+      ? new Anthropic({
+          apiKey,
+          baseURL,
+          maxRetries: 0,
+          timeout: idleTimeoutMs,
+          streamIdleTimeout: idleTimeoutMs,
+          logLevel: 'off',
+        })
+      : undefined;
+  }
+
+  async request(request: ModelRequest, signal: AbortSignal, report: Report): Promise<ModelResponse> {
+    if (!this.#client) return { error: NO_KEY };
+    let params: Anthropic.MessageStreamParams;
+    try {
+      params = paramsOf(request);
+    } catch (error) {
+      return { error: `the API cannot take the schema of \`output\`: ${messageOf(error)}` };
+    }
+    for (let failures = 1; ; failures++) {
+      const slot = await this.#limiter.take(signal);
+      let waitMs: number;
+      try {
+        return await this.#attempt(this.#client, params, slot, signal, report);
+      } catch (error) {
+        signal.throwIfAborted();
+        report({ kind: 'again' });
+        const failure = failureOf(error);
+        // A server or a proxy may repeat the key in its error.
+        failure.message = failure.message.replaceAll(this.#settings.apiKey as string, '[the key]');
+        const retry = retryOf(failure, failures, Date.now(), Math.random());
+        if (retry?.together) this.#limiter.pause(retry.waitMs);
+        if (!retry || failures >= this.#settings.attempts)
+          return { error: explain(failure, failures), about: subjectOf(failure) };
+        this.#log(
+          'warn',
+          `A request will be tried again in ${Math.round(retry.waitMs)} ms, because ${explain(failure, 1)}`,
+        );
+        waitMs = retry.together ? 0 : retry.waitMs;
+      } finally {
+        slot.release();
+      }
+      await sleep(waitMs, undefined, { signal });
+    }
+  }
+
+  async #attempt(
+    client: Anthropic,
+    params: Anthropic.MessageStreamParams,
+    slot: Slot,
+    signal: AbortSignal,
+    report: Report,
+  ): Promise<ModelResponse> {
+    const stream = client.messages.stream(params, { signal });
+    const deadline = setTimeout(() => stream.abort(), MAX_ATTEMPT_MS);
+    let tokens = NO_TOKENS;
+    stream.on('text', (delta) => delta && report({ kind: 'text', delta }));
+    stream.on('streamEvent', ({ type }, { usage }) => {
+      if (type === 'message_start') slot.accepted();
+      else if (type !== 'message_delta') return;
+      const before = tokens;
+      tokens = tokensOf(usage);
+      report({ kind: 'usage', tokens: addTokens(tokens, before, -1) });
+    });
+    const { content, stop_reason: stopReason } = await stream.finalMessage().finally(() => clearTimeout(deadline));
+    return { content: content.flatMap(blocksOf), stopReason, tokens };
+  }
+}

@@ -1,0 +1,36 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Letter } from '@troupe/core';
+import type { JsonSchema, TextBlock } from '../content.js';
+import { frameEvent } from './framing.js';
+
+export const MAX_BATCH_EVENTS = 200;
+const MAX_BATCH_CHARS = 200_000;
+
+/** The events that go into a turn together. */
+export interface Batch {
+  letters: Letter[];
+  content: TextBlock[];
+  asks: string[];
+  outputSchema?: JsonSchema;
+}
+
+/** All the asks of a turn get the same reply, so one that wants another kind waits for the next turn. */
+export function nextBatch(waiting: readonly Letter[]): Batch {
+  const batch: Batch = { letters: [], content: [], asks: [] };
+  let chars = 0;
+  for (const letter of waiting) {
+    const { replyTo, data } = letter.event;
+    const block = frameEvent(letter.event);
+    chars += block.text.length;
+    if (chars > MAX_BATCH_CHARS && batch.letters.length > 0) break;
+    if (replyTo !== undefined) {
+      const schema = data?.outputSchema ?? undefined;
+      if (batch.asks.length > 0 && !isDeepStrictEqual(schema, batch.outputSchema)) break;
+      batch.outputSchema = schema;
+      batch.asks.push(replyTo);
+    }
+    batch.letters.push(letter);
+    batch.content.push(block);
+  }
+  return batch;
+}

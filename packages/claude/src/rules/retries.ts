@@ -1,0 +1,67 @@
+// Which failures of a request are tried again, and after how long.
+
+/** A failed attempt. One with no `status` failed on the way, or within its stream. */
+export interface Failure {
+  status?: number;
+  /** The API's own name for the error. */
+  type?: string;
+  message: string;
+  header(name: string): string | null | undefined;
+}
+
+/** With `together`, every request of the team waits. */
+export interface Retry {
+  waitMs: number;
+  together: boolean;
+}
+
+const FIRST_WAIT_MS = 500;
+const MAX_BACKOFF_MS = 30_000;
+/** A longer wait than this is an outage, and is reported as one. */
+const MAX_ASKED_MS = 15 * 60_000;
+
+const PASSING_STATUSES = [408, 409, 429];
+const PASSING_TYPES = ['overloaded_error', 'rate_limit_error', 'api_error', 'timeout_error'];
+
+function isPassing({ status, type, header }: Failure): boolean {
+  const advice = header('x-should-retry');
+  if (status === undefined) return type === undefined || PASSING_TYPES.includes(type);
+  return advice ? advice === 'true' : status >= 500 || PASSING_STATUSES.includes(status);
+}
+
+/** `retry-after` is seconds or a date. */
+function askedMs({ header }: Failure, now: number): number | undefined {
+  const after = header('retry-after') ?? '';
+  const candidates = [
+    Number.parseFloat(header('retry-after-ms') ?? ''),
+    Number(after || Number.NaN) * 1000,
+    Date.parse(after) - now,
+  ];
+  const asked = candidates.find((ms) => !Number.isNaN(ms));
+  return asked === undefined ? undefined : Math.max(asked, 0);
+}
+
+/** `failures` counts this one. `random` is from 0 to 1. */
+export function retryOf(failure: Failure, failures: number, now: number, random: number): Retry | undefined {
+  const asked = askedMs(failure, now);
+  if (!isPassing(failure) || (asked ?? 0) > MAX_ASKED_MS) return undefined;
+  const backoff = Math.min(FIRST_WAIT_MS * 2 ** (failures - 1), MAX_BACKOFF_MS) * (1 - random / 2);
+  const crowded =
+    failure.status === 429 || failure.status === 529 || /^(rate_limit|overloaded)_/.test(failure.type ?? '');
+  return { waitMs: asked ?? backoff, together: crowded || asked !== undefined };
+}
+
+/** What in the conversation the API has refused, where that can be mended. It says so only in words. */
+export function subjectOf({ status, message }: Failure): 'length' | 'thinking' | undefined {
+  if (status === 413 || (status === 400 && /prompt is too long|context (window|limit)/i.test(message))) return 'length';
+  return status === 400 && /thinking/i.test(message) ? 'thinking' : undefined;
+}
+
+/** In words that follow "because". */
+export function explain({ status, type, message }: Failure, failures: number): string {
+  const name = [status, type].filter(Boolean).join(' ');
+  const what = name ? `the API answered ${name}` : 'the API gave no whole answer';
+  const tries = failures > 1 ? ` in the last of ${failures} attempts` : '';
+  const advice = status === 401 ? ' Check the API key: anthropic.apiKey, or ANTHROPIC_API_KEY' : '';
+  return `${what}${tries}: ${message.slice(0, 1000).replace(/\.$/, '')}.${advice}`;
+}

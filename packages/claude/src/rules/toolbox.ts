@@ -1,0 +1,91 @@
+// The tools that an agent's model is offered, and what each name stands for.
+import { createHash } from 'node:crypto';
+import { type ZodType, z } from 'zod';
+import type { JsonSchema, ToolOffer } from '../content.js';
+import type { Traits } from '../define/spec.js';
+import type { McpTool } from '../gateway/mcp/server.js';
+
+export const TOOL_NAME = /^[a-zA-Z0-9_-]{1,64}$/;
+
+export type Target =
+  | { kind: 'own'; name: string }
+  /** A tool's input is an object, so other data is `wrapped` in one. */
+  | { kind: 'publish'; type: string; wrapped: boolean }
+  | { kind: 'list' | 'send' | 'ask' }
+  | { kind: 'mcp'; server: string; tool: string; idempotent: boolean };
+
+export type Toolbox = Map<string, { offer: ToolOffer; target: Target }>;
+
+export const teammateInput = z.object({
+  to: z.string().describe("The teammate's name."),
+  text: z.string().describe('What you have to say.'),
+});
+
+const TEAMMATE_TOOLS = [
+  ['list', 'list_teammates', 'Lists the other agents in your team, with what each is for.', z.object({})],
+  ['send', 'send_message', 'Sends one teammate a message, and does not wait for an answer.', teammateInput],
+  ['ask', 'ask_teammate', 'Asks one teammate something, and waits for the answer.', teammateInput],
+] as const;
+
+export function jsonSchemaOf(schema: ZodType): JsonSchema {
+  const { $schema, ...rest } = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
+  return rest;
+}
+
+/** A name that the API takes and no other tool has. A changed one ends in a hash, so that it is always the same. */
+function freeName(wanted: string, taken: Toolbox): string {
+  const plain = wanted.replace(/[^a-zA-Z0-9_-]/g, '_');
+  let name = plain;
+  for (let tries = 0; !TOOL_NAME.test(name) || taken.has(name); tries++) {
+    name = `${plain.slice(0, 55)}_${createHash('sha256').update(`${wanted}${tries}`).digest('hex').slice(0, 8)}`;
+  }
+  return name;
+}
+
+function add(box: Toolbox, wanted: string, description: string, schema: JsonSchema, target: Target): void {
+  const name = freeName(wanted, box);
+  const offer = { name, description: description.toWellFormed(), input_schema: { ...schema, type: 'object' as const } };
+  box.set(name, { offer, target });
+}
+
+/** All but the tools of MCP servers. The agent's own come first, so they keep their names. */
+export function fixedTools({ tools, publishes, teammates }: Traits): Toolbox {
+  const box: Toolbox = new Map();
+  for (const [name, { description, input = z.object({}) }] of Object.entries(tools)) {
+    add(box, name, description, jsonSchemaOf(input), { kind: 'own', name });
+  }
+  for (const [type, data] of Object.entries(publishes)) {
+    const schema = jsonSchemaOf(data);
+    const wrapped = schema.type !== 'object';
+    const description = `Publishes the event "${type}" to all in the team who subscribe to it. ${data.description ?? ''}`;
+    const input = wrapped ? jsonSchemaOf(z.object({ data })) : schema;
+    add(box, `publish_${type}`, description.trim(), input, { kind: 'publish', type, wrapped });
+  }
+  for (const [kind, name, description, input] of teammates ? TEAMMATE_TOOLS : []) {
+    add(box, name, description, jsonSchemaOf(input), { kind });
+  }
+  return box;
+}
+
+/** The API refuses a choice of schemas at the top of a tool's input, so there it is told in words. */
+function withoutChoice({ oneOf, anyOf, allOf, ...schema }: JsonSchema): [schema: JsonSchema, words: string] {
+  const choice = JSON.stringify({ oneOf, anyOf, allOf });
+  return [schema, choice === '{}' ? '' : `\nIts input must also fit this JSON Schema: ${choice}`];
+}
+
+export function withMcpTools(fixed: Toolbox, servers: readonly (readonly [string, readonly McpTool[]])[]): Toolbox {
+  if (servers.length === 0) return fixed;
+  const box = new Map(fixed);
+  for (const [server, tools] of servers) {
+    for (const { name: tool, description, inputSchema, idempotent } of tools) {
+      const [schema, words] = withoutChoice(inputSchema);
+      add(box, `${server}__${tool}`, (description || tool) + words, schema, { kind: 'mcp', server, tool, idempotent });
+    }
+  }
+  return box;
+}
+
+/** Whether a list of allowed tools has this one, by its own name or its MCP server's. No list allows all. */
+export function allows(allowed: readonly string[] | undefined, name: string, target: Target): boolean {
+  return !allowed || allowed.includes(name) || (target.kind === 'mcp' && allowed.includes(target.server));
+}

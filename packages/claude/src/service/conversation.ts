@@ -1,0 +1,86 @@
+// A conversation as the journal holds it while it has events that are not dealt with.
+import type { Budget, Origin } from '@troupe/core';
+import type { Key, ToolCall } from '../commands.js';
+import type { JsonSchema } from '../content.js';
+import type { Tally } from '../rules/budgets.js';
+import type { Override } from '../rules/overrides.js';
+import type { Fault } from '../rules/responses.js';
+
+/** What is kept of a conversation between its turns, beside the transcript. */
+export interface Head {
+  /** The place of the transcript's last entry. */
+  length: number;
+  /** The place of its last summary, before which nothing is sent. */
+  from: number;
+  tally: Tally;
+  budget?: Override<Budget>;
+}
+
+export interface PendingCall extends ToolCall {
+  name: string;
+  /** The id of the decision that it waits for. */
+  decision?: string;
+}
+
+export interface Turn {
+  /** Set while the agent's thread has it, or is being woken for it. */
+  run?: string;
+  waitsFor?: 'approval' | 'budget';
+  /** Its newest event, which is the cause of all that it does. */
+  origin: Origin;
+  /** How many events it has taken. They stay in the inbox until it ends. */
+  events: number;
+  /** The `replyTo` of each ask among its events. */
+  asks: string[];
+  outputSchema?: JsonSchema;
+  /** The place of its first entry, and of the one that holds its newest events. */
+  begins: number;
+  opening: number;
+  /** As they were when it began, since thinking is bound to them. */
+  settings: Settings;
+  requests: number;
+  tokens: number;
+  /** How often each call has been made, by a hash of its name and input. */
+  repeats: Record<string, number>;
+  /** The names of the tools that have run. */
+  used: string[];
+  /** The calls of the last response that have no result yet. */
+  calls: PendingCall[];
+  /** The remedies that have been tried. Each is tried once. */
+  tried: ('compact' | 'unbind' | 'output')[];
+  /** The API has said that the conversation is too long. */
+  overflowed?: true;
+  /** The guessed input of the request in flight, which is charged if the process dies. */
+  flight?: number;
+  /** The text of a response that the API paused. */
+  paused?: string;
+  ending?: { text: string; output?: unknown } | { fault: Fault };
+}
+
+/** What `configure` has changed. */
+export interface Settings {
+  instructions?: string;
+  model?: string;
+  tools?: string[];
+}
+
+export interface Conversation {
+  agent: string;
+  key: Key;
+  /** How many events in its inbox no turn has taken. */
+  waiting: number;
+  /** The `seq` of the newest of those that redirects a turn. */
+  interrupt?: number;
+  /** Absent until it has been read. */
+  head?: Head;
+  turn?: Turn;
+}
+
+/** A conversation within a turn. */
+export type Talking = Required<Pick<Conversation, 'head' | 'turn'>> & Conversation;
+
+export const idOf = ({ agent, key }: Pick<Conversation, 'agent' | 'key'>): string => JSON.stringify([agent, key]);
+
+/** Its key as users know it. The one conversation that an agent has by default has none. */
+export const publicKey = ({ key }: Pick<Conversation, 'key'>): string | undefined =>
+  typeof key === 'string' && key !== '' ? key : undefined;

@@ -1,0 +1,99 @@
+import { fromErrorData, type HubAccess, messageOf, TroupeError } from '@troupe/core';
+import type { Told } from '../commands.js';
+import { MAX_BATCH_EVENTS } from '../rules/batch.js';
+import type { Conversation, Talking } from './conversation.js';
+import type { Schedule } from './schedule.js';
+import type { Store } from './store.js';
+import type { ToolCalls } from './tool-calls.js';
+import type { Waits } from './waits.js';
+
+interface Parts {
+  hub: HubAccess;
+  store: Store;
+  schedule: Schedule;
+  toolCalls: ToolCalls;
+  waits: Waits;
+}
+
+/** Keeps each event that an agent has taken from its mailbox, until a turn has dealt with it or it is a dead letter. */
+export class Inboxes {
+  readonly #parts: Parts;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  hear(agent: string, { letter, key, interrupt }: Told['claude.hear']): void {
+    const { hub, store, schedule, waits } = this.#parts;
+    const { event, trail } = letter;
+    const known = store.find({ agent, key });
+    try {
+      // The runtime's announcements are never cut, so agents that watch each other's turns are stopped here.
+      if ((trail?.hops ?? 0) > hub.limits.hops) {
+        throw new TroupeError('CHAIN_CUT', `A chain of events passed limits.hops (${hub.limits.hops}) at "${agent}".`);
+      }
+      if (!interrupt) waits.checkHeard(known, event);
+    } catch (error) {
+      hub.bury(agent, letter, error as TroupeError);
+      // The agent has stopped the turn's actor already.
+      if (interrupt && known?.turn?.run) schedule.release(known);
+      return;
+    }
+    const conversation = store.open({ agent, key });
+    store.addToInbox(conversation, letter);
+    waits.note(conversation, event);
+    if (interrupt) conversation.interrupt = event.seq;
+    if (interrupt && conversation.turn) schedule.release(conversation);
+    else schedule.review(conversation);
+  }
+
+  refuse(agent: string, { letter, error }: Told['claude.refuse']): void {
+    const cause = fromErrorData(error);
+    const message = `The \`when\` or \`conversation\` of "${agent}" failed on "${letter.event.type}": ${messageOf(cause)}`;
+    this.#parts.hub.bury(agent, letter, new TroupeError('STEP_FAILED', message, { cause }));
+  }
+
+  /** Ends the conversation's turn at once. Its events stay, and wait for the next. */
+  abandonTurn(conversation: Conversation): void {
+    const { schedule, toolCalls } = this.#parts;
+    schedule.unseat(conversation);
+    if (!conversation.turn) return;
+    toolCalls.cutOff(conversation as Talking);
+    conversation.waiting += conversation.turn.events;
+    conversation.turn = undefined;
+  }
+
+  /** Makes dead letters of all the events that an agent has taken and not dealt with. */
+  async buryAll(agent: string, why: TroupeError): Promise<void> {
+    const { hub, store, schedule, waits } = this.#parts;
+    const conversations = store.of(agent);
+    for (const conversation of conversations) {
+      this.abandonTurn(conversation);
+      store.save(conversation);
+    }
+    for (const conversation of conversations) {
+      while (conversation.waiting > 0) {
+        for (const letter of await store.inbox(conversation, 0, MAX_BATCH_EVENTS)) {
+          hub.bury(agent, letter, why);
+          store.removeFromInbox(conversation, letter.event.seq);
+          waits.forget(letter.event);
+          conversation.waiting--;
+        }
+        store.save(conversation);
+      }
+      schedule.release(conversation);
+    }
+  }
+
+  /** Erases an agent's transcripts. The events that it had not finished go into new turns. */
+  startAfresh(agent: string): void {
+    const { store, schedule } = this.#parts;
+    const conversations = store.of(agent);
+    for (const conversation of conversations) {
+      this.abandonTurn(conversation);
+      conversation.head = undefined;
+    }
+    store.erase(agent);
+    for (const conversation of conversations) schedule.release(conversation);
+  }
+}

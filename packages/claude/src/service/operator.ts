@@ -1,0 +1,127 @@
+// The commands behind the calls that Claude agents add to a team.
+import {
+  budgetSchema,
+  type Command,
+  conform,
+  type HubAccess,
+  type Operate,
+  quote,
+  TroupeError,
+  unknownName,
+} from '@troupe/core';
+import { type ZodType, z } from 'zod';
+import { spentIn } from '../rules/budgets.js';
+import { overriding } from '../rules/overrides.js';
+import { fixedTools } from '../rules/toolbox.js';
+import type { ClaudeCalls } from '../team-calls.js';
+import { type Account, type Accounts, budgetOf } from './accounts.js';
+import type { Budgets } from './budgets.js';
+import { claudeNamed, type Overrides } from './overrides.js';
+import type { Requests } from './requests.js';
+import type { Store } from './store.js';
+
+interface Parts {
+  hub: HubAccess;
+  store: Store;
+  overrides: Overrides;
+  accounts: Accounts;
+  budgets: Budgets;
+}
+
+const name = z.string();
+const conversation = z.union([z.string(), z.number().transform(String)]);
+
+const changes = z.strictObject({
+  instructions: z.string().nullish(),
+  model: z.string().min(1).nullish(),
+  tools: z.array(z.string()).nullish(),
+});
+const scope = z
+  .strictObject({ name: name.optional(), conversation: conversation.optional() })
+  .refine((of) => of.conversation === undefined || of.name !== undefined, "`conversation` needs its agent's `name`");
+const which = z.strictObject({ conversation: conversation.default('') });
+const page = which.extend({ after: z.int().nonnegative().default(0), limit: z.int().positive().default(1000) });
+
+function command<Shape extends z.ZodRawShape>(
+  call: string,
+  shape: Shape,
+  run: (data: z.output<z.ZodObject<Shape>>) => unknown,
+): [string, Command] {
+  const schema: ZodType<z.output<z.ZodObject<Shape>>> = z.object(shape);
+  return [
+    `claude.${call}`,
+    (data) => run(conform(schema, data, { code: 'INVALID_OPTIONS', subject: `The call to ${call}`, root: call })),
+  ];
+}
+
+function checkTools(hub: HubAccess, agent: string, tools: readonly string[]): void {
+  const traits = claudeNamed(hub, agent);
+  const servers = Object.keys(traits.mcp);
+  const known = [...fixedTools(traits).keys(), ...servers];
+  const unknown = tools.find(
+    (tool) => !known.includes(tool) && !servers.some((server) => tool.startsWith(`${server}__`)),
+  );
+  if (unknown !== undefined)
+    throw new TroupeError('INVALID_OPTIONS', unknownName(unknown, known, `tool of "${agent}"`).message);
+}
+
+export function operatorCommands({ hub, store, overrides, accounts, budgets }: Parts): Record<string, Command> {
+  function setBudget(account: Account, budget: z.output<typeof budgetSchema> | null): void {
+    account.balance.budget = budget ? overriding(account.coded, budget) : undefined;
+    account.save();
+    hub.announce('troupe.budget.set', { ...account.scope, budget: budgetOf(account) });
+    budgets.review();
+  }
+  return Object.fromEntries([
+    command('configure', { name, changes }, (given) => {
+      checkTools(hub, given.name, given.changes.tools ?? []);
+      overrides.change(given.name, given.changes);
+    }),
+    command('usage', {}, () => ({
+      ...accounts.usage(),
+      budgets: accounts.budgeted().map((account) => {
+        const budget = budgetOf(account);
+        return { ...account.scope, budget, spent: spentIn(account.balance.tally, budget.per, hub.clock.now()) };
+      }),
+    })),
+    command('setBudget', { budget: budgetSchema.nullable(), of: scope.default({}) }, async ({ budget, of }) => {
+      if (of.name !== undefined && !hub.supervisors.has(of.name) && !hub.agents.get(of.name)) {
+        throw unknownName(of.name, [...hub.supervisors.keys(), ...hub.agents.names()], 'agent or supervisor');
+      }
+      if (of.name === undefined || of.conversation === undefined) return setBudget(accounts.named(of.name), budget);
+      claudeNamed(hub, of.name);
+      const address = { agent: of.name, key: of.conversation };
+      const head = await store.head(address);
+      const open = store.open(address);
+      open.head ??= head;
+      setBudget(accounts.ofConversation(open, open.head), budget);
+      store.putAway(open);
+    }),
+    command('transcript', { name, options: page.prefault({}) }, ({ name: agent, options }) => {
+      claudeNamed(hub, agent);
+      return store.transcript({ agent, key: options.conversation }, options.after, options.limit);
+    }),
+    command('forget', { name, options: which.prefault({}) }, ({ name: agent, options: { conversation: key } }) => {
+      claudeNamed(hub, agent);
+      if (store.find({ agent, key })) {
+        const message = `The conversation ${quote(key)} of "${agent}" has events that are not dealt with. Forget it once they are.`;
+        throw new TroupeError('AGENT_UNAVAILABLE', message);
+      }
+      store.erase(agent, key);
+    }),
+  ]);
+}
+
+export function operatorCalls(operate: Operate, requests: Requests): ClaudeCalls {
+  return {
+    configure: (name, changes) => operate('claude.configure', { name, changes }),
+    usage: () => operate('claude.usage', {}),
+    setBudget: (budget, of) => operate('claude.setBudget', { budget, of }),
+    transcript: (name, options) => operate('claude.transcript', { name, options }),
+    forget: (name, options) => operate('claude.forget', { name, options }),
+    onText(listener) {
+      if (typeof listener === 'function') return requests.onText(listener);
+      throw new TroupeError('INVALID_OPTIONS', `onText takes a function, but got ${quote(listener)}.`);
+    },
+  };
+}

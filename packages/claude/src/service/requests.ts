@@ -1,0 +1,76 @@
+import { guarded, type HubAccess } from '@troupe/core';
+import type { Gateway } from '../gateway/link.js';
+import type { ModelRequest, ModelResponse } from '../gateway/protocol.js';
+import { addTokens, NO_TOKENS } from '../rules/prices.js';
+import { CHARS_PER_TOKEN } from '../rules/transcript.js';
+import type { TextPiece } from '../team-calls.js';
+import type { Budgets } from './budgets.js';
+import { publicKey, type Talking } from './conversation.js';
+
+interface Parts {
+  hub: HubAccess;
+  budgets: Budgets;
+  gateway: Gateway;
+}
+
+/** The one way to the model: within the budgets, charged however it ends, and streamed past the journal. */
+export class Requests {
+  inFlight = 0;
+  readonly #parts: Parts;
+  readonly #listeners = new Set<(piece: TextPiece) => void>();
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  onText(listener: (piece: TextPiece) => unknown): () => void {
+    const safe = guarded(listener, this.#parts.hub.log, 'A listener of onText');
+    this.#listeners.add(safe);
+    return () => void this.#listeners.delete(safe);
+  }
+
+  /** Resolves with nothing if a budget is spent. */
+  async make(
+    conversation: Talking,
+    request: ModelRequest,
+    { inputTokens, streams, signal }: { inputTokens: number; streams: boolean; signal: AbortSignal },
+  ): Promise<ModelResponse | undefined> {
+    const { hub, budgets, gateway } = this.#parts;
+    const most = { ...NO_TOKENS, input: inputTokens, output: request.maxTokens };
+    const settle = await budgets.admit(conversation, request.model, most, signal);
+    if (!settle) return undefined;
+    let used = NO_TOKENS;
+    let text = '';
+    let settled = false;
+    const end = () => {
+      if (settled) return;
+      settled = true;
+      // The count of the output comes at the end of a stream, so one that is cut off is guessed.
+      settle(signal.aborted ? { ...used, output: used.output + Math.ceil(text.length / CHARS_PER_TOKEN) } : used);
+    };
+    // Whoever aborts may go on to end the turn, so the charge cannot wait for the rejection.
+    signal.addEventListener('abort', end);
+    this.inFlight++;
+    try {
+      await hub.settled();
+      return await gateway.request(request, signal, (progress) => {
+        if (progress.kind === 'usage') used = addTokens(used, progress.tokens);
+        else if (progress.kind === 'text' || text !== '') {
+          const delta = progress.kind === 'text' ? progress.delta : '';
+          text = delta && text + delta;
+          if (streams) this.#stream(conversation, delta, text);
+        }
+      });
+    } finally {
+      this.inFlight--;
+      signal.removeEventListener('abort', end);
+      end();
+    }
+  }
+
+  #stream(conversation: Talking, delta: string, text: string): void {
+    const { agent, turn } = conversation;
+    for (const replyTo of turn.asks) this.#parts.hub.asks.stream(replyTo, delta, text);
+    for (const listener of this.#listeners) listener({ agent, conversation: publicKey(conversation), delta, text });
+  }
+}

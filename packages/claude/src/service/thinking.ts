@@ -1,0 +1,206 @@
+import { createHash } from 'node:crypto';
+import { conform, messageOf, TroupeError } from '@troupe/core';
+import { z } from 'zod';
+import { isThinking, isToolUse, type JsonSchema, textOf } from '../content.js';
+import type { Traits } from '../define/spec.js';
+import type { Gateway } from '../gateway/link.js';
+import type { ModelResponse } from '../gateway/protocol.js';
+import { SUMMARY_INSTRUCTIONS, summaryRequest } from '../rules/compaction.js';
+import { frameNote, frameSummary, systemPrompt } from '../rules/framing.js';
+import { totalOf } from '../rules/prices.js';
+import { judge } from '../rules/responses.js';
+import type { Toolbox } from '../rules/toolbox.js';
+import { CHARS_PER_TOKEN, type Entry, estimateTokens, messagesOf, standing } from '../rules/transcript.js';
+import type { Talking, Turn } from './conversation.js';
+import type { Requests } from './requests.js';
+import type { Store } from './store.js';
+import type { ToolCalls } from './tool-calls.js';
+import { toolboxOf } from './toolboxes.js';
+
+const SUMMARY_TOKENS = 8000;
+
+interface Parts {
+  store: Store;
+  gateway: Gateway;
+  requests: Requests;
+  toolCalls: ToolCalls;
+}
+
+interface Thought {
+  conversation: Talking;
+  traits: Traits;
+  model: string;
+  instructions: string;
+  signal: AbortSignal;
+}
+
+function firstTry({ tried }: Turn, remedy: Turn['tried'][number]): boolean {
+  return !tried.includes(remedy) && tried.push(remedy) > 0;
+}
+
+function parseOutput(text: string, schema: JsonSchema): unknown {
+  const output = JSON.parse(text);
+  conform(z.fromJSONSchema(schema), output, { code: 'INVALID_REPLY', subject: 'The answer', root: 'output' });
+  return output;
+}
+
+/** Takes a turn one request further. */
+export class Thinking {
+  readonly #parts: Parts;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  /** Returns false if a budget is spent. A `TroupeError` is why the turn fails. */
+  async next(conversation: Talking, traits: Traits, signal: AbortSignal): Promise<boolean> {
+    const { store, gateway, requests } = this.#parts;
+    const { agent, turn } = conversation;
+    const { model = traits.model, instructions = traits.instructions, tools: allowed } = turn.settings;
+    const thought = { conversation, traits, model, instructions, signal };
+    const toolbox = await toolboxOf(traits, allowed, gateway, signal);
+    const entries = await store.recent(conversation, signal);
+    signal.throwIfAborted();
+    const tools = [...toolbox.values()].map(({ offer }) => offer);
+    const system = systemPrompt(agent, instructions);
+    const preamble = JSON.stringify([model, system, tools]);
+    const inputTokens = estimateTokens(entries, preamble.length);
+    const past = standing(entries).filter(({ at, kind }) => at !== turn.opening && kind !== 'summary');
+    if (past.length > 0 && (turn.overflowed || inputTokens > traits.compactAtTokens))
+      return this.#compact(thought, entries);
+    if (turn.overflowed)
+      throw new TroupeError('TURN_LIMIT', "its events alone are more than the model's context holds");
+
+    const basis = createHash('sha256').update(preamble).digest('hex').slice(0, 16);
+    const messages = messagesOf(entries, basis);
+    const { maxTokens, thinking } = traits;
+    const request = {
+      model,
+      system,
+      tools,
+      messages,
+      maxTokens,
+      thinking,
+      outputSchema: turn.outputSchema,
+      caches: true,
+    };
+    const response = await requests.make(conversation, request, { inputTokens, streams: true, signal });
+    signal.throwIfAborted();
+    if (!response) return false;
+    if (!('error' in response)) this.#absorb(thought, response, toolbox, basis);
+    else if (response.about === 'length') this.#overflow(turn);
+    else if (
+      response.about === 'thinking' &&
+      messages.some(({ content }) => content.some(isThinking)) &&
+      firstTry(turn, 'unbind')
+    ) {
+      store.append(conversation, { kind: 'unbound' });
+    } else throw new TroupeError('MODEL_FAILED', response.error);
+    return true;
+  }
+
+  #overflow(turn: Turn): void {
+    if (!firstTry(turn, 'compact')) throw new TroupeError('TURN_LIMIT', "it outgrew the model's context twice");
+    turn.overflowed = true;
+  }
+
+  #absorb(
+    thought: Thought,
+    response: Exclude<ModelResponse, { error: string }>,
+    toolbox: Toolbox,
+    basis: string,
+  ): void {
+    const { store, toolCalls } = this.#parts;
+    const { conversation, traits, model } = thought;
+    const { turn } = conversation;
+    const verdict = judge(response.stopReason, response.content, traits.maxTokens);
+    const { keep: content } = verdict;
+    if (content.length > 0)
+      store.append(conversation, { kind: 'assistant', content, model, basis, tokens: totalOf(response.tokens) });
+    const text = (turn.paused ?? '') + textOf(content);
+    turn.paused = undefined;
+    switch (verdict.next) {
+      case 'tools': {
+        const fault = toolCalls.accept(conversation, content.filter(isToolUse), toolbox, traits);
+        if (fault) turn.ending = { fault };
+        break;
+      }
+      case 'continue':
+        turn.paused = text;
+        if (turn.requests >= traits.maxRequests)
+          throw new TroupeError(
+            'TURN_LIMIT',
+            `the model was still pausing after maxRequests (${traits.maxRequests}) requests`,
+          );
+        break;
+      case 'overflow':
+        this.#overflow(turn);
+        break;
+      case 'fail':
+        turn.ending = { fault: verdict.fault };
+        break;
+      case 'done':
+        this.#conclude(conversation, text);
+        break;
+      default:
+        verdict satisfies never;
+    }
+  }
+
+  /** The API holds the model to the shape of a schema, but not to its ranges and lengths. */
+  #conclude(conversation: Talking, text: string): void {
+    const { turn } = conversation;
+    try {
+      turn.ending = { text, output: turn.outputSchema && parseOutput(text, turn.outputSchema) };
+    } catch (error) {
+      const why = messageOf(error);
+      if (!firstTry(turn, 'output'))
+        throw new TroupeError('INVALID_REPLY', `it twice gave no JSON that fits \`output\`. ${why}`);
+      const note = `Answer again, with only JSON that fits this schema: ${JSON.stringify(turn.outputSchema)}\n${why}`;
+      this.#parts.store.append(conversation, { kind: 'user', content: [frameNote(note)] });
+    }
+  }
+
+  /** Replaces all but the turn's newest events with a summary, which leaves no call unanswered and no thinking. */
+  async #compact({ conversation, traits, model, instructions, signal }: Thought, entries: Entry[]): Promise<boolean> {
+    const { store, requests } = this.#parts;
+    const { turn } = conversation;
+    const kept = standing(entries);
+    const opening = kept.find(({ at }) => at === turn.opening) as Entry & { kind: 'user' };
+    const midTurn = kept.at(-1) !== opening;
+    // After an overflow the model's context is known to be smaller than the conversation.
+    const room = Math.min(
+      traits.compactAtTokens,
+      turn.overflowed ? estimateTokens(entries, 0) / 2 : Number.POSITIVE_INFINITY,
+    );
+    const messages = summaryRequest(midTurn ? kept : kept.slice(0, -1), instructions, room);
+    const request = {
+      model,
+      system: SUMMARY_INSTRUCTIONS,
+      tools: [],
+      messages,
+      maxTokens: SUMMARY_TOKENS,
+      caches: false,
+    };
+    const inputTokens = Math.ceil(textOf(messages[0]?.content ?? []).length / CHARS_PER_TOKEN);
+    const response = await requests.make(conversation, request, { inputTokens, streams: false, signal });
+    signal.throwIfAborted();
+    if (!response) return false;
+    if ('error' in response && response.about !== 'length') throw new TroupeError('MODEL_FAILED', response.error);
+    // To fail here would fail every later turn too, so the conversation goes on with what can be had.
+    const written = 'error' in response || response.stopReason === 'refusal' ? '' : textOf(response.content).trim();
+    const summary =
+      written ||
+      `No summary could be had. The end of the log:\n${textOf(messages[0]?.content ?? []).slice(-Math.ceil(room / 2))}`;
+    store.append(conversation, { kind: 'summary', content: [frameSummary(summary)] });
+    const reminder = frameNote(
+      'You were in the middle of these events. The summary says what you have done about them.',
+    );
+    const content = midTurn
+      ? [...opening.content.filter((block) => textOf([block]) !== reminder.text), reminder]
+      : opening.content;
+    turn.begins = turn.opening = store.append(conversation, { kind: 'user', content });
+    turn.overflowed = undefined;
+    return true;
+  }
+}

@@ -1,0 +1,21 @@
+import type { AgentDefinition } from './agent.js';
+import type { Origin, Untyped } from './event.js';
+
+export const BACKSTAGE = Symbol.for('troupe.backstage');
+
+/** What Troupe's own kinds of agent can do beyond `self`. */
+export interface Backstage {
+  readonly definition: AgentDefinition;
+  /** The event on whose behalf the step or invoke acts. */
+  readonly origin: Origin | undefined;
+  /** Runs a service's command, and waits for its result. */
+  call(command: string, data?: unknown): Promise<Untyped>;
+  /** Has a service's command run when the step ends, in the same commit. */
+  tell(command: string, data: unknown): void;
+  /** Leaves the further calls of this step or invoke out of a replay, which will not run the code that makes them. */
+  leaveOutOfReplay(): void;
+}
+
+export function backstageOf(self: object): Backstage {
+  return (self as Record<symbol, Backstage>)[BACKSTAGE] as Backstage;
+}

@@ -1,0 +1,24 @@
+import type { AgentDefinition } from './agent.js';
+import type { Clock } from './clock.js';
+
+/** The key of the option through which `troupe/testing` gives `startTeam` a `Harness`. */
+export const HARNESS = Symbol.for('troupe.harness');
+
+/** Gives the definition that an agent's thread runs in place of the real one. The hub keeps the real one. */
+export type Adapter = (definition: AgentDefinition, agent: string) => AgentDefinition | Promise<AgentDefinition>;
+
+/** What a test may change about a team. */
+export interface Harness {
+  clock?: Clock;
+  hosts?: {
+    /** The URL of a module that each host imports. Its default export takes `data`, and returns an `Adapter`. */
+    module: string;
+    /** Called once for each thread. */
+    connect(): { data: unknown; transfer: unknown[] };
+  };
+  /**
+   * Hands over `busy`, which lists the work that goes on while the clock stands still, but for that of the agents that
+   * `sleeps` picks. With none left, nothing happens until the clock moves or an event comes from outside.
+   */
+  attach?(busy: (sleeps: (agent: string) => boolean) => string[]): void;
+}

@@ -1,0 +1,22 @@
+import type { Backstage } from '@troupe/core';
+import type { CommandCall } from '../protocol.js';
+import type { Scope } from './scope.js';
+import type { Tenant } from './tenant.js';
+
+export function backstage(tenant: Tenant, scope: Scope | undefined): Backstage {
+  const command = (name: string, data: unknown = {}): CommandCall => ({
+    kind: 'command',
+    name,
+    json: JSON.stringify(data),
+    cause: scope?.cause,
+  });
+  return {
+    definition: tenant.definition,
+    origin: scope?.origin,
+    call: async (name, data) => (await tenant.calls.request(scope, name, command(name, data))).result,
+    tell: (name, data) => tenant.emit(scope, command(name, data)),
+    leaveOutOfReplay() {
+      if (scope) scope.untraced = true;
+    },
+  };
+}

@@ -1,0 +1,32 @@
+import { type ClaudeCalls, type ClaudeOptions, claudeOptions } from '@troupe/claude/team-calls';
+import type { MakeService, NoSchemas, TeamDefinition } from '@troupe/core';
+import { type TeamOptions as RuntimeOptions, type Team as RuntimeTeam, startWith } from '@troupe/runtime';
+import type { Workspace } from '@troupe/workspace';
+
+export interface TeamOptions extends RuntimeOptions, ClaudeOptions {}
+
+/** A running team. `startTeam` makes one. The calls that take an agent's name also take a supervisor's, but `remove`. */
+export interface Team<Events = NoSchemas, Replies = NoSchemas> extends RuntimeTeam<Events, Replies>, ClaudeCalls {
+  readonly workspace: Workspace;
+}
+
+/** Agents' modules import this one too, and their threads have no use for these. */
+async function loadServices(): Promise<MakeService[]> {
+  const [{ workspaceService }, { claudeService }] = await Promise.all([
+    import('@troupe/workspace'),
+    import('@troupe/claude/service/service'),
+  ]);
+  return [workspaceService, claudeService];
+}
+
+/**
+ * Starts a team, given its definition or the path of a module whose default export is one. It resolves when each agent
+ * has started, or has failed to and is in its supervisor's hands.
+ */
+export function startTeam<Events = NoSchemas, Replies = NoSchemas>(
+  team: TeamDefinition<Events, Replies> | string,
+  options?: TeamOptions,
+): Promise<Team<Events, Replies>> {
+  const extras = { called: startTeam, options: claudeOptions, loadServices };
+  return startWith(extras, team, options) as Promise<Team<Events, Replies>>;
+}

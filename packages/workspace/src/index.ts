@@ -1,0 +1,2 @@
+export type { Workspace } from './calls.js';
+export { workspaceService } from './service.js';
