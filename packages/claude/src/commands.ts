@@ -13,7 +13,7 @@ export interface Run {
 }
 
 /** The type of the event that begins a run. */
-export const WAKE = 'troupe.turn';
+export const WAKE = 'troupe.wake';
 
 /** `held` counts the agent's conversations that wait for approval. */
 export type Wake = Run & { held: number };

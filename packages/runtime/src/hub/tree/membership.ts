@@ -16,7 +16,7 @@ import type { WindowRecord, Windows } from '../windows.js';
 import { type AgentRecord, agentsIn, type Branch, type Departure, Member } from './member.js';
 import type { Roster } from './roster.js';
 
-const WAKE_UPS = new Set(['troupe.delay', 'troupe.turn']);
+const WAKE_UPS = new Set(['troupe.delay', 'troupe.wake']);
 
 export interface Newcomer {
   name: string;
