@@ -1,6 +1,6 @@
 // What Claude agents add to a team's options and calls.
 import type { Budget, BudgetScope } from '@troupe/core';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Price } from './rules/prices.js';
 import type { Entry } from './rules/transcript.js';
 

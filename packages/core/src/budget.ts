@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** What Claude agents may spend. Work pauses when any of the given amounts is reached. */
 export interface Budget {

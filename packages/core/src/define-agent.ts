@@ -1,5 +1,6 @@
 import type { AnyActorLogic } from 'xstate';
-import { type ZodType, z } from 'zod';
+import type { ZodType } from 'zod';
+import * as z from 'zod';
 import type { AgentDefinition, HandlerSpec, LogicSpec } from './agent.js';
 import { TroupeError } from './errors.js';
 import type { Untyped } from './event.js';

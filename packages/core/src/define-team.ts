@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { AgentDefinition } from './agent.js';
 import { type Budget, budgetSchema } from './budget.js';
 import { isAgentDefinition } from './define-agent.js';

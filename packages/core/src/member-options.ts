@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isName, NAME_RULE } from './names.js';
 
 export type RestartType = 'permanent' | 'transient' | 'temporary';

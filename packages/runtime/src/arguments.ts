@@ -1,5 +1,5 @@
 import { conform, quote, TroupeError } from '@troupe/core';
-import { z } from 'zod';
+import * as z from 'zod';
 
 export function checkReceiver(to: unknown): asserts to is string {
   if (typeof to === 'string') return;

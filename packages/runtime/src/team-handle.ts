@@ -12,7 +12,7 @@ import {
   toJson,
   type Untyped,
 } from '@troupe/core';
-import { z } from 'zod';
+import * as z from 'zod';
 import { checkOptions, checkReceiver, outsideAskOptions } from './arguments.js';
 import type { Hub } from './hub/hub.js';
 import { untilIdle } from './hub/idle.js';

@@ -1,5 +1,5 @@
 import { type Budget, budgetSchema, DEFAULT_LIMITS, type Limits, type Untyped } from '@troupe/core';
-import { z } from 'zod';
+import * as z from 'zod';
 import { signalSchema } from './arguments.js';
 
 const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'] as const;

@@ -1,6 +1,6 @@
 // The rules of decisions. Each returns the decision as it is afterwards, or throws.
 import { type Decision, nameSchema, quote, TroupeError } from '@troupe/core';
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const requestSchema = z.strictObject({
   id: nameSchema,

@@ -1,5 +1,6 @@
 import { conform, type Decision, type HubAccess, type Service, TroupeError, unknownName } from '@troupe/core';
-import { type ZodType, z } from 'zod';
+import type { ZodType } from 'zod';
+import * as z from 'zod';
 import type { Workspace } from './calls.js';
 import { answerSchema, decided, requested, requestSchema, withdrawn } from './decisions.js';
 

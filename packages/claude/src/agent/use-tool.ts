@@ -1,5 +1,6 @@
 import { backstageOf, conform, isName, messageOf, NAME_RULE, quote, type Self, type Untyped } from '@troupe/core';
-import { type ZodType, z } from 'zod';
+import type { ZodType } from 'zod';
+import * as z from 'zod';
 import { call, type Run, type ToolCall, tell } from '../commands.js';
 import type { ToolResult } from '../content.js';
 import { DEFAULT_RESULT_CHARS, DEFAULT_TOOL_TIMEOUT_MS, type Traits, traitsOf } from '../define/spec.js';

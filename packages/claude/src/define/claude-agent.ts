@@ -11,7 +11,8 @@ import {
   type Schemas,
   type Untyped,
 } from '@troupe/core';
-import { type ZodType, z } from 'zod';
+import type { ZodType } from 'zod';
+import * as z from 'zod';
 import { agentChart } from '../agent/agent-chart.js';
 import { jsonSchemaOf, TOOL_NAME } from '../rules/toolbox.js';
 import type { ClaudeSpec } from './spec.js';

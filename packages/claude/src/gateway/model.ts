@@ -106,7 +106,12 @@ export class Model {
       const slot = await this.#limiter.take(signal);
       let waitMs: number;
       try {
-        return await this.#attempt(this.#client, params, slot, signal, report);
+        const response = await this.#attempt(this.#client, params, slot, signal, report);
+        const { outputSchema } = request;
+        return {
+          ...response,
+          misfit: outputSchema && (await import('./misfit.js')).misfitOf(response.content, outputSchema),
+        };
       } catch (error) {
         signal.throwIfAborted();
         report({ kind: 'again' });
@@ -135,7 +140,7 @@ export class Model {
     slot: Slot,
     signal: AbortSignal,
     report: Report,
-  ): Promise<ModelResponse> {
+  ): Promise<Exclude<ModelResponse, { error: string }>> {
     const stream = client.messages.stream(params, { signal });
     const deadline = setTimeout(() => stream.abort(), MAX_ATTEMPT_MS);
     let tokens = NO_TOKENS;

@@ -25,9 +25,13 @@ export interface ModelRequest {
   caches: boolean;
 }
 
-/** An `error` follows the word "because". `about` is set where the conversation can be mended. */
+/**
+ * `misfit` says why the text does not fit the request's `outputSchema`. An `error` follows the word "because", and
+ * `about` is set where the conversation can be mended.
+ */
 export type ModelResponse =
-  { content: Block[]; stopReason: string | null; tokens: Tokens } | { error: string; about?: 'length' | 'thinking' };
+  | { content: Block[]; stopReason: string | null; tokens: Tokens; misfit?: string }
+  | { error: string; about?: 'length' | 'thinking' };
 
 export type Progress =
   | { kind: 'text'; delta: string }

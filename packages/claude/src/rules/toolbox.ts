@@ -1,6 +1,7 @@
 // The tools that an agent's model is offered, and what each name stands for.
 import { createHash } from 'node:crypto';
-import { type ZodType, z } from 'zod';
+import type { ZodType } from 'zod';
+import * as z from 'zod';
 import type { JsonSchema, ToolOffer } from '../content.js';
 import type { Traits } from '../define/spec.js';
 import type { McpTool } from '../gateway/mcp/server.js';
@@ -28,7 +29,7 @@ const TEAMMATE_TOOLS = [
 ] as const;
 
 export function jsonSchemaOf(schema: ZodType): JsonSchema {
-  const { $schema, ...rest } = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
+  const { $schema, ...rest } = schema.toJSONSchema({ io: 'input', unrepresentable: 'any' });
   return rest;
 }
 

@@ -9,7 +9,8 @@ import {
   TroupeError,
   unknownName,
 } from '@troupe/core';
-import { type ZodType, z } from 'zod';
+import type { ZodType } from 'zod';
+import * as z from 'zod';
 import { spentIn } from '../rules/budgets.js';
 import { overriding } from '../rules/overrides.js';
 import { fixedTools } from '../rules/toolbox.js';

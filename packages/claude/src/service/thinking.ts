@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
-import { conform, messageOf, TroupeError } from '@troupe/core';
-import { z } from 'zod';
-import { isThinking, isToolUse, type JsonSchema, textOf } from '../content.js';
+import { TroupeError } from '@troupe/core';
+import { isThinking, isToolUse, textOf } from '../content.js';
 import type { Traits } from '../define/spec.js';
 import type { Gateway } from '../gateway/link.js';
 import type { ModelResponse } from '../gateway/protocol.js';
@@ -36,12 +35,6 @@ interface Thought {
 
 function firstTry({ tried }: Turn, remedy: Turn['tried'][number]): boolean {
   return !tried.includes(remedy) && tried.push(remedy) > 0;
-}
-
-function parseOutput(text: string, schema: JsonSchema): unknown {
-  const output = JSON.parse(text);
-  conform(z.fromJSONSchema(schema), output, { code: 'INVALID_REPLY', subject: 'The answer', root: 'output' });
-  return output;
 }
 
 /** Takes a turn one request further. */
@@ -140,7 +133,7 @@ export class Thinking {
         turn.ending = { fault: verdict.fault };
         break;
       case 'done':
-        this.#conclude(conversation, text);
+        this.#conclude(conversation, turn.outputSchema ? textOf(content) : text, response.misfit);
         break;
       default:
         verdict satisfies never;
@@ -148,17 +141,13 @@ export class Thinking {
   }
 
   /** The API holds the model to the shape of a schema, but not to its ranges and lengths. */
-  #conclude(conversation: Talking, text: string): void {
+  #conclude(conversation: Talking, text: string, misfit: string | undefined): void {
     const { turn } = conversation;
-    try {
-      turn.ending = { text, output: turn.outputSchema && parseOutput(text, turn.outputSchema) };
-    } catch (error) {
-      const why = messageOf(error);
-      if (!firstTry(turn, 'output'))
-        throw new TroupeError('INVALID_REPLY', `it twice gave no JSON that fits \`output\`. ${why}`);
-      const note = `Answer again, with only JSON that fits this schema: ${JSON.stringify(turn.outputSchema)}\n${why}`;
+    if (misfit === undefined) turn.ending = { text, output: turn.outputSchema && JSON.parse(text) };
+    else if (firstTry(turn, 'output')) {
+      const note = `Answer again, with only JSON that fits this schema: ${JSON.stringify(turn.outputSchema)}\n${misfit}`;
       this.#parts.store.append(conversation, { kind: 'user', content: [frameNote(note)] });
-    }
+    } else throw new TroupeError('INVALID_REPLY', `it twice gave no JSON that fits \`output\`. ${misfit}`);
   }
 
   /** Replaces all but the turn's newest events with a summary, which leaves no call unanswered and no thinking. */

@@ -4,7 +4,7 @@ import { bearerAuth } from 'hono/bearer-auth';
 import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
-import { z } from 'zod';
+import * as z from 'zod';
 import { describeTree } from '../hub/views.js';
 import type { Lifetime } from '../lifetime.js';
 import type { Team } from '../team.js';

@@ -1,5 +1,5 @@
 import type { TeamDefinition } from '@troupe/core';
-import { z } from 'zod';
+import * as z from 'zod';
 import { checkOptions } from '../arguments.js';
 import { takeTeam } from '../team-source.js';
 import type { ReplayReport } from './report.js';
