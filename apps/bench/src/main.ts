@@ -3,6 +3,7 @@ import { handlerFanOut } from './fan-out/handler-scenario.js';
 import { statechartFanOut } from './fan-out/statechart-scenario.js';
 import { interruption } from './interruption.js';
 import { describeMachine } from './machine.js';
+import { models } from './models/scenario.js';
 import { reopen, reopenTenfold } from './reopen/scenario.js';
 import { formatMachine, formatResult } from './report.js';
 import type { Result, Scenario } from './scenario.js';
@@ -14,13 +15,14 @@ const SCENARIOS = {
   'fan-out': handlerFanOut,
   window: windowLateness,
   start,
+  models,
   reopen,
   'reopen-10x': reopenTenfold,
 } satisfies Record<string, Scenario>;
 
 type Name = keyof typeof SCENARIOS;
 
-const USUAL: Name[] = ['statecharts', 'fan-out', 'window', 'start'];
+const USUAL: Name[] = ['statecharts', 'fan-out', 'window', 'start', 'models'];
 
 function positive(text: string): number {
   const value = Number(text);

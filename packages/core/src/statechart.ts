@@ -1,4 +1,11 @@
-import { type ActionArgs, type EventObject, fromPromise, type MachineContext, type PromiseActorLogic } from 'xstate';
+import {
+  type ActionArgs,
+  type EventObject,
+  fromPromise,
+  type MachineContext,
+  type NonReducibleUnknown,
+  type PromiseActorLogic,
+} from 'xstate';
 import type { AgentDefinition } from './agent.js';
 import { TroupeError } from './errors.js';
 import type { Untyped } from './event.js';
@@ -71,7 +78,7 @@ export function reply<Context extends MachineContext, Trigger extends EventObjec
 }
 
 /** An actor to invoke. It asks `to`, with its input as the data, and its output is the data of the reply. */
-export function ask<Answer = Untyped, Input = unknown>(
+export function ask<Answer = Untyped, Input = NonReducibleUnknown>(
   to: string,
   type: string,
   options?: AskOptions,

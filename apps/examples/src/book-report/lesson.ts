@@ -2,6 +2,7 @@ export const BOOK = 'A Wrinkle in Time';
 export const LESSON_SECONDS = 300;
 export const TICK_SECONDS = 10;
 export const WINDOW_MS = 800;
+export const MODEL_WINDOW_MS = 5000;
 
 export const TOPICS = ['characters', 'setting', 'plot', 'theme', 'opinion'] as const;
 export type Topic = (typeof TOPICS)[number];

@@ -1,19 +1,32 @@
 import { Command } from 'commander';
 import { BOOK, TOPICS } from './lesson.js';
-import { fileCast, liveCast, sampleCast } from './run/cast.js';
+import { fileCast, liveCast, SPEED, sampleCast } from './run/cast.js';
 import { openFloor, takeTurns } from './run/floor.js';
 import { play } from './run/play.js';
 import { startPanel } from './run/start.js';
 import { InputError } from './students/input-error.js';
 import { printIntroduction } from './terminal/introduction.js';
 import { Screen } from './terminal/screen.js';
-import { printGrade, printStaleness, printUnheard } from './terminal/summary.js';
+import { printGrade, printStaleness, printUnheard, printUsage } from './terminal/summary.js';
 import { printable } from './terminal/text.js';
 import { Timeline } from './terminal/timeline.js';
 
 const EXIT_CODES = { SIGINT: 130, SIGTERM: 143 };
 
-async function main(file: string | undefined, { live = false, sequential = false }): Promise<void> {
+interface Flags {
+  live?: boolean;
+  sequential?: boolean;
+  model?: string;
+}
+
+function checkModel(model: string): void {
+  if (model.trim() === '') throw new InputError('--model takes the name of a model, such as claude-haiku-5-5.');
+  if (process.env.ANTHROPIC_API_KEY?.trim()) return;
+  throw new InputError('--model needs a key. Set ANTHROPIC_API_KEY, or leave out --model to play without one.');
+}
+
+async function main(file: string | undefined, { live = false, sequential = false, model }: Flags): Promise<void> {
+  if (model !== undefined) checkModel(model);
   if (live && file !== undefined) throw new InputError('Give a file of answers or --live, not both.');
   const screen = new Screen();
   const stop = new AbortController();
@@ -21,22 +34,25 @@ async function main(file: string | undefined, { live = false, sequential = false
     process.exitCode = EXIT_CODES[signal];
     stop.abort();
   };
-  const cast = file !== undefined ? await fileCast(file) : live ? liveCast(screen, interrupt) : sampleCast();
+  const speed = model ? SPEED.withModel : SPEED.usual;
+  const cast =
+    file !== undefined ? await fileCast(file, speed) : live ? liveCast(screen, interrupt) : sampleCast(speed);
   process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
   // A reader such as `head` may close the pipe long before the lesson is over.
   process.stdout.on('error', () => stop.abort());
 
   const { student } = cast;
-  const staging = { ...cast.staging, sequential };
+  const staging = { ...cast.staging, sequential, model };
   printIntroduction(screen, staging, cast.description);
   const team = await startPanel(staging);
   try {
-    const timeline = new Timeline(screen, team, await team.agents(), sequential);
+    const timeline = new Timeline(screen, team, await team.agents(), staging);
     const floor = sequential ? await takeTurns(team) : openFloor;
     const grade = await play({ team, floor, student, timeline, stop });
     printUnheard(screen, student.finish());
     printStaleness(screen, timeline.ages, sequential);
     printGrade(screen, grade);
+    if (model) printUsage(screen, await team.usage());
   } finally {
     student.finish();
     await team.close();
@@ -54,6 +70,7 @@ try {
     .argument('[file]', 'a text file of your own answers, in place of the sample')
     .option('--live', 'answer at a prompt, or a line at a time from a pipe')
     .option('--sequential', 'make the agents take turns, and show how stale their observations get')
+    .option('--model <name>', 'let Claude rate and judge; this calls the API, with the key in ANTHROPIC_API_KEY')
     .addHelpText('after', FORMAT)
     .configureOutput({ outputError: (message) => console.error(printable(message)) })
     .action(main)

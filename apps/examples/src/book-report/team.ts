@@ -1,5 +1,6 @@
 import { defineTeam, supervisor } from 'troupe';
-import { coordinator, patientCoordinator } from './agents/coordinator.js';
+import { claudeExpert, judge } from './agents/claude.js';
+import { coordinator, modelCoordinator, patientCoordinator } from './agents/coordinator.js';
 import { depthExpert } from './agents/depth-expert.js';
 import { grader } from './agents/grader.js';
 import { timekeeper } from './agents/timekeeper.js';
@@ -11,20 +12,28 @@ export interface Staging {
   /** The topic on which the expert takes longer than the window. */
   slowOn?: Topic;
   sequential?: boolean;
+  /** The model that rates and judges. Without one, no model is called. */
+  model?: string;
 }
 
-export function bookReportTeam({ speed = 1, slowOn, sequential = false }: Staging = {}) {
+export function bookReportTeam({ speed = 1, slowOn, sequential = false, model }: Staging = {}) {
+  const parallelCoordinator = model ? modelCoordinator : coordinator;
   return defineTeam({
     name: 'book-report',
     children: [
-      { agent: sequential ? patientCoordinator : coordinator, name: 'coordinator' },
+      {
+        agent: sequential ? patientCoordinator : parallelCoordinator,
+        name: 'coordinator',
+        input: { judged: Boolean(model) },
+      },
       supervisor({
         name: 'panel',
         strategy: 'one-for-one',
         children: [
           { agent: timekeeper, input: { speed } },
-          { agent: depthExpert, input: slowOn ? { slowOn } : {} },
+          model ? { agent: claudeExpert, name: 'depth' } : { agent: depthExpert, input: slowOn ? { slowOn } : {} },
           grader,
+          ...(model ? [judge] : []),
         ],
       }),
     ],

@@ -56,11 +56,11 @@ function forkTeam(config, preload, { logs, events }) {
 }
 
 /** One `dir`, and the processes that run a team in it. None of them outlasts the test. */
-export function deployment(children, { dir = tempDir(), durable, preload, ...shared } = {}) {
+export function deployment(children, { dir = tempDir(), durable, preload, module, ...shared } = {}) {
   const heard = { logs: [], events: [] };
   const said = () => heard.logs.filter(({ mark }) => mark).map(({ msg }) => msg);
   const begin = ({ children: now = children, ...options } = {}) =>
-    forkTeam({ children: now, durable, options: { dir, ...shared, ...options } }, preload, heard);
+    forkTeam({ children: now, durable, module, options: { dir, ...shared, ...options } }, preload, heard);
   return {
     dir,
     ...heard,

@@ -1,8 +1,8 @@
-import { defineAgent, type EventOf, publish, type WindowResult } from 'troupe';
+import { ask, defineAgent, type EventOf, publish, type WindowResult } from 'troupe';
 import { assign, setup } from 'xstate';
 import { type Data, events } from '../events.js';
-import { QUESTIONS, TOPICS, type Topic, topicsAfter, WINDOW_MS } from '../lesson.js';
-import { decide } from '../rules/decision.js';
+import { MODEL_WINDOW_MS, QUESTIONS, TOPICS, type Topic, topicsAfter, WINDOW_MS } from '../lesson.js';
+import { decide, type Situation } from '../rules/decision.js';
 
 interface Context {
   topic: Topic;
@@ -10,20 +10,36 @@ interface Context {
   timeUp: boolean;
   /** The `seq` of the answer being weighed. Windows may overlap, and only this one's decides. */
   answer?: number;
+  /** Whether it asks Claude, and does not go by the rule. */
+  judged: boolean;
+  situation?: Situation & { answer: unknown };
   decision?: Data<'decision.made'>;
 }
 
-const types: { context?: Context; events?: EventOf<typeof events, 'troupe.window.closed'> } = {};
+const JUDGE_TIMEOUT_MS = 20_000;
 
-function decideFrom({ arrived, latest }: WindowResult, probed: boolean): Data<'decision.made'> {
+const types: {
+  context?: Context;
+  input?: { judged: boolean };
+  events?: EventOf<typeof events, 'troupe.window.closed'>;
+} = {};
+
+function situationOf({ trigger, arrived, latest }: WindowResult, probed: boolean): Context['situation'] {
   // A rating must be of this answer, so it comes from `arrived`. For the clock, the newest reading will do.
   const depth = events['observation.depth'].optional().parse(arrived.find(({ source }) => source === 'depth')?.data);
   const clock = events['observation.time'].optional().parse(latest.timekeeper?.data);
-  return decide({ depth, clock, probed });
+  return { answer: trigger.data, depth, clock, probed };
 }
 
-const logic = setup({ types }).createMachine({
-  context: { topic: TOPICS[0], probed: false, timeUp: false },
+const byRule = ({ situation, probed }: Context): Data<'decision.made'> => decide(situation ?? { probed });
+
+const judge = ask<{ output: Data<'decision.made'> }>('judge', 'answer.weighed', {
+  output: events['decision.made'],
+  timeoutMs: JUDGE_TIMEOUT_MS,
+});
+
+const logic = setup({ types, actors: { judge } }).createMachine({
+  context: ({ input }) => ({ topic: TOPICS[0], probed: false, timeUp: false, judged: input?.judged ?? false }),
   initial: 'waiting',
   on: { 'observation.time': { actions: assign({ timeUp: ({ event }) => event.data.secondsLeft === 0 }) } },
   states: {
@@ -54,8 +70,35 @@ const logic = setup({ types }).createMachine({
       on: {
         'troupe.window.closed': {
           guard: ({ context, event }) => event.data.trigger.seq === context.answer,
+          target: 'weighing',
+          actions: assign({ situation: ({ context, event }) => situationOf(event.data, context.probed) }),
+        },
+      },
+    },
+    weighing: {
+      always: [
+        // A topic gets one probe, whoever judges.
+        { guard: ({ context }) => context.judged && !context.probed, target: 'askingClaude' },
+        { target: 'decided', actions: assign({ decision: ({ context }) => byRule(context) }) },
+      ],
+    },
+    askingClaude: {
+      invoke: {
+        src: 'judge',
+        input: ({ context }) => context.situation,
+        onDone: {
           target: 'decided',
-          actions: assign({ decision: ({ context, event }) => decideFrom(event.data, context.probed) }),
+          actions: assign(({ event }) => {
+            const { action, reason } = event.output.output;
+            return { decision: { action, reason: `Claude: ${reason}` } };
+          }),
+        },
+        onError: {
+          target: 'decided',
+          actions: assign(({ context }) => {
+            const { action, reason } = byRule(context);
+            return { decision: { action, reason: `Claude gave no judgment, so by the rule: ${reason}` } };
+          }),
         },
       },
     },
@@ -101,5 +144,13 @@ export const patientCoordinator = defineAgent(import.meta, {
   name: 'patient-coordinator',
   events,
   window: { ...window, ms: 30_000, closeEarly: true },
+  logic,
+});
+
+/** The same for `--model`, since few models answer within 800 ms. */
+export const modelCoordinator = defineAgent(import.meta, {
+  name: 'model-coordinator',
+  events,
+  window: { ...window, ms: MODEL_WINDOW_MS, closeEarly: true },
   logic,
 });

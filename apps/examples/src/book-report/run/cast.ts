@@ -9,7 +9,8 @@ import type { Staging } from '../team.js';
 import type { Screen } from '../terminal/screen.js';
 import { plural } from '../terminal/text.js';
 
-const SPEED = 20;
+/** A model's answers take seconds, which at the usual speed would use up the lesson. */
+export const SPEED = { usual: 20, withModel: 5 };
 const SECONDS_PER_WRITTEN_ANSWER = 22;
 
 /** Who gives the report, and the pace that suits them. */
@@ -19,15 +20,15 @@ export interface Cast {
   description: string;
 }
 
-export function sampleCast(): Cast {
+export function sampleCast(speed: number): Cast {
   return {
-    student: scriptedStudent(SAMPLE, SPEED),
-    staging: { speed: SPEED, slowOn: 'setting' },
+    student: scriptedStudent(SAMPLE, speed),
+    staging: { speed, slowOn: 'setting' },
     description: 'This is a sample. Try your own: npm start -- answers.txt or npm start -- --live',
   };
 }
 
-export async function fileCast(file: string): Promise<Cast> {
+export async function fileCast(file: string, speed: number): Promise<Cast> {
   // npm runs a script from the package's root, and leaves the user's own folder in INIT_CWD.
   const { answers, headings } = await readAnswersFile(resolve(process.env.INIT_CWD ?? '.', file));
   const script = answers.map((answer) => ({
@@ -38,7 +39,7 @@ export async function fileCast(file: string): Promise<Cast> {
   const notes = [`Read ${plural(answers.length, 'answer')} from ${file}.`];
   if (unanswered.length > 0) notes.push(`There is none for: ${unanswered.join(', ')}.`);
   if (headings.length > 0) notes.push(`Taken as headings and not graded: line ${headings.join(', ')}.`);
-  return { student: scriptedStudent(script, SPEED), staging: { speed: SPEED }, description: notes.join(' ') };
+  return { student: scriptedStudent(script, speed), staging: { speed }, description: notes.join(' ') };
 }
 
 export function liveCast(screen: Screen, interrupt: () => void): Cast {

@@ -1,5 +1,6 @@
 import type { Data, Grade } from '../events.js';
 import type { Topic } from '../lesson.js';
+import { InputError } from '../students/input-error.js';
 import type { Response, Student } from '../students/student.js';
 import type { Timeline } from '../terminal/timeline.js';
 import type { Floor } from './floor.js';
@@ -37,6 +38,8 @@ function questionsOf(team: Panel): () => Promise<Question | undefined> {
     wake();
   };
   team.subscribe('troupe.agent.failed', ({ data }) => fail(new Error(`${data.agent} failed: ${data.reason}`)));
+  // A wrong key or model name would fail every turn.
+  team.subscribe('troupe.turn.ended', ({ data }) => data.outcome === 'failed' && fail(new InputError(data.reason)));
   team.closed.catch(fail);
   return async () => {
     while (waiting.length === 0 && !over && !failure) {

@@ -1,3 +1,4 @@
+import type { Team } from 'troupe';
 import type { Grade } from '../events.js';
 import { TOPICS } from '../lesson.js';
 import type { Ages } from '../run/staleness.js';
@@ -51,4 +52,10 @@ export function printGrade(screen: Screen, { letter, score, ratings }: Grade): v
     const given = ratings.filter((each) => each.topic === topic).map(({ rating }) => rating);
     screen.print(`  ${topic.padEnd(12)}${given.join(', then ') || 'not answered'}`);
   }
+}
+
+export function printUsage(screen: Screen, { team }: Awaited<ReturnType<Team['usage']>>): void {
+  const cost = team.unpricedTokens > 0 ? '' : `, about $${team.usd.toFixed(4)}`;
+  screen.print('');
+  screen.note(`Claude used ${team.tokens} tokens in ${plural(team.requests, 'request')}${cost}.`, 'dim');
 }

@@ -1,9 +1,10 @@
 import { threadId } from 'node:worker_threads';
 import type { AgentInfo, TroupeEvent, WindowResult } from 'troupe';
 import type { Data, Grade } from '../events.js';
-import { TOPICS, WINDOW_MS } from '../lesson.js';
+import { MODEL_WINDOW_MS, TOPICS, WINDOW_MS } from '../lesson.js';
 import { type Ages, agesAt, OBSERVERS } from '../run/staleness.js';
 import type { Panel } from '../run/start.js';
+import type { Staging } from '../team.js';
 import { printHeadings, printRow } from './rows.js';
 import type { Screen, Style } from './screen.js';
 import { minutes, plural } from './text.js';
@@ -31,6 +32,7 @@ export class Timeline {
   readonly ages: Ages[] = [];
   readonly #screen: Screen;
   readonly #sequential: boolean;
+  readonly #model: string | undefined;
   readonly #threads: Map<string, number | null>;
   /** By `seq`: when each answer was given, and whether its window has closed. */
   readonly #answers = new Map<number, { time: number; closed: boolean }>();
@@ -39,7 +41,8 @@ export class Timeline {
   #collecting = false;
   #pressure: string | undefined;
 
-  constructor(screen: Screen, team: Panel, agents: AgentInfo[], sequential: boolean) {
+  constructor(screen: Screen, team: Panel, agents: AgentInfo[], { sequential = false, model }: Staging) {
+    this.#model = model;
     this.#screen = screen;
     this.#sequential = sequential;
     this.#threads = new Map([...agents.map(({ name, thread }) => [name, thread] as const), ['student', threadId]]);
@@ -91,12 +94,13 @@ export class Timeline {
       this.#pressure = pressure;
     });
     team.subscribe('answer.heard', (event) => {
-      if (!this.#sequential) this.#row(event, `hears it; the ${WINDOW_MS} ms window is open`, 'dim');
+      if (!this.#sequential)
+        this.#row(event, `hears it; the ${this.#model ? MODEL_WINDOW_MS : WINDOW_MS} ms window is open`, 'dim');
     });
     team.subscribe('observation.depth', (event) => {
       const { topic, rating, recommends, evidence } = event.data;
       const answer = this.#answers.get(event.cause ?? 0);
-      const verdict = `rates it ${rating}/3, says ${recommends.replace('-', ' ')} (heuristic: ${evidence})`;
+      const verdict = `rates it ${rating}/3, says ${recommends.replace('-', ' ')} (${this.#model ? 'Claude' : 'heuristic'}: ${evidence})`;
       if (!answer?.closed) return this.#row(event, verdict);
       this.#row(event, `LATE, ${event.time - answer.time} ms after the ${topic} answer: ${verdict}`, 'yellow');
     });
