@@ -9,7 +9,11 @@ function describe(hub: Hub, name: string): Teammate | undefined {
   const member = hub.roster.members.get(name);
   if (!member) return undefined;
   const above: string[] = [];
-  for (let branch = member.parent; branch.parent; branch = branch.parent) above.push(branch.name);
+  for (let branch = member.parent; branch !== hub.roster.root; ) {
+    above.push(branch.name);
+    // The branch that holds an agent's spawns has no parent of its own.
+    branch = branch.parent ?? hub.roster.members.get(branch.name)?.parent ?? hub.roster.root;
+  }
   const { definition, standing, record } = member;
   const active = standing === 'active';
   return { name, status: statusOf(hub, member), active, definition, inputJson: record.inputJson, above };
