@@ -35,6 +35,44 @@ test.each([
   expect(await restarts()).toEqual({ a: count('a'), b: 1, c: count('c'), other: 0 });
 });
 
+test.each([
+  ['is killed', (team) => team.kill('b')],
+  ['throws', (team) => team.send('b', 'run', boom)],
+])('an agent that %s closes its resources before its siblings stop', async (_, end) => {
+  const { children, trace } = traced(['a', 'b', 'c']);
+  children[1].input.closing = 'slow';
+  children[1].attempts = 1;
+  const { team } = await launch(children, { tree: { strategy: 'one-for-all' } });
+  await end(team);
+  await team.idle();
+  expect(trace()).toEqual(['close b', 'close c', 'close a', 'open a', 'open b', 'open c']);
+});
+
+test('a killed agent whose thread is busy with a neighbour still closes before its siblings stop', async () => {
+  const { children, trace } = traced(['b', 'c']);
+  children[1].thread = 'own';
+  const panel = supervisor({ name: 'panel', strategy: 'one-for-all', children });
+  const { team, hears } = await launch([panel, named('neighbour')], { threads: 1 });
+  const block = script(({ say }) => {
+    say('blocking');
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1000);
+  });
+  await team.send('neighbour', 'run', block);
+  await hears('neighbour blocking');
+  await team.kill('b');
+  await team.idle();
+  expect(trace()).toEqual(['close b', 'close c', 'open b', 'open c']);
+});
+
+test('a `close` that never ends does not keep the siblings from restarting', async () => {
+  const { children, trace } = traced(['a', 'b']);
+  children[0].input.closing = 'hung';
+  const { team } = await launch(children, { tree: { strategy: 'one-for-all' } });
+  await team.kill('a');
+  await team.idle();
+  expect(trace()).toEqual(['close b', 'open a', 'open b']);
+});
+
 test('closing ends agents in the reverse order of their start', async () => {
   const {
     children: [a, b, c, d],

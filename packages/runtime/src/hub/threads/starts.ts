@@ -136,13 +136,20 @@ export class Starts {
     return this.#endings.get(member) ?? Promise.resolve();
   }
 
+  /** The endings that have begun among these agents and are not over. Each has a deadline. */
+  endingsOf(members: readonly Member[]): Promise<void>[] {
+    return members.flatMap((member) => this.#endings.get(member) ?? []);
+  }
+
   async #stop(start: Start, graceMs: number): Promise<void> {
     const { link, number, member } = start;
     const stopped = link.call((host) => host.stop(number));
     const answered = await within(graceMs, stopped);
     this.#forget(start);
     const released = stopped.then((closing) => (closing ? link.call((host) => host.released(number)) : undefined));
-    if (answered && (await within(RESOURCES_CLOSE_MS, released))) return;
+    // A thread that is late for some other reason will still close the resources, and those who wait count on that.
+    const willClose = answered || (member.definition?.resources && link.read('start') !== number);
+    if (willClose && (await within(RESOURCES_CLOSE_MS, released))) return;
     if (link.read('start') !== number) return;
     link.lose(toErrorData(new TroupeError('THREAD_BLOCKED', `"${member.name}" blocked it and would not stop.`)));
   }

@@ -36,6 +36,9 @@ export class Launcher {
       member.plan = plan;
       if (afresh?.(member)) this.#toReset.add(member);
     }
+    // The one that crashed is ending already, and it goes before any of the others.
+    const endings = this.#starts.endingsOf(members);
+    if (endings.length > 0) await Promise.all(endings);
     for (const member of members.toReversed()) {
       if (stillOurs(member)) await this.#starts.end(member);
       if (stillOurs(member) && this.#toReset.delete(member)) await this.#membership.reset(member);

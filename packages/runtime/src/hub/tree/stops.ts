@@ -38,6 +38,8 @@ export class Stops {
         member.record.withParent = true;
       }
     }
+    const endings = starts.endingsOf(family);
+    if (endings.length > 0) await Promise.all(endings);
     for (const member of family) {
       const { name: agent, record } = member;
       // Someone may have restarted it while the others were stopping.
