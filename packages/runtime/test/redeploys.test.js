@@ -75,6 +75,51 @@ test('a timer whose handler is gone makes one dead letter, and stops', async () 
   expect(await team.deadLetters.list()).toMatchObject([{ reason: 'UNHANDLED', event: { type: 'reminder' } }]);
 });
 
+const announceOverdue = script(
+  ({ self, args }) => self.after(3000, 'run', args),
+  script(({ self }) => self.publish('overdue')),
+);
+
+/** Deploys `next` while the machine waits in its second `after`. The pause keeps that from ringing under the old code. */
+async function redeployWhileWaiting(next) {
+  const deploy = deployments();
+  const first = await deploy('clearing');
+  await first.team.publish('pay');
+  await first.until('reminded');
+  await first.team.pause('account');
+  return deploy(next);
+}
+
+test.each([
+  ['its delay is changed', 'slower'],
+  ['its state is renamed', 'pending'],
+])('a waiting `after` still rings when %s, and one that has rung does not ring again', async (_, next) => {
+  const { team, seen } = await redeployWhileWaiting(next);
+  await team.resume('account');
+  await expect.poll(() => team.ask('account', 'get')).toBe('cleared');
+  expect(seen('reminded')).toEqual([]);
+});
+
+test('a waiting `after` whose delay was changed is cancelled when its state is left', async () => {
+  const { team, until } = await redeployWhileWaiting('slower');
+  await team.publish('cancel');
+  await team.publish('pay');
+  await team.send('other', 'run', announceOverdue);
+  await team.resume('account');
+  await until('overdue');
+  expect(await team.ask('account', 'get')).toBe('clearing');
+});
+
+test('a waiting `after` that was taken out is logged, and rings for no other', async () => {
+  const { team, seen, logs, until } = await redeployWhileWaiting('endless');
+  await team.resume('account');
+  await team.send('other', 'run', announceOverdue);
+  await until('overdue');
+  await team.idle();
+  expect(seen('reminded')).toEqual([]);
+  expect(logs.map(({ msg }) => msg)).toContainEqual(expect.stringContaining('xstate.after.3000'));
+});
+
 test("an agent that is added to the team's file starts at the present", async () => {
   const deploy = deployments();
   await (await deploy()).team.publish('pay', 3);

@@ -1,7 +1,7 @@
-import type { AnyActorRef } from 'xstate';
 import type { Output } from '../protocol.js';
 import { pathOf } from './actor-paths.js';
 import type { ActorSystem } from './actor-system.js';
+import { type Afters, delayId } from './afters.js';
 import { currentOwner } from './owner.js';
 import type { Tenant } from './tenant.js';
 
@@ -9,9 +9,8 @@ import type { Tenant } from './tenant.js';
 const DELAY = 'troupe.delay';
 
 /** An XState scheduler on the hub's timers, which survive a restart where XState's own do not. */
-export function durableScheduler(tenant: Tenant): ActorSystem['scheduler'] {
+export function durableScheduler(tenant: Tenant, afters: Afters): ActorSystem['scheduler'] {
   const { timers } = tenant;
-  const prefixOf = (source: AnyActorRef) => `xstate:${JSON.stringify(pathOf(source))}:`;
   const cancel = (id: string) => {
     if (!timers.has(id)) return;
     const output: Output = { kind: 'cancel', id };
@@ -22,16 +21,17 @@ export function durableScheduler(tenant: Tenant): ActorSystem['scheduler'] {
     schedule(source, target, event, ms, given) {
       const step = currentOwner();
       const token = timers.nextToken();
-      const id = prefixOf(source) + (given ?? token);
+      const id = delayId(pathOf(source), given ?? token);
       const json = JSON.stringify({ type: event.type });
       const output: Output = { kind: 'timer', id, token, ms: Math.max(ms || 0, 0), repeats: false, type: DELAY, json };
       const replyTo = step?.origin?.event.replyTo;
       timers.apply(output, { source: pathOf(source), target: pathOf(target), event, replyTo });
       tenant.emit(step, output);
     },
-    cancel: (source, id) => cancel(prefixOf(source) + id),
+    cancel: (source, id) => cancel(afters.end(delayId(pathOf(source), id))),
     cancelAll(source) {
-      const prefix = prefixOf(source);
+      const prefix = delayId(pathOf(source));
+      afters.endAll(prefix);
       for (const id of timers.ids) if (id.startsWith(prefix)) cancel(id);
     },
   };

@@ -33,6 +33,8 @@ export interface SavedState {
   /** The last token given to a timer, an invoke or a spawned actor. */
   tokens?: number;
   timers?: Map<string, TimerEntry>;
+  /** The ids of the `after`s that have rung while their state is still active. */
+  rung?: Set<string>;
   /** By the JSON of the actor's path. */
   invokes?: Map<string, InvokeEntry>;
 }

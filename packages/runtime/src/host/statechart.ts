@@ -3,6 +3,7 @@ import { type AnyActor, type AnyActorLogic, type AnyActorRef, type AnyEventObjec
 import type { ResultMark } from '../protocol.js';
 import { actorAt, pathOf } from './actor-paths.js';
 import { type ActorSystem, systemOf } from './actor-system.js';
+import { Afters } from './afters.js';
 import type { Behaviour } from './behaviour.js';
 import { durableScheduler } from './delays.js';
 import { Invokes } from './invokes.js';
@@ -21,6 +22,7 @@ export class Statechart implements Behaviour {
   readonly #logic: AnyActorLogic;
   readonly #flat: boolean;
   readonly #invokes: Invokes;
+  readonly #afters: Afters;
   readonly #children = new Set<AnyActorRef>();
   #actor: AnyActor | undefined;
   #relay: ActorSystem['_relay'] | undefined;
@@ -33,6 +35,7 @@ export class Statechart implements Behaviour {
     this.#logic = logic as AnyActorLogic;
     this.#flat = flat;
     this.#invokes = new Invokes(tenant);
+    this.#afters = new Afters(tenant.saved);
   }
 
   begin(step: Scope, resumed: boolean): undefined {
@@ -45,7 +48,14 @@ export class Statechart implements Behaviour {
     const snapshot = resumed ? (tenant.saved.state as Untyped) : undefined;
     const logger = (...values: unknown[]) => tenant.log.info(values.map(messageOf).join(' '));
     const actor = createActor(this.#logic, { id: tenant.name, input: tenant.input, snapshot, clock, logger });
-    if (resumed) checkRestored(actor, snapshot);
+    if (resumed) {
+      checkRestored(actor, snapshot);
+      for (const type of this.#afters.inherit(actor)) {
+        tenant.log.warn(
+          `The machine no longer has the \`after\` that it was waiting in, so "${type}" will do nothing.`,
+        );
+      }
+    }
     this.#actor = actor;
     this.#rewire(systemOf(actor));
     actor.subscribe({
@@ -61,7 +71,7 @@ export class Statechart implements Behaviour {
 
   #rewire(system: ActorSystem): void {
     const { _relay: relay, _register: register, _unregister: unregister } = system;
-    system.scheduler = durableScheduler(this.#tenant);
+    system.scheduler = durableScheduler(this.#tenant, this.#afters);
     // A child spawned without an id is named by this, and XState's own count starts again on each thread.
     system._bookId = () => `${this.#tenant.name}:${this.#tenant.timers.nextToken()}`;
     system._register = (sessionId, actor) => {
@@ -159,7 +169,9 @@ export class Statechart implements Behaviour {
       return;
     }
     const target = actorAt(root, delayed.target);
-    if (target) this.#within(step, () => systemOf(root)._relay(actorAt(root, delayed.source), target, delayed.event));
+    if (!target) return;
+    this.#afters.rang(delayed);
+    this.#within(step, () => systemOf(root)._relay(actorAt(root, delayed.source), target, delayed.event));
   }
 
   persist(): unknown {

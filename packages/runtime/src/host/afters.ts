@@ -1,0 +1,76 @@
+import type { AnyActorRef, AnyStateNode } from 'xstate';
+import { actorAt } from './actor-paths.js';
+import type { Delayed, SavedState } from './saved-state.js';
+
+const AFTER = 'xstate.after.';
+
+/** The id of the timer for a delayed event. With no `key`, what all those of that actor begin with. */
+export function delayId(source: readonly string[], key: string | number = ''): string {
+  return `xstate:${JSON.stringify(source)}:${key}`;
+}
+
+function aftersOf(actor: AnyActorRef | undefined) {
+  const nodes: AnyStateNode[] = actor?.getSnapshot()._nodes ?? [];
+  return nodes.flatMap(({ id, after }) => after.map(({ eventType, delay }) => ({ type: eventType, state: id, delay })));
+}
+
+/**
+ * XState names an `after` by its delay and its state. When new code changes either, the stored timer would ring for
+ * nothing and the machine would wait for ever, so the timer is handed to the `after` that took its place.
+ */
+export class Afters {
+  readonly #saved: SavedState;
+  /** The hub knows a timer that was handed over by its first id. */
+  readonly #firstIds = new Map<string, string>();
+
+  constructor(saved: SavedState) {
+    this.#saved = saved;
+  }
+
+  /** An `after` that has rung while its state stays active has no timer either, and must not be handed one. */
+  rang({ source, event }: Delayed): void {
+    if (!event.type.startsWith(AFTER)) return;
+    this.#saved.rung ??= new Set();
+    this.#saved.rung.add(delayId(source, event.type));
+  }
+
+  /** Forgets a delay that was cancelled, and returns the id of its timer. */
+  end(id: string): string {
+    this.#saved.rung?.delete(id);
+    const first = this.#firstIds.get(id);
+    this.#firstIds.delete(id);
+    return first ?? id;
+  }
+
+  /** For an actor that has stopped. */
+  endAll(prefix: string): void {
+    for (const id of [...(this.#saved.rung ?? []), ...this.#firstIds.keys()]) if (id.startsWith(prefix)) this.end(id);
+  }
+
+  /** Fits the stored timers to a restored machine, and returns the types of those that no `after` takes. */
+  inherit(root: AnyActorRef): string[] {
+    const pending = [...(this.#saved.timers ?? [])].flatMap(([id, { delayed }]) =>
+      delayed?.event.type.startsWith(AFTER) ? [{ id, delayed }] : [],
+    );
+    const taken = new Set(this.#saved.rung);
+    for (const { delayed } of pending) taken.add(delayId(delayed.source, delayed.event.type));
+    const stranded: string[] = [];
+    for (const { id, delayed } of pending) {
+      const { source, event } = delayed;
+      const afters = aftersOf(actorAt(root, source));
+      const free = afters.filter(({ type }) => !taken.has(delayId(source, type)));
+      const heir =
+        afters.find(({ type }) => type === event.type) ??
+        free.find(({ state }) => event.type.endsWith(`.${state}`)) ??
+        free.find(({ delay }) => event.type.startsWith(`${AFTER}${delay}.`));
+      if (!heir) {
+        stranded.push(event.type);
+        continue;
+      }
+      delayed.event = { type: heir.type };
+      taken.add(delayId(source, heir.type));
+      this.#firstIds.set(delayId(source, heir.type), id);
+    }
+    return stranded;
+  }
+}
