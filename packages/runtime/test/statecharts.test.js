@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { adder, alarm, parent, reducer, worker } from './fixtures/machines.js';
+import { adder, alarm, hen, parent, reducer, worker } from './fixtures/machines.js';
 import { gate, launch, named, refusal, script } from './harness.js';
 
 test('a delayed transition fires once, though the agent was killed while it waited', async () => {
@@ -133,4 +133,17 @@ test('child actors keep their state through a restart, and callbacks start again
   await team.publish('bump');
   await expect.poll(() => dataOf('tally')).toEqual([{ count: 1 }, { count: 2 }]);
   await expect.poll(() => seen('callback.heard').length).toBeGreaterThan(heard);
+});
+
+test.each([
+  ['', () => {}],
+  [', through a restart too', (team) => team.kill('hen')],
+])('children from `spawnChild` with no id each get their delays%s', async (_, meanwhile) => {
+  const { team, until, seen } = await launch([hen]);
+  await team.publish('lay');
+  await until('laid');
+  await meanwhile(team);
+  await until('hatched', 2);
+  await team.idle();
+  expect(seen('hatched')).toHaveLength(2);
 });

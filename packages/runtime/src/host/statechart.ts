@@ -1,7 +1,7 @@
 import { type AgentDefinition, FIND_SELF, matchesAny, messageOf, type TroupeEvent, type Untyped } from '@troupe/core';
 import { type AnyActor, type AnyActorLogic, type AnyActorRef, type AnyEventObject, createActor } from 'xstate';
 import type { ResultMark } from '../protocol.js';
-import { actorAt, pathOf } from './actor-paths.js';
+import { actorAt, fileUnderOwnIds, pathOf } from './actor-paths.js';
 import { type ActorSystem, systemOf } from './actor-system.js';
 import { Afters } from './afters.js';
 import type { Behaviour } from './behaviour.js';
@@ -24,6 +24,8 @@ export class Statechart implements Behaviour {
   readonly #invokes: Invokes;
   readonly #afters: Afters;
   readonly #children = new Set<AnyActorRef>();
+  /** Those that the current step has started. */
+  readonly #newborn: AnyActorRef[] = [];
   #actor: AnyActor | undefined;
   #relay: ActorSystem['_relay'] | undefined;
   #step: Scope | undefined;
@@ -76,6 +78,7 @@ export class Statechart implements Behaviour {
     system._bookId = () => `${this.#tenant.name}:${this.#tenant.timers.nextToken()}`;
     system._register = (sessionId, actor) => {
       this.#children.add(actor);
+      this.#newborn.push(actor);
       this.#invokes.started(actor, this.#step?.origin);
       return register(sessionId, actor);
     };
@@ -137,6 +140,7 @@ export class Statechart implements Behaviour {
       this.#step = undefined;
     }
     if (this.#failure) throw this.#failure.error;
+    if (this.#newborn.length > 0) fileUnderOwnIds(this.#newborn.splice(0));
   }
 
   #shape(event: TroupeEvent): AnyEventObject {
