@@ -175,3 +175,15 @@ test('a module that defines an agent and starts a team is told what to move', ()
   expect(status).toBe(1);
   expect(String(stderr)).toMatch(/all-in-one\.js calls startTeam.*Move the defineAgent calls/);
 });
+
+test.each([
+  ['an array', ({ state }) => state.notes.sort()],
+  ['a Set', ({ state }) => new Set(state.notes).add(2)],
+  ['a Map', () => new Map().set('a', 1)],
+])('a handler that lets %s slip out in place of its state fails, and the state is kept', async (kind, slip) => {
+  const { team, notes } = await launch([named('a', { attempts: 1 })]);
+  await team.publish('note', { n: 1 });
+  const { cause } = await refusal(team.ask('a', 'run', script(slip)));
+  expect(cause).toMatchObject({ code: 'INVALID_STATE', message: expect.stringContaining(`returned ${kind} as`) });
+  expect(await notes('a')).toEqual([1]);
+});

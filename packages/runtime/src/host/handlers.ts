@@ -24,6 +24,14 @@ function findRoute({ on = {} }: AgentDefinition, type: string): Route {
   return { handler, waits: handler?.constructor.name === 'AsyncFunction' };
 }
 
+function kindOf(value: unknown): string {
+  if (typeof value !== 'object') return `a ${typeof value}`;
+  if (value === null || value.constructor === Object) return 'an object';
+  if (Array.isArray(value)) return 'an array';
+  const kind = [Map, Set, Date].find((each) => value instanceof each);
+  return kind ? `a ${kind.name}` : 'an object';
+}
+
 /** What the actor is sent. `take` runs one or more steps. */
 type Turn = { type: 'troupe.turn'; take(): void };
 
@@ -124,13 +132,14 @@ export class Handlers implements Behaviour {
   #accept(returned: unknown): void {
     if (returned === undefined) return;
     const declared = this.#definition.state;
-    if (typeof returned === 'object' || typeof declared !== 'object' || declared === null) {
+    const kind = kindOf(returned);
+    if (typeof declared !== 'object' || declared === null || kind === 'an object' || kind === kindOf(declared)) {
       this.#state = returned;
       return;
     }
-    // Such as `({ state }) => state.count++`, which would otherwise replace the whole state with a number.
+    // Such as `({ state }) => state.count++` or `state.seen.add(id)`, which would replace the whole state with a part.
     const advice = 'Return the next state, or nothing to keep it.';
-    const message = `A handler of "${this.#tenant.name}" returned a ${typeof returned} as its state. ${advice}`;
+    const message = `A handler of "${this.#tenant.name}" returned ${kind} as its state. ${advice}`;
     throw new TroupeError('INVALID_STATE', message);
   }
 }
