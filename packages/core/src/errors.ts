@@ -29,6 +29,7 @@ export type ErrorCode =
   | 'PROCESS_ENDED'
   | 'GAVE_UP'
   | 'IDLE_TIMEOUT'
+  | 'WAIT_TIMEOUT'
   | 'TEAM_CLOSED'
   | 'DIR_LOCKED'
   | 'JOURNAL_FAILED'

@@ -1,5 +1,6 @@
 import type { AgentDefinition } from './agent.js';
 import type { Clock } from './clock.js';
+import type { TroupeEvent } from './event.js';
 
 /** The key of the option through which `troupe/testing` gives `startTeam` a `Harness`. */
 export const HARNESS = Symbol.for('troupe.harness');
@@ -10,6 +11,8 @@ export type Adapter = (definition: AgentDefinition, agent: string) => AgentDefin
 /** What a test may change about a team. */
 export interface Harness {
   clock?: Clock;
+  /** Told of each event once it is committed, from the first on, whether it was published or sent. */
+  committed?(event: TroupeEvent): void;
   hosts?: {
     /** The URL of a module that each host imports. Its default export takes `data`, and returns an `Adapter`. */
     module: string;

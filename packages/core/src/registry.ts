@@ -22,6 +22,11 @@ export function definedAt({ url, name }: DefinitionAddress): AgentDefinition[] {
   return registry.get(url)?.get(name) ?? [];
 }
 
+/** The newest definition at each address on this thread. */
+export function allDefinitions(): AgentDefinition[] {
+  return [...registry.values()].flatMap((byName) => [...byName.values()].flatMap((made) => made.slice(0, 1)));
+}
+
 export function definesAgents(url: string): boolean {
   return registry.has(url);
 }

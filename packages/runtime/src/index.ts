@@ -3,3 +3,4 @@ export type { Difference, ReplayReport } from './replay/report.js';
 export { startWith } from './start-team.js';
 export type { AgentInfo, StoredDeadLetter, Team } from './team.js';
 export type { TeamOptions } from './team-options.js';
+export { takeTeam } from './team-source.js';

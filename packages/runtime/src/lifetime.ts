@@ -11,6 +11,7 @@ import {
 } from '@troupe/core';
 import { openJournal } from '@troupe/journal';
 import { deferred } from './deferred.js';
+import { letterOf } from './hub/envelope.js';
 import { assembleHub, type Hub, type HubSettings } from './hub/hub.js';
 import { outstanding } from './hub/idle.js';
 import { holdInquest, tryAlone } from './hub/inquest.js';
@@ -85,6 +86,13 @@ export class Lifetime {
       const access = accessTo(hub, stored);
       for (const make of services)
         hub.services.add(make(access, { ...options, budget: options.budget ?? team.budget }));
+      if (harness) {
+        hub.ledger.plug({
+          committed(entries) {
+            for (const { body } of entries) harness.committed?.(letterOf(body).event);
+          },
+        });
+      }
       await restore(hub, team, stored, places);
       hub.services.begin();
       harness?.attach?.((sleeps) => [...outstanding(hub, sleeps)]);

@@ -46,11 +46,13 @@ function workOf(parts: Parts, member: Member, sleeps?: Sleeps): string | undefin
   const start = parts.starts.of(member);
   if (!start) return 'is restarting';
   if (!sleeps && parts.windows.hasOpen(name)) return 'has a window open';
-  if (sleeps && (sleeps(name) || parts.asks.from.of(name).length > 0)) return undefined;
+  const asks = sleeps ? parts.asks.from.of(name) : [];
+  // A statechart goes on taking its mail while an invoke waits for an answer.
+  if (sleeps?.(name) || asks.some(({ blocks }) => blocks)) return undefined;
   const work =
     (start.phase === 'starting' && 'is starting') ||
     (mailbox.depth > 0 && `has ${mailbox.depth} in its mailbox`) ||
-    (start.invokes > 0 && 'waits on an invoked promise');
+    (start.invokes > 0 && asks.length === 0 && 'waits on an invoked promise');
   return work && !isHeldUp(parts, member) ? work : undefined;
 }
 

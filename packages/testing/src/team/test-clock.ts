@@ -1,0 +1,81 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { conform, TroupeError, unknownName } from '@troupe/core';
+import type { Team } from '@troupe/troupe';
+import { z } from 'zod';
+import type { SimulatedClock } from './simulated-clock.js';
+
+export interface AdvanceOptions {
+  /** Agents not to wait for, because the test holds up their step, tool or model. */
+  stuck?: readonly string[];
+  /** How long, in real time, the team may take to settle each time. The default is 10 s. */
+  timeoutMs?: number;
+}
+
+/** The time of a team under test. */
+export interface TestClock {
+  now(): number;
+  /** Moves simulated time on. The team settles first, after each time at which something falls due, and last. */
+  advance(ms: number, options?: AdvanceOptions): Promise<void>;
+}
+
+export type Busy = (sleeps: (agent: string) => boolean) => string[];
+
+const MAX_NAMED = 5;
+
+const callSchema = z.strictObject({
+  ms: z.int().nonnegative(),
+  options: z.strictObject({ stuck: z.array(z.string()).default([]), timeoutMs: z.number().positive().default(10_000) }),
+});
+
+export const realTime: TestClock = {
+  now: () => Date.now(),
+  async advance() {
+    throw new TroupeError('INVALID_OPTIONS', "This team runs in real time. Give testTeam { clock: 'simulated' }.");
+  },
+};
+
+export function simulatedTime(clock: SimulatedClock, team: Pick<Team, 'agents' | 'closed'>, busy: Busy): TestClock {
+  let closed = false;
+  let queue: Promise<unknown> = Promise.resolve();
+  team.closed.catch(() => {}).then(() => (closed = true));
+
+  async function settle(stuck: readonly string[], timeoutMs: number): Promise<void> {
+    const deadline = performance.now() + timeoutMs;
+    for (;;) {
+      // This lets in what the test does in answer to the last events.
+      await nextTurn();
+      if (closed) throw new TroupeError('TEAM_CLOSED', 'The team was closed while its clock was being advanced.');
+      const work = busy((agent) => stuck.includes(agent));
+      if (clock.nextDue <= clock.now()) work.push('a timer is due');
+      if (work.length === 0) return;
+      if (performance.now() >= deadline) {
+        const what = `the team did not settle within ${timeoutMs} ms: ${work.slice(0, MAX_NAMED).join('; ')}`;
+        const advice = "If the test holds an agent up, name it: advance(ms, { stuck: ['name'] }).";
+        throw new TroupeError('IDLE_TIMEOUT', `The clock cannot go on, because ${what}. ${advice}`);
+      }
+      await sleep(1);
+    }
+  }
+
+  async function advance({ ms, options: { stuck, timeoutMs } }: z.output<typeof callSchema>): Promise<void> {
+    const names = (await team.agents()).map(({ name }) => name);
+    for (const name of stuck) if (!names.includes(name)) throw unknownName(name, names);
+    const end = clock.now() + ms;
+    await settle(stuck, timeoutMs);
+    while (clock.now() < end) {
+      clock.moveTo(Math.min(clock.nextDue, end));
+      await settle(stuck, timeoutMs);
+    }
+  }
+
+  return {
+    now: () => clock.now(),
+    async advance(ms, options = {}) {
+      const about = { code: 'INVALID_OPTIONS', subject: 'The call to clock.advance', root: 'advance' } as const;
+      const call = conform(callSchema, { ms, options }, about);
+      const done = queue.then(() => advance(call));
+      queue = done.catch(() => {});
+      return done;
+    },
+  };
+}
