@@ -45,6 +45,7 @@ export interface Called {
   'claude.mcp': (call: Run & { id: string }) => ToolResult;
   /** With `only`, it fails unless there is one of that name. */
   'claude.teammates': (filter: { only?: string }) => unknown;
+  'claude.board': (nothing: object) => string;
 }
 
 export function tell<Name extends keyof Told>(self: object, name: Name, data: Told[Name]): void {

@@ -87,7 +87,10 @@ export interface ClaudeCalls {
   setBudget(budget: Budget | null, of?: { name?: string; conversation?: string }): Promise<void>;
   /** The oldest entries first, 1,000 unless `limit` says otherwise. For the next page, give the last `at` as `after`. */
   transcript(name: string, options?: { conversation?: string; after?: number; limit?: number }): Promise<Entry[]>;
-  /** Erases a conversation's transcript. It is refused while the conversation has work. */
+  /**
+   * Erases a conversation from the disk: its transcript, and the data of the events that it took and made. The audit
+   * still verifies. It is refused while the conversation has work, or someone has yet to read one of those events.
+   */
   forget(name: string, options?: { conversation?: string }): Promise<void>;
   /** Calls `listener` with every Claude agent's text as it arrives, and returns the function that ends that. */
   onText(listener: (piece: TextPiece) => unknown): () => void;

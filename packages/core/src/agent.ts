@@ -2,6 +2,7 @@ import type { AnyActorLogic } from 'xstate';
 import type { ZodType } from 'zod';
 import type { TroupeEvent, Untyped } from './event.js';
 import type { RunOptions } from './member-options.js';
+import type { Secrets } from './role.js';
 import type { DataIn, EventMatching, NoSchemas, Schemas } from './schemas.js';
 import type { Self } from './self.js';
 
@@ -19,7 +20,7 @@ export interface WindowSpec {
 }
 
 export interface ResourcesSpec<Input, Resources> {
-  open(context: { input: Input; signal: AbortSignal }): Resources | Promise<Resources>;
+  open(context: { input: Input; signal: AbortSignal; secrets: Secrets }): Resources | Promise<Resources>;
   close?(resources: Resources): unknown;
 }
 
@@ -27,6 +28,8 @@ interface CommonSpec<Events, Replies, Input, Given, Resources> extends RunOption
   name: string;
   /** What it is for, in words that its teammates see. */
   description?: string;
+  /** Words by which its teammates can find it, such as `translation`. */
+  capabilities?: readonly string[];
   /** Schemas by event type, for events that the agent takes or makes. They give types and checks. */
   events?: Events;
   /** Schemas of the answers, by the type of the ask. */
@@ -91,6 +94,7 @@ export interface AgentDefinition<Events = Schemas, Replies = Schemas, Given = Un
     Readonly<RunOptions> {
   readonly kind: 'agent';
   readonly description?: string;
+  readonly capabilities?: readonly string[];
   readonly events: Events;
   readonly replies: Replies;
   readonly input?: ZodType<unknown, Given>;
@@ -107,6 +111,8 @@ export interface AgentDefinition<Events = Schemas, Replies = Schemas, Given = Un
   readonly flat?: boolean;
   /** How long an ask of this agent waits, unless the asker says otherwise. */
   readonly askTimeoutMs?: number;
+  /** The patterns of the runtime's mail that it takes, beyond those that its handlers or transitions name. */
+  readonly hears?: readonly string[];
   /** What a service needs to know of an agent of its own kind, by the service's name. */
   readonly traits?: Readonly<Record<string, unknown>>;
 }

@@ -6,6 +6,7 @@ import { TroupeError } from './errors.js';
 import type { Untyped } from './event.js';
 import { nameSchema, runOptionsShape } from './member-options.js';
 import { isPattern, PATTERN_RULE, quote } from './names.js';
+import { matchesAny } from './patterns.js';
 import { register } from './registry.js';
 import { conform, type NoSchemas, type Schemas } from './schemas.js';
 
@@ -30,6 +31,7 @@ const specSchema = z
     ...runOptionsShape,
     name: nameSchema,
     description: z.string().optional(),
+    capabilities: z.array(z.string().min(1)).optional(),
     events: schemas.default({}),
     replies: schemas.default({}),
     input: schema.optional(),
@@ -60,7 +62,7 @@ const specSchema = z
   )
   .refine((spec) => spec.logic || !spec.flat, '`flat` is for an agent with `logic`');
 
-function handledTypes({ logic, on, events }: z.output<typeof specSchema>): string[] {
+function handledTypes({ logic, on, events }: Pick<AgentDefinition, 'logic' | 'on' | 'events'>): string[] {
   if (!logic) return Object.keys(on ?? {});
   // A machine lists what its transitions take. Other logic can only be known by its schemas.
   const types = 'events' in logic ? (logic.events as string[]) : Object.keys(events);
@@ -105,7 +107,7 @@ export function defineAgent(meta: { url: string }, spec: { name: string }): Agen
 export function defineKind(
   meta: { url: string },
   spec: { name: string },
-  extras: Pick<AgentDefinition, 'askTimeoutMs' | 'traits'>,
+  extras: Pick<AgentDefinition, 'askTimeoutMs' | 'hears' | 'traits'>,
 ): AgentDefinition {
   if (typeof meta?.url !== 'string') {
     const example = "defineAgent(import.meta, { name: 'grader', on: { … } })";
@@ -124,6 +126,11 @@ export function defineKind(
       latestOnly: mailbox?.latestOnly ?? [],
     }),
   );
+}
+
+/** Whether an agent would do anything with an event of this type, if it were sent one. */
+export function takes(definition: AgentDefinition, type: string): boolean {
+  return matchesAny([...handledTypes(definition), ...definition.subscribes, ...(definition.hears ?? [])], type);
 }
 
 export function isAgentDefinition(value: unknown): value is AgentDefinition {

@@ -1,11 +1,14 @@
 import * as z from 'zod';
 import type { AgentDefinition } from './agent.js';
+import { type WorkspaceSettings, workspaceSettingsSchema } from './board/settings.js';
 import { type Budget, budgetSchema } from './budget.js';
 import { isAgentDefinition } from './define-agent.js';
 import { TroupeError } from './errors.js';
 import type { Untyped } from './event.js';
 import { type MemberOptions, memberOptionsShape, nameSchema } from './member-options.js';
 import { quote } from './names.js';
+import { type Role, roleSchema } from './role.js';
+import { checkRoleNames, unknownRole } from './rules/roles.js';
 import type { Policy } from './rules/supervision.js';
 import { conform, type NoSchemas } from './schemas.js';
 
@@ -36,9 +39,17 @@ export interface SupervisorDefinition<Events = Untyped, Replies = Untyped>
   readonly types?: { events: Events; replies: Replies };
 }
 
+/** What only the root has. */
+export interface TeamExtras {
+  /** By name. A team that declares any denies its agents all that their roles do not allow. */
+  roles?: Readonly<Record<string, Role>>;
+  workspace?: WorkspaceSettings;
+}
+
 /** The root of a team's tree. `defineTeam` makes one. */
 export interface TeamDefinition<Events = Untyped, Replies = Untyped>
-  extends Omit<SupervisorDefinition<Events, Replies>, 'kind'> {
+  extends Omit<SupervisorDefinition<Events, Replies>, 'kind'>,
+    Readonly<TeamExtras> {
   readonly kind: 'team';
 }
 
@@ -82,6 +93,11 @@ const specSchema = z.strictObject({
   onGiveUp: z.enum(['escalate', 'isolate']).optional(),
 });
 
+const teamSchema = specSchema.extend({
+  roles: z.record(nameSchema, roleSchema).optional(),
+  workspace: workspaceSettingsSchema.optional(),
+});
+
 const CHILD_RULE = 'a child is what defineAgent or supervisor returns, or { agent: definition, name, input }';
 
 const agentChildSchema = z.strictObject(
@@ -97,9 +113,24 @@ function* namesIn({ name, children }: Pick<SupervisorDefinition, 'name' | 'child
   }
 }
 
-function branch(spec: SupervisorSpec, what: string): Omit<SupervisorDefinition, 'kind'> {
+function checkRoles(children: SupervisorDefinition['children'], known: readonly string[]): void {
+  for (const child of children) {
+    if (!('agent' in child)) {
+      checkRoles(child.children, known);
+      continue;
+    }
+    const { agent, name = agent.name, role = agent.role } = child;
+    if (role !== undefined && !known.includes(role)) throw unknownRole(role, known, `"${name}" cannot have its role. `);
+  }
+}
+
+function branch(spec: SupervisorSpec, what: 'team' | 'supervisor'): Omit<TeamDefinition, 'kind'> {
   const subject = `The definition of ${spec?.name ? `${what} ${quote(spec.name)}` : `a ${what}`}`;
-  const checked = conform(specSchema, spec, { code: 'INVALID_DEFINITION', subject, root: 'definition' });
+  const checked = conform(what === 'team' ? teamSchema : specSchema, spec, {
+    code: 'INVALID_DEFINITION',
+    subject,
+    root: 'definition',
+  });
   const children = checked.children.map((child, index) => {
     if ((child as SupervisorDefinition | undefined)?.kind === 'supervisor') return child as SupervisorDefinition;
     if (isAgentDefinition(child)) return { agent: child };
@@ -117,7 +148,7 @@ export function supervisor<const Children extends readonly Child[]>(
 
 /** Defines a team: the root supervisor of a tree of agents that share one journal. */
 export function defineTeam<const Children extends readonly Child[]>(
-  spec: SupervisorSpec<Children> & NoInfer<FittingInputs<Children>>,
+  spec: SupervisorSpec<Children> & TeamExtras & NoInfer<FittingInputs<Children>>,
 ): TeamDefinition<Gathered<Children, 'events'>, Gathered<Children, 'replies'>> {
   const root = branch(spec, 'team');
   const seen = new Set<string>();
@@ -128,6 +159,11 @@ export function defineTeam<const Children extends readonly Child[]>(
       throw new TroupeError('NAME_TAKEN', `Team ${quote(root.name)} has two children named ${quote(name)}. ${advice}`);
     }
     seen.add(name);
+  }
+  if (root.roles) {
+    const known = Object.keys(root.roles);
+    for (const [name, role] of Object.entries(root.roles)) checkRoleNames(name, role, known);
+    checkRoles(root.children, known);
   }
   return Object.freeze({ ...root, kind: 'team' });
 }

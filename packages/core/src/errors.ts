@@ -42,6 +42,8 @@ export type ErrorCode =
   | 'MODEL_REFUSED'
   | 'TURN_LIMIT'
   | 'MCP_FAILED'
+  | 'DENIED'
+  | 'VERSION_CONFLICT'
   | 'WORKSPACE_REFUSED';
 
 const BRAND = Symbol.for('troupe.error');
@@ -50,10 +52,13 @@ const BRAND = Symbol.for('troupe.error');
 export class TroupeError extends Error {
   override name = 'TroupeError';
   readonly code: ErrorCode;
+  /** For `VERSION_CONFLICT`: the current version. */
+  declare readonly details?: { version: number };
 
-  constructor(code: ErrorCode, message: string, options?: { cause?: unknown }) {
+  constructor(code: ErrorCode, message: string, options?: { cause?: unknown; details?: { version: number } }) {
     super(message, options);
     this.code = code;
+    if (options?.details) this.details = options.details;
   }
 
   static {
@@ -85,6 +90,7 @@ export interface ErrorData {
   name: string;
   message: string;
   code?: string;
+  details?: TroupeError['details'];
   stack?: string;
   cause?: ErrorData;
 }
@@ -113,6 +119,7 @@ export function toErrorData(thrown: unknown, depth = 0): ErrorData {
     if (!isError(thrown)) return data;
     data.name = String(thrown.name);
     if ('code' in thrown && typeof thrown.code === 'string') data.code = thrown.code;
+    if (thrown instanceof TroupeError && thrown.details) data.details = thrown.details;
     if (typeof thrown.stack === 'string') data.stack = thrown.stack.slice(0, MAX_TEXT);
     if (thrown.cause !== undefined && depth < MAX_CAUSES) data.cause = toErrorData(thrown.cause, depth + 1);
   } catch {
@@ -121,11 +128,11 @@ export function toErrorData(thrown: unknown, depth = 0): ErrorData {
   return data;
 }
 
-export function fromErrorData({ name, message, code, stack, cause }: ErrorData): Error {
+export function fromErrorData({ name, message, code, details, stack, cause }: ErrorData): Error {
   const options = cause && { cause: fromErrorData(cause) };
   const ours = name === 'TroupeError' || name === 'RetryLater';
   const error = ours ? new TroupeError(code as ErrorCode, message, options) : new Error(message, options);
-  return Object.assign(error, { name }, code && { code }, stack && { stack });
+  return Object.assign(error, { name }, code && { code }, details && { details }, stack && { stack });
 }
 
 /** Leaves Troupe's own errors as they are, and wraps any other under `code`. */

@@ -1,6 +1,7 @@
+import type { BoardEvents } from './board/events.js';
 import type { Budget, BudgetScope } from './budget.js';
-import type { Decision } from './decision.js';
 import type { ErrorCode, ErrorData } from './errors.js';
+import type { Role } from './role.js';
 
 /** Data for which no schema was given. It is left unchecked so that code without schemas needs no casts. */
 // biome-ignore lint/suspicious/noExplicitAny: see above
@@ -22,6 +23,8 @@ export interface TroupeEvent<Type extends string = string, Data = Untyped> {
   readonly cause?: number;
   /** Present on an ask. It can be stored, and passed to `reply` later. */
   readonly replyTo?: string;
+  /** Present if `forget` has erased its data, which is then `null`. */
+  readonly forgotten?: true;
 }
 
 /** The `source` of events that come from the user's own code or the control API. */
@@ -57,10 +60,11 @@ export interface DeadLetter {
 }
 
 /** The data of the events that the runtime itself announces. */
-export interface RuntimeEvents {
+export interface RuntimeEvents extends BoardEvents {
   'troupe.team.started': { team: string };
   'troupe.team.closed': { team: string };
-  'troupe.agent.joined': { agent: string; supervisor: string };
+  /** `by` is who spawned it, or `troupe` for an agent of the team's definition. */
+  'troupe.agent.joined': { agent: string; supervisor: string; role?: string; by: string };
   'troupe.agent.started': { agent: string; thread: number; restarts: number };
   'troupe.agent.crashed': { agent: string; error: ErrorData; seq?: number };
   'troupe.agent.restarting': { agent: string; waitMs: number; reason: string };
@@ -94,9 +98,15 @@ export interface RuntimeEvents {
     renewsAt?: number;
   };
   'troupe.budget.set': BudgetScope & { budget: Budget };
-  'troupe.decision.requested': Decision;
-  'troupe.decision.made': Decision;
-  'troupe.decision.withdrawn': Decision;
+  'troupe.role.given': { agent: string; role: string | null; by: string };
+  'troupe.role.defined': { role: string; definition: Role | null; by: string };
+  // The rest are for the record. Your own subscribers get them, and agents do not, but for a denial of their own.
+  'troupe.denied': { agent: string; role: string | null; reason: string };
+  'troupe.control': { action: string; target?: string; details?: Untyped; by: string };
+  'troupe.tool.called': { agent: string; conversation?: string; id: string; tool: string; input: Untyped };
+  'troupe.tool.ended': { agent: string; id: string; tool: string; failed: boolean };
+  /** The data of these events has been erased. */
+  'troupe.forgotten': { agent: string; seqs: number[]; by: string };
 }
 
 /** What travels with an event for the hub's own use. Agents never see it. */

@@ -16,6 +16,8 @@ export interface Limits {
   agents: number;
   /** How many agents may have `thread: 'own'`. */
   ownThreads: number;
+  /** How many unfinished tasks the board may have. */
+  openTasks: number;
 }
 
 const MIB = 1024 * 1024;
@@ -29,4 +31,5 @@ export const DEFAULT_LIMITS: Limits = {
   backlogBytes: 256 * MIB,
   agents: 250_000,
   ownThreads: 256,
+  openTasks: 100_000,
 };

@@ -15,6 +15,8 @@ export interface RunOptions {
   attempts?: number;
   /** How long an async step, or the opening of resources, may take. The default is 5 minutes. */
   stepTimeoutMs?: number;
+  /** One of the team's `roles`. The default for an agent's spawn is that agent's own. */
+  role?: string;
 }
 
 export interface MemberOptions<Input = unknown> extends RunOptions {
@@ -37,19 +39,23 @@ export const runOptionsShape = {
   fresh: z.boolean().optional(),
   attempts: z.int().positive().optional(),
   stepTimeoutMs: z.number().positive().optional(),
+  role: nameSchema.optional(),
 };
 
 export const memberOptionsShape = { ...runOptionsShape, name: nameSchema.optional(), input: z.unknown().optional() };
 
 export const spawnOptionsSchema = z.strictObject({ ...memberOptionsShape, under: z.string().optional() });
 
+export type ResolvedRunOptions = Required<Omit<RunOptions, 'role'>> & { role: string | null };
+
 /** Each option from the first of the given sets that has it. */
-export function resolveRunOptions(given: RunOptions, defaults: RunOptions): Required<RunOptions> {
+export function resolveRunOptions(given: RunOptions, defaults: RunOptions): ResolvedRunOptions {
   return {
     restart: given.restart ?? defaults.restart ?? 'transient',
     thread: given.thread ?? defaults.thread ?? 'shared',
     fresh: given.fresh ?? defaults.fresh ?? false,
     attempts: given.attempts ?? defaults.attempts ?? 3,
     stepTimeoutMs: given.stepTimeoutMs ?? defaults.stepTimeoutMs ?? 300_000,
+    role: given.role ?? defaults.role ?? null,
   };
 }

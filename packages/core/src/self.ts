@@ -1,8 +1,10 @@
 import type { Logger } from 'pino';
 import type { ZodType } from 'zod';
 import type { AgentDefinition } from './agent.js';
+import type { AgentWorkspace } from './board/workspace.js';
 import type { Untyped } from './event.js';
 import type { SpawnOptions } from './member-options.js';
+import type { Secrets } from './role.js';
 import type { DataArgs, DataIn, NoSchemas } from './schemas.js';
 
 export interface AskOptions {
@@ -21,6 +23,9 @@ export interface TimerOptions {
 export interface Self<Events = NoSchemas, Input = Untyped, Resources = Untyped, Reply = unknown> {
   readonly name: string;
   readonly input: Input;
+  readonly role: string | null;
+  readonly secrets: Secrets;
+  readonly workspace: AgentWorkspace;
   /** What the definition's `resources.open` returned for this start. */
   readonly resources: Resources;
   /** Aborted when the agent stops or crashes. */
@@ -65,4 +70,10 @@ export interface Self<Events = NoSchemas, Input = Untyped, Resources = Untyped, 
     ...rest: DataArgs<DataIn<Events, Type>, TimerOptions>
   ) => void;
   readonly cancel: (id: string) => void;
+  /** These three do to a teammate what the team's calls of the same names do. */
+  readonly pause: (agent: string) => Promise<void>;
+  readonly resume: (agent: string) => Promise<void>;
+  readonly stop: (agent: string) => Promise<void>;
+  /** Sends a teammate a `message` that cuts into a Claude agent's running turn. */
+  readonly redirect: (agent: string, text: string) => Promise<void>;
 }

@@ -1,11 +1,15 @@
 // How a capability plugs into the hub, which knows none of them by name.
 import type { Logger } from 'pino';
-import type { AgentDefinition } from './agent.js';
+import type { AgentDefinition, DefinitionAddress } from './agent.js';
 import type { Budget } from './budget.js';
 import type { Clock } from './clock.js';
+import type { TeamExtras } from './define-team.js';
 import type { TroupeError } from './errors.js';
 import type { Cause, Letter, Origin, RuntimeEvents, Untyped } from './event.js';
 import type { Limits } from './limits.js';
+import type { MemberOptions } from './member-options.js';
+import type { Permission, Role } from './role.js';
+import type { Header } from './rules/routing.js';
 
 /** Records that are all in memory. A change is committed with whatever else this turn of the event loop does. */
 export interface Table<Value> extends Pick<Map<string, Value>, 'get' | 'has' | 'values' | 'keys' | 'size'> {
@@ -28,6 +32,7 @@ export interface Shelves {
 export interface Teammate {
   name: string;
   status: string;
+  role: string | null;
   /** Whether it takes steps, or will once it has started. */
   active: boolean;
   definition: AgentDefinition | undefined;
@@ -46,19 +51,66 @@ export interface OpenAsk {
   blocks: boolean;
 }
 
+/** Who may do what. In a team that declares no roles, and for `outside`, all is allowed. */
+export interface RoleAccess {
+  readonly declared: boolean;
+  /** The role that an agent has now. */
+  of(agent: string): Role | undefined;
+  allows(agent: string, permission: Permission, item: string): boolean;
+  /** Unless it is allowed, puts the denial on the record and throws it. */
+  require(caller: Caller, permission: Permission, item: string): void;
+  /** Puts a denial by some other rule on the record, and returns it to be thrown. */
+  deny(caller: Caller, reason: string): TroupeError;
+  /** Throws if the team declares roles and this is none of them. */
+  checkName(role: string): void;
+  /** The value of a secret that the caller may read. */
+  secret(caller: Caller, name: string): string;
+}
+
+/** The events that the journal still has, with those that it keeps for good. */
+export interface History {
+  /** The last `seq` given out. */
+  readonly head: number;
+  letters(seqs: readonly number[]): Promise<Map<number, Letter>>;
+  /** Those past `after` and up to `until`, in order. */
+  between(after: number, until: number, wanted: (header: Header) => boolean): AsyncIterable<Letter>;
+  /** Resolves when no reader has one of these still to come. Rejects, naming one, if that takes more than a moment. */
+  untilRead(letters: readonly Letter[]): Promise<void>;
+  /** Erases their data from the disk, with their dead letters and all that was noted for replay. */
+  erase(letters: readonly Letter[]): void;
+}
+
+export interface Recruit extends Omit<MemberOptions, 'name'> {
+  name: string;
+  definition: AgentDefinition;
+}
+
 /** What the hub lets a service do. */
 export interface HubAccess {
   readonly clock: Clock;
   readonly limits: Limits;
   readonly log: Logger;
   readonly shelves: Shelves;
+  readonly roles: RoleAccess;
+  readonly history: History;
   table<Value>(kind: string): Table<Value>;
   /** Resolves when all so far is committed. */
   settled(): Promise<void>;
   /** Has the team close if the work fails. */
   background(work: Promise<unknown>): void;
-  /** Publishes one of the runtime's own events, and returns its `seq`. */
-  announce<Type extends keyof RuntimeEvents>(type: Type, data: RuntimeEvents[Type], cause?: Cause): number;
+  /** Publishes one of the runtime's own events, and returns it as the cause of what follows. */
+  announce<Type extends keyof RuntimeEvents>(type: Type, data: RuntimeEvents[Type], cause?: Cause): Cause;
+  /** The same for an event that is only for the record, and for the user's own subscribers. */
+  record<Type extends keyof RuntimeEvents>(type: Type, data: RuntimeEvents[Type], cause?: Cause): Cause;
+  /** Sends an agent one of the runtime's own events, unless it has no use for that type. Returns its `seq`. */
+  mail<Type extends keyof RuntimeEvents>(
+    to: string,
+    type: Type,
+    data: RuntimeEvents[Type],
+    cause?: Cause,
+  ): number | undefined;
+  /** Counts a command into its caller's chain of causes, and throws if the chain is cut there. */
+  extendChain(caller: Caller, command: string): void;
   /** Sends an agent an event whose step counts as a step for `standsFor`, so that is the cause of all it makes. */
   wake(agent: string, type: `troupe.${string}`, data: unknown, standsFor: Origin): void;
   /** Makes an event that an agent had taken a dead letter. */
@@ -70,6 +122,11 @@ export interface HubAccess {
     names(): Iterable<string>;
     /** How many agents it has spawned, with those that they have. */
     broodSize(name: string): number;
+    load(address: DefinitionAddress): Promise<AgentDefinition>;
+    /** Throws unless the caller may spawn them all. Otherwise returns their roles, and the function that has them join. */
+    recruit(caller: Caller, recruits: readonly Recruit[]): { roles: (string | null)[]; join(): void };
+    /** Removes them once they have finished what they are doing, or have had a while for that. */
+    dismiss(names: readonly string[], reason: string): Promise<void>;
   };
   /** The team's declared supervisors, without the root. */
   readonly supervisors: ReadonlyMap<string, { readonly budget?: Budget }>;
@@ -101,12 +158,14 @@ export interface Service {
   readonly commands: Readonly<Record<string, Command>>;
   /** By the type of event. What a listener does is committed together with the event. */
   readonly listeners?: { [Type in keyof RuntimeEvents]?: (data: RuntimeEvents[Type], letter: Letter) => void };
+  /** The types of the events that are to outlast trimming. */
+  readonly keeps?: readonly string[];
   /** The calls that it adds to the team. */
   calls?(operate: Operate): object;
   /** The team is restored, and its agents are about to start. */
   begin?(): void;
-  /** Throws if the agent may not spawn another. */
-  checkSpawn?(agent: string): void;
+  /** Throws if the agent may not spawn this many more. */
+  checkSpawn?(agent: string, count: number): void;
   /** Throws if the agent may not make this ask. */
   checkAsk?(agent: string, ask: Omit<OpenAsk, 'replyTo'>): void;
   /** Whether the answer to this ask waits for a person or a budget. */
@@ -125,4 +184,4 @@ export interface Service {
   close?(): Promise<void>;
 }
 
-export type MakeService = (hub: HubAccess, options: Untyped) => Service;
+export type MakeService = (hub: HubAccess, options: Untyped, team: TeamExtras) => Service | readonly Service[];

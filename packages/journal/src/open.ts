@@ -64,6 +64,8 @@ function inspect<Result>(file: string, use: (database: Database.Database, format
 function openFile(file: string, format: number, pragmas: string, label: string, release: () => void): Journal {
   return connect(file, (database) => {
     database.exec(`PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = ${WAL_BYTES}; ${pragmas}`);
+    // Whatever is deleted may be a copy of what a user will later ask to have forgotten.
+    database.exec('PRAGMA secure_delete = ON');
     migrate(database, format);
     return sqliteJournal(database, label, release);
   });

@@ -17,6 +17,7 @@ export function sqliteJournal(database: Database.Database, file: string, release
   const deleteNotes = database.prepare('DELETE FROM notes WHERE kind = ? AND seq BETWEEN ? AND ?');
   // No UTF-8 text has the byte FF, so this range is all that begins with the prefix.
   const eraseNotes = database.prepare("DELETE FROM notes WHERE kind >= ?1 AND kind < ?1 || x'FF'");
+  const rewriteEvent = database.prepare('UPDATE events SET body = ?2 WHERE seq = ?1');
   const deleteEvents = database.prepare('DELETE FROM events WHERE seq <= ?');
   const setTrimmed = database.prepare('UPDATE trimmed SET seq = max(seq, ?)');
   const selectKeyed = database.prepare('SELECT body FROM events WHERE key = ?').raw();
@@ -26,7 +27,7 @@ export function sqliteJournal(database: Database.Database, file: string, release
     )
     .raw();
 
-  function write({ events, records, notes = [], trim }: Batch): void {
+  function write({ events, records, notes = [], rewrites = [], trim }: Batch): void {
     if (trim) {
       deleteEvents.run([trim.seq]);
       for (const kind of trim.kinds) deleteNotes.run([kind, 0, trim.seq]);
@@ -37,6 +38,7 @@ export function sqliteJournal(database: Database.Database, file: string, release
       eventValues.push(seq, type, source, target, time, key, body);
     }
     insertEvents(eventValues);
+    for (const rewrite of rewrites) rewriteEvent.run([...rewrite]);
     const recordValues: unknown[] = [];
     for (const [kind, key, value] of records) {
       if (value === null) deleteRecord.run([kind, key]);
@@ -50,16 +52,19 @@ export function sqliteJournal(database: Database.Database, file: string, release
     }
   }
 
-  function close(): void {
+  function emptyLog(): void {
     try {
-      // SQLite would do this on closing, but libsql puts the real close off until its statements are collected.
-      if (written) database.exec('PRAGMA wal_checkpoint(TRUNCATE)');
+      database.exec('PRAGMA wal_checkpoint(TRUNCATE)');
     } catch {
       // It only tidies up. What could not be moved into the main file is safe in the write-ahead log.
-    } finally {
-      database.close();
-      release();
     }
+  }
+
+  function close(): void {
+    // SQLite would do this on closing, but libsql puts the real close off until its statements are collected.
+    if (written) emptyLog();
+    database.close();
+    release();
   }
 
   let written = false;
@@ -69,6 +74,7 @@ export function sqliteJournal(database: Database.Database, file: string, release
       attempt('write to', file, () => {
         transact(database, () => write(batch));
         written = true;
+        if (batch.rewrites?.length) emptyLog();
       }),
     keyed: (key) => attempt('read', file, () => (selectKeyed.all([key]) as [string][])[0]?.[0]),
     size: () => attempt('read', file, () => (selectSize.all([]) as [[number]])[0][0]),

@@ -17,6 +17,8 @@ import { outstanding } from './hub/idle.js';
 import { holdInquest, tryAlone } from './hub/inquest.js';
 import type { Landmarks } from './hub/relocation.js';
 import { restore } from './hub/restore.js';
+import { controlService } from './hub/roles/control.js';
+import { Vault } from './hub/roles/vault.js';
 import { accessTo } from './hub/services/access.js';
 import { shutDown } from './hub/shutdown.js';
 import { Stored } from './hub/stored.js';
@@ -50,7 +52,10 @@ export class Lifetime {
   private constructor(team: TeamDefinition, options: TeamOptions, opened: Opened) {
     this.name = team.name;
     this.#blackBox = options.dir === undefined ? undefined : new BlackBox(resolve(options.dir));
+    const vault = new Vault(options.secrets);
     this.#hub = assembleHub({
+      vault,
+      roles: team.roles,
       ...opened,
       team: team.name,
       policy: resolvePolicy(team),
@@ -59,7 +64,7 @@ export class Lifetime {
       threads: options.threads ?? Math.max(8, availableParallelism()),
       blockedAfterMs: options.blockedAfterMs ?? 30_000,
       blackBox: this.#blackBox,
-      log: openLog(team.name, options.log),
+      log: openLog(team.name, vault, options.log),
       fatal: (error) => this.#fail(error),
     });
   }
@@ -84,8 +89,9 @@ export class Lifetime {
       });
       const hub = lifetime.#hub;
       const access = accessTo(hub, stored);
-      for (const make of services)
-        hub.services.add(make(access, { ...options, budget: options.budget ?? team.budget }));
+      const given = { ...options, budget: options.budget ?? team.budget };
+      hub.services.add(controlService(hub));
+      for (const service of services.flatMap((make) => make(access, given, team))) hub.services.add(service);
       if (harness) {
         hub.ledger.plug({
           committed(entries) {

@@ -1,5 +1,6 @@
 import { Console } from 'node:console';
 import { type Logger, pino } from 'pino';
+import type { Vault } from './hub/roles/vault.js';
 import type { LogOptions } from './team-options.js';
 
 export interface Log {
@@ -10,9 +11,13 @@ export interface Log {
 }
 
 /** The one writer of a team's log. It lives with the hub, because a thread's own buffer dies with the thread. */
-export function openLog(team: string, { level = 'info', stream }: LogOptions = {}): Log {
+export function openLog(team: string, vault: Vault, { level = 'info', stream }: LogOptions = {}): Log {
   // A console ignores the errors of its stream, which would otherwise end the process when the log's disk is full.
   const standardError = new Console(process.stderr);
-  const write = (line: string): void => void (stream ? stream.write(line) : standardError.log('%s', line.trimEnd()));
+  function write(given: string): void {
+    const line = vault.redactor.json(given);
+    if (stream) stream.write(line);
+    else standardError.log('%s', line.trimEnd());
+  }
   return { logger: pino({ level, base: { team } }, { write }), write };
 }

@@ -21,7 +21,13 @@ export type Output =
 /** What a step waits for. */
 export type Call =
   | { kind: 'ask'; to: string; type: string; json: string; timeoutMs?: number; cause?: Cause }
-  | { kind: 'spawn'; address: DefinitionAddress; options: Omit<SpawnOptions, 'input'>; inputJson?: string }
+  | {
+      kind: 'spawn';
+      address: DefinitionAddress;
+      options: Omit<SpawnOptions, 'input'>;
+      inputJson?: string;
+      cause?: Cause;
+    }
   | { kind: 'once'; name: string; retryOf?: number }
   | CommandCall
   | Outcome;
@@ -141,6 +147,15 @@ export type ToHub =
   /** An error that reached the thread's event loop and belongs to no agent. */
   | { kind: 'fault'; error: ErrorData };
 
+/** What an agent's role gives it. */
+export interface Grant {
+  role: string | null;
+  /** One that it may read and that is not set has no value. Absent in a replay, which reads the environment. */
+  secrets?: Record<string, string | undefined>;
+  /** Whether the team declares roles. */
+  bound?: boolean;
+}
+
 export interface StartOrder {
   start: number;
   name: string;
@@ -150,6 +165,7 @@ export interface StartOrder {
   state?: string;
   cursor: number;
   stepTimeoutMs: number;
+  grant: Grant;
   careful?: Careful;
   /** Events that have become dead letters, and are passed over. */
   skips: number[];
@@ -167,6 +183,7 @@ export interface HostControl {
   start(order: StartOrder): void;
   /** Lets the agent take mail only up to `until`, and results only if `results`. */
   hold(start: number, until: number, results: boolean): void;
+  setRole(start: number, role: string | null): void;
   /** Resolves when the agent is not within a step, and all that it finished is reported. */
   quiet(start: number): Promise<void>;
   /** In a replay, has the agent take this result next. A promise is waited for, and anything else is as recorded. */
@@ -181,6 +198,8 @@ export interface HostSettings {
   limits: Limits;
   logLevel: string;
   team: string;
+  /** Present in a team with roles: the variables that the thread keeps, beyond the harmless ones. */
+  env?: readonly string[];
   /** Present after the last process ended without closing. See `host/flight-recorder.ts`. */
   probation?: { folder: string; until: number };
   /** Present in a test. See `Harness`. */

@@ -45,7 +45,8 @@ export function teamHandle(lifetime: Lifetime): Team {
   };
   const jsonOf = (type: string, data: unknown): string => {
     checkType(type);
-    return toJson(data, lifetime.hub.limits, `The event "${type}"`);
+    const { limits, vault } = lifetime.hub;
+    return vault.redactor.json(toJson(data, limits, `The event "${type}"`));
   };
   const post = (to: string | undefined, type: string, data: unknown, options: unknown): Untyped => {
     const call = to === undefined ? 'publish' : 'send';
@@ -53,9 +54,21 @@ export function teamHandle(lifetime: Lifetime): Team {
     return lifetime.hub.intake.post({ type, json: jsonOf(type, data), to, key });
   };
   const command = (name: string, data: unknown) =>
-    operate(async ({ services, limits }) => {
-      const json = toJson(data, limits, `The call to ${name}`, 'options');
+    operate(async ({ services, limits, vault }) => {
+      const json = vault.redactor.json(toJson(data, limits, `The call to ${name}`, 'options'));
       return JSON.parse(await services.answer(name, json, { name: OUTSIDE })).result;
+    });
+  /** It is on the record before it begins, so that no crash can leave it done and not recorded. */
+  const control = (action: string, target: string, act: (hub: Hub) => Promise<void>, details?: object) =>
+    operate(async (hub) => {
+      hub.roster.node(target);
+      hub.gate.record('troupe.control', { action, target, details, by: OUTSIDE });
+      await act(hub);
+    });
+  const deadLetter = (action: string, id: number, act: (hub: Hub) => Promise<void>) =>
+    operate(async (hub) => {
+      await act(hub);
+      hub.gate.record('troupe.control', { action, details: { deadLetter: id }, by: OUTSIDE });
     });
   return {
     ...lifetime.hub.services.calls(command),
@@ -67,8 +80,10 @@ export function teamHandle(lifetime: Lifetime): Team {
         return lifetime.hub.office.list(after, limit);
       },
       retry: (id, options) =>
-        operate(({ office }) => office.retry(id, checkOptions(retryOptions, options, 'deadLetters.retry').to)),
-      drop: (id) => operate(({ office }) => office.drop(id)),
+        deadLetter('retry', id, ({ office }) =>
+          office.retry(id, checkOptions(retryOptions, options, 'deadLetters.retry').to),
+        ),
+      drop: (id) => deadLetter('drop', id, ({ office }) => office.drop(id)),
     },
     publish: async (type, ...[data, options]: unknown[]) => post(undefined, type, data, options),
     async send(to, type, ...[data, options]: unknown[]) {
@@ -108,19 +123,26 @@ export function teamHandle(lifetime: Lifetime): Team {
       return operate(async ({ membership }) => {
         const departure = options.name !== undefined && membership.departureOf(options.name);
         if (departure) await departure;
-        const { spawns } = lifetime.hub;
-        const member = spawns.begin({ definition, options, inputJson });
+        const { spawns, roles } = lifetime.hub;
+        const role = roles.forSpawn({ name: OUTSIDE }, options.role ?? definition.role, options.under);
+        const member = spawns.begin({ definition, options: { ...options, role }, inputJson, by: OUTSIDE });
         await spawns.started(member);
         return { name: member.name };
       });
     },
-    kill: (name) => operate(({ operations }) => operations.kill(name)),
-    pause: (name) => operate(({ operations }) => operations.pause(name)),
-    resume: (name) => operate(({ operations }) => operations.resume(name)),
-    stop: (name) => operate(({ stops, roster }) => stops.stop(roster.node(name), 'stopped')),
-    restart: (name, options) =>
-      operate(({ operations }) => operations.restart(name, checkOptions(restartOptions, options, 'restart').fresh)),
-    remove: (name) => operate(({ membership, roster }) => membership.leave(roster.agent(name), 'it was removed')),
+    kill: (name) => control('kill', name, ({ operations }) => operations.kill(name)),
+    pause: (name) => control('pause', name, ({ operations }) => operations.pause(name)),
+    resume: (name) => control('resume', name, ({ operations }) => operations.resume(name)),
+    stop: (name) => control('stop', name, ({ stops, roster }) => stops.stop(roster.node(name), 'stopped')),
+    async restart(name, options) {
+      const { fresh } = checkOptions(restartOptions, options, 'restart');
+      await control('restart', name, ({ operations }) => operations.restart(name, fresh), { fresh });
+    },
+    remove: (name) =>
+      control('remove', name, ({ membership, roster }) => membership.leave(roster.agent(name), 'it was removed')),
+    setRole: (name, role) => operate(({ roleChanges }) => roleChanges.give(name, role)),
+    defineRole: (name, role) => operate(({ roleChanges }) => roleChanges.define(name, role)),
+    roles: async () => structuredClone(lifetime.hub.roles.all()),
     async agents() {
       const { hub } = lifetime;
       return [...hub.roster.members.values()].map((member) => describeAgent(hub, member));

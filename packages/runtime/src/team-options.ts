@@ -36,6 +36,8 @@ export interface TeamOptions {
   retention?: RetentionOptions;
   /** What all the team's Claude agents may spend. The default is 100 million tokens a day, and `{}` is no limit. */
   budget?: Budget;
+  /** By name, for `self.secrets`. One that a role names and that is not here is read from the environment. */
+  secrets?: Readonly<Record<string, string | undefined>>;
   /** How many threads the agents may share. The default is 8, or the number of cores if that is more. */
   threads?: number;
   /** How long a thread may go without turning its event loop before it is ended. The default is 30 s. */
@@ -62,6 +64,7 @@ export const teamOptionsSchema = z
       .strictObject({ maxAgeMs: unbounded(z.number().positive()), maxBytes: unbounded(z.int().min(MIN_JOURNAL_BYTES)) })
       .optional(),
     budget: budgetSchema.optional(),
+    secrets: z.record(z.string(), z.string().optional()).optional(),
     signal: signalSchema.optional(),
     threads: z.int().positive().optional(),
     blockedAfterMs: z.number().positive().optional(),

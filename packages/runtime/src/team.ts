@@ -6,6 +6,7 @@ import type {
   DeadLetter,
   EventMatching,
   NoSchemas,
+  Role,
   SpawnOptions,
   Strategy,
   TroupeEvent,
@@ -25,6 +26,7 @@ export interface AgentInfo {
   thread: number | null;
   /** The supervisor above it, or the agent that spawned it. Under the root, this is the team's name. */
   supervisor: string;
+  role: string | null;
   /** Why it has failed or stopped, or why it last crashed if it has not got on since. */
   reason?: string;
 }
@@ -125,6 +127,14 @@ export interface Team<Events = NoSchemas, Replies = NoSchemas> {
   restart(name: string, options?: { fresh?: boolean }): Promise<void>;
   /** The agent leaves, with those that it spawned. Its mail becomes dead letters. */
   remove(name: string): Promise<void>;
+  /**
+   * Gives an agent another role, at once and across restarts. It starts again if that changes its secrets or
+   * environment. `null` goes back to what the code says.
+   */
+  setRole(name: string, role: string | null): Promise<void>;
+  /** Replaces what a role allows, or adds a role, in the same way. */
+  defineRole(name: string, role: Role | null): Promise<void>;
+  roles(): Promise<Record<string, Role>>;
   agents(): Promise<AgentInfo[]>;
   /** Resolves when no mail, step, call, invoked promise, window or restart is outstanding. It waits up to a minute. */
   idle(options?: { timeoutMs?: number }): Promise<void>;

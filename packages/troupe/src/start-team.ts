@@ -1,7 +1,6 @@
 import { type ClaudeCalls, type ClaudeOptions, claudeOptions } from '@troupe/claude/team-calls';
-import type { MakeService, NoSchemas, TeamDefinition } from '@troupe/core';
+import type { MakeService, NoSchemas, TeamDefinition, Workspace } from '@troupe/core';
 import { type TeamOptions as RuntimeOptions, type Team as RuntimeTeam, startWith } from '@troupe/runtime';
-import type { Workspace } from '@troupe/workspace';
 
 export interface TeamOptions extends RuntimeOptions, ClaudeOptions {}
 

@@ -1,2 +1,1 @@
-export type { Workspace } from './calls.js';
 export { workspaceService } from './service.js';

@@ -1,63 +1,70 @@
-import { conform, type Decision, type HubAccess, type Service, TroupeError, unknownName } from '@troupe/core';
-import type { ZodType } from 'zod';
-import * as z from 'zod';
-import type { Workspace } from './calls.js';
-import { answerSchema, decided, requested, requestSchema, withdrawn } from './decisions.js';
+import { causeOf, type Letter, type MakeService, type Service, type Workspace, workspaceCalls } from '@troupe/core';
+import { Audit } from './audit/audit.js';
+import { auditService } from './audit/service.js';
+import { assembleBoard, type Board } from './board/board.js';
+import { boardCommands } from './commands.js';
 
-const filterSchema = z.strictObject({
-  status: z.enum(['open', 'made', 'withdrawn']).optional(),
-  owner: z.string().optional(),
-});
-
-const checked = <Value>(schema: ZodType<Value>, value: unknown, call: string, root: string): Value =>
-  conform(schema, value, { code: 'INVALID_OPTIONS', subject: `The call to ${call}`, root });
-
-/** Keeps the board. */
-export function workspaceService(hub: HubAccess): Service {
-  const decisions = hub.table<Decision>('decision');
-  function find(id: string): Decision {
-    const decision = decisions.get(id);
-    if (decision) return decision;
-    throw new TroupeError('WORKSPACE_REFUSED', unknownName(id, decisions.keys(), 'decision').message);
-  }
-  function keep(decision: Decision): Decision {
-    decisions.set(decision.id, decision);
-    return decision;
-  }
+function listenersOf({ work, watch, notices, objectives, figures, crew }: Board): Service['listeners'] {
+  const teamChanged = (_: unknown, letter: Letter) => watch.teamChanged(causeOf(letter));
+  const tasksChanged = (_: unknown, letter: Letter) => watch.lookForTakers(causeOf(letter));
+  const decisionChanged = ({ id }: { id: string }) => watch.decisionChanged(id);
   return {
-    commands: {
-      'workspace.requestDecision'(data, { name, cause }) {
-        const request = checked(requestSchema, data, 'requestDecision', 'request');
-        const decision = keep(requested(decisions.get(request.id), request, name, hub.clock.now()));
-        hub.announce('troupe.decision.requested', decision, cause);
-        return decision;
-      },
-      'workspace.decide'({ id, answer }) {
-        const decision = keep(decided(find(id), checked(answerSchema, answer, 'decide', 'answer'), hub.clock.now()));
-        hub.announce('troupe.decision.made', decision);
-        return decision;
-      },
-      'workspace.withdrawDecision'({ id }) {
-        const decision = find(id);
-        if (decision.status === 'open')
-          hub.announce('troupe.decision.withdrawn', keep(withdrawn(decision, hub.clock.now())));
-      },
-      'workspace.decisions'(data) {
-        const { status, owner } = checked(filterSchema, data, 'decisions', 'filter');
-        return [...decisions.values()]
-          .filter(
-            (decision) =>
-              decision.status === (status ?? decision.status) && decision.owner === (owner ?? decision.owner),
-          )
-          .sort((one, other) => one.requestedAt - other.requestedAt);
-      },
+    'troupe.agent.joined': teamChanged,
+    'troupe.agent.restarting': teamChanged,
+    'troupe.agent.stopped': teamChanged,
+    'troupe.agent.left': teamChanged,
+    'troupe.role.given': teamChanged,
+    'troupe.role.defined': teamChanged,
+    'troupe.agent.failed'({ agent, reason }, letter) {
+      work.lapse(agent, `"${agent}" has failed: ${reason}`, causeOf(letter));
+      watch.teamChanged(causeOf(letter));
     },
-    calls: (operate): { workspace: Workspace } => ({
-      workspace: {
-        requestDecision: (request) => operate('workspace.requestDecision', request),
-        decide: (id, answer) => operate('workspace.decide', { id, answer }),
-        decisions: (filter) => operate('workspace.decisions', filter),
-      },
-    }),
+    'troupe.dead-letter'({ agent, event: { seq }, message }, letter) {
+      if (seq === undefined) return;
+      work.lapse(agent, message, causeOf(letter), seq);
+      objectives.abandon(agent, seq, causeOf(letter));
+    },
+    'troupe.task.ready': tasksChanged,
+    'troupe.task.revised': tasksChanged,
+    'troupe.decision.requested'({ id }) {
+      watch.decisionChanged(id);
+      notices.post(id, 'requested');
+    },
+    'troupe.decision.made': decisionChanged,
+    'troupe.decision.withdrawn': decisionChanged,
+    'troupe.turn.ended': ({ agent, tokens }) => figures.add(crew.roleOf(agent), { tokens }),
   };
 }
+
+/** Keeps the board and the audit. */
+export const workspaceService: MakeService = (hub, _options, team) => {
+  const board = assembleBoard(hub, team);
+  const audit = new Audit(hub);
+  const { tasks, crew, work, watch, notices, objectives } = board;
+  const service: Service = {
+    commands: boardCommands(board, audit),
+    listeners: listenersOf(board),
+    calls: (operate): { workspace: Workspace } => ({
+      workspace: { ...workspaceCalls(operate), decide: (id, answer) => operate('workspace.decide', { ...answer, id }) },
+    }),
+    begin() {
+      for (const owner of [...tasks.index.byOwner.keys()]) {
+        if (!crew.isThere(owner)) work.lapse(owner, `"${owner}" has failed`, undefined);
+      }
+      for (const part of [objectives, watch, notices]) part.begin();
+    },
+    reset: (agent) => work.remind(agent),
+    leave(agent) {
+      objectives.leave(agent);
+      work.lapse(agent, `"${agent}" left the team`, undefined);
+    },
+    *busy(sleeps) {
+      if (!sleeps) for (const id of objectives.dissolving) yield `the sub-team "${id}" is dissolving`;
+    },
+    halt() {
+      watch.halt();
+      notices.halt();
+    },
+  };
+  return [auditService(audit), service];
+};

@@ -10,7 +10,7 @@ import {
   toErrorData,
 } from '@troupe/core';
 import { type Key, tell } from '../commands.js';
-import { type Traits, traitsOf } from '../define/spec.js';
+import { BOARD_MAIL, type Traits, traitsOf } from '../define/spec.js';
 
 const MAX_KEY_CHARS = 1000;
 
@@ -27,11 +27,12 @@ function keyOf({ conversation }: Traits, event: TroupeEvent): Key {
 /** Which conversation an event belongs to, or nothing if the model is not to see it. */
 export function sort(self: Self, event: TroupeEvent): Sorted | undefined {
   const traits = traitsOf(backstageOf(self).definition) as Traits;
-  const { type, data, source, replyTo } = event;
+  const { type, data, source, to, replyTo } = event;
   // The news of its own turn would start the next.
   if (source === RUNTIME && type === 'troupe.turn.ended' && data.agent === self.name) return undefined;
   try {
-    const wanted = replyTo !== undefined || !traits.when || traits.when(event);
+    const wanted =
+      replyTo !== undefined || (to !== undefined && BOARD_MAIL.includes(type)) || !traits.when || traits.when(event);
     if (wanted instanceof Promise) throw new Error('`when` must answer at once, not with a promise.');
     if (!wanted) return undefined;
     const interrupt = (type === 'message' && data?.interrupt === true) || matchesAny(traits.interruptOn, type);

@@ -5,7 +5,7 @@ import { call, type Run, type ToolCall, tell } from '../commands.js';
 import type { ToolResult } from '../content.js';
 import { DEFAULT_RESULT_CHARS, DEFAULT_TOOL_TIMEOUT_MS, type Traits, traitsOf } from '../define/spec.js';
 import { clip } from '../rules/framing.js';
-import { teammateInput } from '../rules/toolbox.js';
+import { boardToolsOf, teammateInput } from '../rules/toolbox.js';
 import { runRecorded, withinTime } from './recorded-run.js';
 
 /** The call has not run, and waits for this person. */
@@ -31,6 +31,21 @@ function present<Value>(record: Record<string, Value>, name: string): Value {
   throw new Error(`The tool did not run: the agent no longer has ${quote(name)}.`);
 }
 
+/** An artifact that was cut could not be written back whole, so the board's results have more room than others. */
+const BOARD_RESULT_CHARS = 200_000;
+
+async function useBoard(self: Self, traits: Traits, name: string, input: unknown): Promise<ToolResult> {
+  const tool = present(Object.fromEntries(boardToolsOf(traits).map((each) => [each.name, each])), name);
+  const data: Untyped = parse(tool.input, input);
+  // A model names the kind of each member, and only its own `helpers` can be meant.
+  const members = data.members?.map(({ kind, ...member }: Untyped) => ({
+    ...member,
+    agent: { url: traits.helpers?.find((helper) => helper.name === kind)?.url, name: kind },
+  }));
+  const result = await backstageOf(self).call(tool.command, { ...data, members });
+  return clip(asResult(result ?? tool.nothing), BOARD_RESULT_CHARS);
+}
+
 async function attempt(self: Self, run: Run, toolCall: ToolCall, stop: AbortSignal): Promise<ToolResult | Hold> {
   const { id, target, input, approved } = toolCall;
   const traits = traitsOf(backstageOf(self).definition) as Traits;
@@ -51,6 +66,8 @@ async function attempt(self: Self, run: Run, toolCall: ToolCall, stop: AbortSign
       const reply = await self.ask(to, 'message', { text });
       return clip(asResult(typeof reply?.text === 'string' ? reply.text : reply), DEFAULT_RESULT_CHARS);
     }
+    case 'board':
+      return useBoard(self, traits, target.name, input);
     case 'mcp': {
       const { approval } = present(traits.mcp, target.server);
       const hold = approved ? undefined : holdFor(approval, { tool: target.tool, input });

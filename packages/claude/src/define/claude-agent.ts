@@ -3,6 +3,7 @@ import {
   budgetSchema,
   conform,
   defineKind,
+  isAgentDefinition,
   isPattern,
   type NoSchemas,
   nameSchema,
@@ -15,7 +16,7 @@ import type { ZodType } from 'zod';
 import * as z from 'zod';
 import { agentChart } from '../agent/agent-chart.js';
 import { jsonSchemaOf, TOOL_NAME } from '../rules/toolbox.js';
-import type { ClaudeSpec } from './spec.js';
+import { BOARD_MAIL, type ClaudeSpec } from './spec.js';
 
 const ASK_TIMEOUT_MS = 600_000;
 /** `setTimeout` takes no more. */
@@ -29,7 +30,10 @@ const schema = z.custom<ZodType>((value: Untyped) => typeof value?.safeParse ===
   abort: true,
 });
 const count = (otherwise: number) => z.int().positive().default(otherwise);
-const texts = z.record(z.string(), z.string());
+/** A value from `process.env` is missing on a thread whose role does not allow it, where no server is started. */
+const texts = z
+  .record(z.string(), z.string().optional())
+  .transform((given) => Object.fromEntries(Object.entries(given).filter(([, text]) => text !== undefined)));
 
 const bounds = {
   approval: z.union([nameSchema, callable], "expected a person's name or a function").optional(),
@@ -51,6 +55,7 @@ const mcpSchema = z
   .strictObject({
     ...bounds,
     tools: z.array(z.string()).optional(),
+    secrets: z.array(z.string()).optional(),
     command: z.string().min(1).optional(),
     args: z.array(z.string()).optional(),
     env: texts.optional(),
@@ -82,6 +87,10 @@ const specSchema = z.looseObject({
   tools: named(toolSchema),
   mcp: named(mcpSchema),
   teammates: z.boolean().default(true),
+  board: z.boolean().optional(),
+  helpers: z
+    .array(z.custom<AgentDefinition>(isAgentDefinition, 'expected what defineAgent or claudeAgent returns'))
+    .optional(),
   when: callable.optional(),
   conversation: z.union([z.literal('none'), callable], "expected 'none' or a function").optional(),
   interruptOn: z.array(z.string().refine(isPattern, PATTERN_RULE)).default([]),
@@ -117,5 +126,5 @@ export function claudeAgent(meta: { url: string }, spec: ClaudeSpec): AgentDefin
   const common = Object.fromEntries(Object.entries(claude).filter(([key]) => !Object.hasOwn(specSchema.shape, key)));
   const events = { ...spec.events, ...claude.publishes };
   const definition = { ...common, name: spec.name, subscribes: spec.subscribes ?? [], events, logic: agentChart };
-  return defineKind(meta, definition, { askTimeoutMs: ASK_TIMEOUT_MS, traits: { claude } });
+  return defineKind(meta, definition, { askTimeoutMs: ASK_TIMEOUT_MS, hears: BOARD_MAIL, traits: { claude } });
 }

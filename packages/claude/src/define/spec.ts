@@ -15,6 +15,8 @@ import type { Tool } from './tool.js';
 export type McpSpec = McpAddress & {
   /** Offer only these of its tools. */
   tools?: readonly string[];
+  /** Secrets that the agent may read. They join a program's `env`, and fill each `{NAME}` in a URL's `headers`. */
+  secrets?: readonly string[];
   /** The person who must approve its calls, or a function that may return one. */
   approval?: string | ((call: { tool: string; input: Untyped }) => string | false | null | undefined);
   /** How long it may take to start, or to answer a call. The default is a minute. */
@@ -33,6 +35,8 @@ export interface ClaudeSpec<
   name: string;
   /** What it is for, in words that its teammates see. */
   description?: string;
+  /** Words by which its teammates can find it. */
+  capabilities?: readonly string[];
   model: string;
   instructions: string;
   /** The patterns of the published events that it observes. It also gets whatever is sent to it. */
@@ -46,6 +50,10 @@ export interface ClaudeSpec<
   mcp?: Record<string, McpSpec>;
   /** `false` takes away the tools with which it finds, messages and asks its teammates. */
   teammates?: boolean;
+  /** Whether it has the board. By default it has, if the team declares `roles` or `workspace` or the board is in use. */
+  board?: boolean;
+  /** The definitions from which it may make the members of a sub-team. */
+  helpers?: readonly AgentDefinition<Untyped, Untyped>[];
   /** Keeps events from reaching the model. An ask always reaches it. */
   when?(event: TroupeEvent): unknown;
   /** Keeps a transcript for each key. `none`, or no key, starts an event afresh. The default is one conversation. */
@@ -91,6 +99,9 @@ type Defaulted =
 
 /** A checked spec, with its defaults. */
 export type Traits = ClaudeSpec & Required<Pick<ClaudeSpec, Extract<keyof ClaudeSpec, Defaulted>>>;
+
+/** What the board sends to one agent. No `when` keeps it from the model. */
+export const BOARD_MAIL: readonly string[] = ['troupe.assignment', 'troupe.outcome'];
 
 export const DEFAULT_TOOL_TIMEOUT_MS = 60_000;
 export const DEFAULT_RESULT_CHARS = 50_000;

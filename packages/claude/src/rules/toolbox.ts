@@ -1,10 +1,12 @@
 // The tools that an agent's model is offered, and what each name stands for.
 import { createHash } from 'node:crypto';
+import { type Permission, permits, type Role } from '@troupe/core';
 import type { ZodType } from 'zod';
 import * as z from 'zod';
 import type { JsonSchema, ToolOffer } from '../content.js';
 import type { Traits } from '../define/spec.js';
 import type { McpTool } from '../gateway/mcp/server.js';
+import { BOARD_TOOLS, type BoardTool, subTeamTool } from './board-tools.js';
 
 export const TOOL_NAME = /^[a-zA-Z0-9_-]{1,64}$/;
 
@@ -13,6 +15,7 @@ export type Target =
   /** A tool's input is an object, so other data is `wrapped` in one. */
   | { kind: 'publish'; type: string; wrapped: boolean }
   | { kind: 'list' | 'send' | 'ask' }
+  | { kind: 'board'; name: string }
   | { kind: 'mcp'; server: string; tool: string; idempotent: boolean };
 
 export type Toolbox = Map<string, { offer: ToolOffer; target: Target }>;
@@ -50,7 +53,8 @@ function add(box: Toolbox, wanted: string, description: string, schema: JsonSche
 }
 
 /** All but the tools of MCP servers. The agent's own come first, so they keep their names. */
-export function fixedTools({ tools, publishes, teammates }: Traits): Toolbox {
+export function fixedTools(traits: Traits, board: boolean): Toolbox {
+  const { tools, publishes, teammates } = traits;
   const box: Toolbox = new Map();
   for (const [name, { description, input = z.object({}) }] of Object.entries(tools)) {
     add(box, name, description, jsonSchemaOf(input), { kind: 'own', name });
@@ -65,7 +69,35 @@ export function fixedTools({ tools, publishes, teammates }: Traits): Toolbox {
   for (const [kind, name, description, input] of teammates ? TEAMMATE_TOOLS : []) {
     add(box, name, description, jsonSchemaOf(input), { kind });
   }
+  for (const { name, description, input } of board ? boardToolsOf(traits) : []) {
+    add(box, name, description, jsonSchemaOf(input), { kind: 'board', name });
+  }
   return box;
+}
+
+const withHelpers = new WeakMap<Traits, readonly BoardTool[]>();
+
+export function boardToolsOf(traits: Traits): readonly BoardTool[] {
+  if (!traits.helpers?.length) return BOARD_TOOLS;
+  const tools = withHelpers.get(traits) ?? [...BOARD_TOOLS, subTeamTool(traits.helpers)];
+  withHelpers.set(traits, tools);
+  return tools;
+}
+
+/** What a role needs for a tool, unless that depends on the input and is checked where the call arrives. */
+export function needOf(target: Target): [Permission, string] | undefined {
+  if (target.kind === 'own') return ['tools', target.name];
+  if (target.kind === 'mcp') return ['tools', `${target.server}__${target.tool}`];
+  return target.kind === 'publish' ? ['publishes', target.type] : undefined;
+}
+
+/** Whether an agent with this role could use the tool at all. With no role to go by, the team declares none. */
+export function suits(target: Target, role: Role | undefined, traits: Traits): boolean {
+  if (target.kind === 'board')
+    return boardToolsOf(traits).some((tool) => tool.name === target.name && tool.suits(role));
+  const need = needOf(target);
+  if (!role || target.kind === 'list') return true;
+  return need ? permits(role, ...need) : Boolean(role.contacts?.length);
 }
 
 /** The API refuses a choice of schemas at the top of a tool's input, so there it is told in words. */

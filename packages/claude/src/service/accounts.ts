@@ -1,7 +1,7 @@
 import type { Budget, BudgetScope, HubAccess, Table } from '@troupe/core';
+import { inForce, type Override } from '@troupe/core';
 import { traitsOf } from '../define/spec.js';
 import { charged, NOTHING, type Spent, type Tally } from '../rules/budgets.js';
-import { inForce, type Override } from '../rules/overrides.js';
 import { addTokens, NO_TOKENS, type Tokens, totalOf } from '../rules/prices.js';
 import type { Usage } from '../team-calls.js';
 import { type Conversation, type Head, idOf, publicKey, type Talking } from './conversation.js';

@@ -1,9 +1,8 @@
 // A conversation as the journal holds it while it has events that are not dealt with.
-import type { Budget, Origin } from '@troupe/core';
+import type { Budget, Origin, Override } from '@troupe/core';
 import type { Key, ToolCall } from '../commands.js';
 import type { JsonSchema } from '../content.js';
 import type { Tally } from '../rules/budgets.js';
-import type { Override } from '../rules/overrides.js';
 import type { Fault } from '../rules/responses.js';
 
 /** What is kept of a conversation between its turns, beside the transcript. */
@@ -38,6 +37,8 @@ export interface Turn {
   opening: number;
   /** As they were when it began, since thinking is bound to them. */
   settings: Settings;
+  /** It has the board, as a view and as tools. */
+  board?: true;
   requests: number;
   tokens: number;
   /** How often each call has been made, by a hash of its name and input. */

@@ -73,12 +73,14 @@ export class Inboxes {
     }
     for (const conversation of conversations) {
       while (conversation.waiting > 0) {
-        for (const letter of await store.inbox(conversation, 0, MAX_BATCH_EVENTS)) {
+        const letters = await store.inbox(conversation, 0, MAX_BATCH_EVENTS);
+        for (const letter of letters) {
           hub.bury(agent, letter, why);
           store.removeFromInbox(conversation, letter.event.seq);
           waits.forget(letter.event);
           conversation.waiting--;
         }
+        store.addStretch(conversation, letters);
         store.save(conversation);
       }
       schedule.release(conversation);

@@ -1,22 +1,24 @@
 // The commands behind the calls that Claude agents add to a team.
 import {
   budgetSchema,
+  type Caller,
   type Command,
   conform,
   type HubAccess,
   type Operate,
   quote,
+  overriding,
   TroupeError,
   unknownName,
 } from '@troupe/core';
 import type { ZodType } from 'zod';
 import * as z from 'zod';
 import { spentIn } from '../rules/budgets.js';
-import { overriding } from '../rules/overrides.js';
 import { fixedTools } from '../rules/toolbox.js';
 import type { ClaudeCalls } from '../team-calls.js';
 import { type Account, type Accounts, budgetOf } from './accounts.js';
 import type { Budgets } from './budgets.js';
+import { forget } from './forgetting.js';
 import { claudeNamed, type Overrides } from './overrides.js';
 import type { Requests } from './requests.js';
 import type { Store } from './store.js';
@@ -46,19 +48,20 @@ const page = which.extend({ after: z.int().nonnegative().default(0), limit: z.in
 function command<Shape extends z.ZodRawShape>(
   call: string,
   shape: Shape,
-  run: (data: z.output<z.ZodObject<Shape>>) => unknown,
+  run: (data: z.output<z.ZodObject<Shape>>, caller: Caller) => unknown,
 ): [string, Command] {
   const schema: ZodType<z.output<z.ZodObject<Shape>>> = z.object(shape);
   return [
     `claude.${call}`,
-    (data) => run(conform(schema, data, { code: 'INVALID_OPTIONS', subject: `The call to ${call}`, root: call })),
+    (data, caller) =>
+      run(conform(schema, data, { code: 'INVALID_OPTIONS', subject: `The call to ${call}`, root: call }), caller),
   ];
 }
 
 function checkTools(hub: HubAccess, agent: string, tools: readonly string[]): void {
   const traits = claudeNamed(hub, agent);
   const servers = Object.keys(traits.mcp);
-  const known = [...fixedTools(traits).keys(), ...servers];
+  const known = [...fixedTools(traits, true).keys(), ...servers];
   const unknown = tools.find(
     (tool) => !known.includes(tool) && !servers.some((server) => tool.startsWith(`${server}__`)),
   );
@@ -102,13 +105,11 @@ export function operatorCommands({ hub, store, overrides, accounts, budgets }: P
       claudeNamed(hub, agent);
       return store.transcript({ agent, key: options.conversation }, options.after, options.limit);
     }),
-    command('forget', { name, options: which.prefault({}) }, ({ name: agent, options: { conversation: key } }) => {
-      claudeNamed(hub, agent);
-      if (store.find({ agent, key })) {
-        const message = `The conversation ${quote(key)} of "${agent}" has events that are not dealt with. Forget it once they are.`;
-        throw new TroupeError('AGENT_UNAVAILABLE', message);
-      }
-      store.erase(agent, key);
+    command('forget', { name, options: which.prefault({}) }, async ({ name: agent, options }, caller) => {
+      const key = options.conversation;
+      // An agent that has left may still have events in the journal.
+      if ((await store.stretches({ agent, key }, 0)).length === 0) claudeNamed(hub, agent);
+      return forget(hub, store, agent, key, caller);
     }),
   ]);
 }

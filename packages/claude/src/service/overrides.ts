@@ -1,6 +1,5 @@
-import { type HubAccess, type Table, TroupeError, unknownName } from '@troupe/core';
+import { type HubAccess, inForce, type Override, overriding, type Table, TroupeError, unknownName } from '@troupe/core';
 import { type Traits, traitsOf } from '../define/spec.js';
-import { inForce, type Override, overriding } from '../rules/overrides.js';
 import type { Settings } from './conversation.js';
 
 /** `null` goes back to what the code says. */

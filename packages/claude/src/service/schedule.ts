@@ -4,6 +4,7 @@ import { type HubAccess, type Letter, TroupeError } from '@troupe/core';
 import { type Run, WAKE, type Wake } from '../commands.js';
 import { traitsOf } from '../define/spec.js';
 import { MAX_BATCH_EVENTS, nextBatch } from '../rules/batch.js';
+import type { Briefing } from './briefing.js';
 import type { Conversation, Talking, Turn } from './conversation.js';
 import type { Overrides } from './overrides.js';
 import type { Store } from './store.js';
@@ -21,6 +22,7 @@ interface Parts {
   hub: HubAccess;
   store: Store;
   overrides: Overrides;
+  briefing: Briefing;
   toolCalls: ToolCalls;
 }
 
@@ -123,7 +125,7 @@ export class Schedule {
 
   /** Begins a turn with these events. One that they redirect hands on its own events and asks. */
   #take(conversation: Talking, waiting: Letter[]): void {
-    const { hub, store, overrides, toolCalls } = this.#parts;
+    const { hub, store, overrides, briefing, toolCalls } = this.#parts;
     const before = conversation.turn as Turn | undefined;
     const batch = nextBatch(waiting);
     let asks = [...(before?.asks ?? []), ...batch.asks];
@@ -135,7 +137,11 @@ export class Schedule {
       asks = batch.asks;
     }
     const { event, trail } = batch.letters.at(-1) as Letter;
-    const opening = store.append(conversation, { kind: 'user', content: batch.content });
+    const board = briefing.opening(conversation.agent);
+    const opening = store.append(conversation, {
+      kind: 'user',
+      content: board ? [board, ...batch.content] : batch.content,
+    });
     conversation.turn = {
       origin: { event: { seq: event.seq, type: event.type }, trail },
       events: (before?.events ?? 0) + batch.letters.length,
@@ -144,6 +150,7 @@ export class Schedule {
       begins: before?.begins ?? opening,
       opening,
       settings: overrides.settingsOf(conversation.agent),
+      board: board && true,
       requests: 0,
       tokens: before?.tokens ?? 0,
       repeats: {},

@@ -1,10 +1,11 @@
-import type { Budget, Caller, Command, HubAccess, Service } from '@troupe/core';
+import type { Budget, Caller, Command, HubAccess, Service, TeamExtras } from '@troupe/core';
 import type { Called, Run, Told } from '../commands.js';
 import { DEFAULT_RESULT_CHARS, traitsOf } from '../define/spec.js';
 import { Gateway } from '../gateway/link.js';
 import { PRICES } from '../rules/prices.js';
 import type { ClaudeOptions } from '../team-calls.js';
 import { Accounts } from './accounts.js';
+import { Briefing } from './briefing.js';
 import { Budgets } from './budgets.js';
 import type { Talking } from './conversation.js';
 import { Inboxes } from './inboxes.js';
@@ -27,10 +28,11 @@ type AgentCommands = { [Name in keyof Told]: (data: Told[Name], caller: Caller) 
 };
 
 /** Wires the service's parts together. Each uses only those that are made before it. */
-function assemble(hub: HubAccess, { anthropic = {}, budget }: Options) {
+function assemble(hub: HubAccess, { anthropic = {}, budget }: Options, team: TeamExtras) {
   const store = new Store(hub);
   const gateway = new Gateway(anthropic, hub.log);
-  const base = { hub, store, gateway, overrides: new Overrides(hub), waits: new Waits(hub, store) };
+  const briefing = new Briefing(hub, team);
+  const base = { hub, store, gateway, briefing, overrides: new Overrides(hub), waits: new Waits(hub, store) };
   const toolCalls = new ToolCalls(base);
   const schedule = new Schedule({ ...base, toolCalls });
   const accounts = new Accounts(hub, store, budget);
@@ -43,6 +45,7 @@ function assemble(hub: HubAccess, { anthropic = {}, budget }: Options) {
 function agentCommands({
   hub,
   gateway,
+  briefing,
   inboxes,
   schedule,
   toolCalls,
@@ -60,21 +63,26 @@ function agentCommands({
     'claude.result': within((conversation, { id, result }) => toolCalls.answer(conversation, id, result)),
     'claude.hold': within((conversation, { id, owner }) => toolCalls.hold(conversation, id, owner)),
     'claude.advance': (run, caller) => turns.advance(run, caller),
-    'claude.teammates': ({ only }, { name }) => teammatesOf(hub, name, only),
+    'claude.teammates': ({ only }, caller) => teammatesOf(hub, caller, only),
+    'claude.board': (_, { name }) => briefing.board(name),
     'claude.mcp': (data, caller) =>
       turns.during(data, caller, async ({ agent, turn }, signal) => {
         const { target, input } = turn.calls.find(({ id }) => id === data.id) ?? {};
         const spec = target?.kind === 'mcp' && claudeNamed(hub, agent).mcp[target.server];
         if (!spec) return undefined;
         const maxChars = spec.maxResultChars ?? DEFAULT_RESULT_CHARS;
-        return gateway.mcpCall({ server: serverOf(target.server, spec), tool: target.tool, input, maxChars }, signal);
+        hub.roles.require(caller, 'tools', `${target.server}__${target.tool}`);
+        return gateway.mcpCall(
+          { server: serverOf(hub, caller, target.server, spec), tool: target.tool, input, maxChars },
+          signal,
+        );
       }),
   };
 }
 
 /** Keeps the conversations of a team's Claude agents, their budgets, and the gateway. */
-export function claudeService(hub: HubAccess, options: Options): Service {
-  const parts = assemble(hub, options);
+export function claudeService(hub: HubAccess, options: Options, team: TeamExtras): Service {
+  const parts = assemble(hub, options, team);
   const { store, gateway, overrides, waits, toolCalls, schedule, accounts, budgets, requests, inboxes, turns } = parts;
   const isClaude = (agent: string) => traitsOf(hub.agents.get(agent)?.definition) !== undefined;
   return {
@@ -96,7 +104,7 @@ export function claudeService(hub: HubAccess, options: Options): Service {
       schedule.restore();
       budgets.review();
     },
-    checkSpawn: (agent) => checkHelpers(hub, agent),
+    checkSpawn: (agent, count) => checkHelpers(hub, agent, count),
     checkAsk: (from, ask) => waits.checkAsk(from, ask),
     holds: (replyTo) => waits.holds(replyTo),
     reset(agent) {

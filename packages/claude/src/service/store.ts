@@ -5,9 +5,15 @@ import { type Conversation, type Head, idOf, type Talking } from './conversation
 
 type Address = Pick<Conversation, 'agent' | 'key'>;
 
+/** The events that one turn took, and the last `seq` when it ended. `forget` finds a conversation's events by these. */
+export interface Stretch {
+  seqs: number[];
+  until: number;
+}
+
 const PAGE = 1000;
 
-const shelf = (kind: 'inbox' | 'transcript' | 'head', agent: string, key?: Key): string[] =>
+const shelf = (kind: 'inbox' | 'transcript' | 'head' | 'stretch', agent: string, key?: Key): string[] =>
   key === undefined ? [`claude.${kind}`, agent] : [`claude.${kind}`, agent, JSON.stringify(key)];
 
 /** The conversations. One that is open is a record in memory; its events and transcript, and all else, are on disk. */
@@ -89,6 +95,22 @@ export class Store {
 
   removeFromInbox({ agent, key }: Address, seq: number): void {
     this.#hub.shelves.remove(shelf('inbox', agent, key), seq);
+  }
+
+  /** Notes that the conversation is through with these events. */
+  addStretch({ agent, key }: Address, letters: readonly Letter[]): void {
+    if (typeof key === 'number' || letters.length === 0) return;
+    const stretch: Stretch = { seqs: letters.map(({ event }) => event.seq), until: this.#hub.history.head };
+    this.#hub.shelves.add(shelf('stretch', agent, key), stretch, stretch.until);
+  }
+
+  async stretches({ agent, key }: Address, after: number): Promise<Stretch[]> {
+    const page = await this.#hub.shelves.read<Stretch>(shelf('stretch', agent, key), after, PAGE);
+    return page.map(([, stretch]) => stretch);
+  }
+
+  eraseStretches({ agent, key }: Address): void {
+    this.#hub.shelves.erase(shelf('stretch', agent, key));
   }
 
   /** Returns the entry's place. */

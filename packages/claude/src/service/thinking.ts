@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { TroupeError } from '@troupe/core';
+import { type HubAccess, TroupeError } from '@troupe/core';
 import { isThinking, isToolUse, textOf } from '../content.js';
 import type { Traits } from '../define/spec.js';
 import type { Gateway } from '../gateway/link.js';
@@ -8,17 +8,20 @@ import { SUMMARY_INSTRUCTIONS, summaryRequest } from '../rules/compaction.js';
 import { frameNote, frameSummary, systemPrompt } from '../rules/framing.js';
 import { totalOf } from '../rules/prices.js';
 import { judge } from '../rules/responses.js';
-import type { Toolbox } from '../rules/toolbox.js';
+import { suits, type Toolbox } from '../rules/toolbox.js';
 import { CHARS_PER_TOKEN, type Entry, estimateTokens, messagesOf, standing } from '../rules/transcript.js';
+import type { Briefing } from './briefing.js';
 import type { Talking, Turn } from './conversation.js';
 import type { Requests } from './requests.js';
 import type { Store } from './store.js';
 import type { ToolCalls } from './tool-calls.js';
-import { toolboxOf } from './toolboxes.js';
+import { roleOf, toolboxOf } from './toolboxes.js';
 
 const SUMMARY_TOKENS = 8000;
 
 interface Parts {
+  hub: HubAccess;
+  briefing: Briefing;
   store: Store;
   gateway: Gateway;
   requests: Requests;
@@ -47,15 +50,16 @@ export class Thinking {
 
   /** Returns false if a budget is spent. A `TroupeError` is why the turn fails. */
   async next(conversation: Talking, traits: Traits, signal: AbortSignal): Promise<boolean> {
-    const { store, gateway, requests } = this.#parts;
+    const { hub, store, briefing, requests } = this.#parts;
     const { agent, turn } = conversation;
-    const { model = traits.model, instructions = traits.instructions, tools: allowed } = turn.settings;
+    const { model = traits.model, instructions = traits.instructions } = turn.settings;
     const thought = { conversation, traits, model, instructions, signal };
-    const toolbox = await toolboxOf(traits, allowed, gateway, signal);
+    const toolbox = await toolboxOf(this.#parts, conversation, traits, signal);
     const entries = await store.recent(conversation, signal);
     signal.throwIfAborted();
-    const tools = [...toolbox.values()].map(({ offer }) => offer);
-    const system = systemPrompt(agent, instructions);
+    const role = roleOf(hub, agent);
+    const tools = [...toolbox.values()].filter(({ target }) => suits(target, role, traits)).map(({ offer }) => offer);
+    const system = systemPrompt(agent, instructions, briefing.place(agent, turn.board === true));
     const preamble = JSON.stringify([model, system, tools]);
     const inputTokens = estimateTokens(entries, preamble.length);
     const past = standing(entries).filter(({ at, kind }) => at !== turn.opening && kind !== 'summary');

@@ -1,10 +1,10 @@
-import { createHash, randomUUID } from 'node:crypto';
-import { causeOf, type Decision, type HubAccess, quote } from '@troupe/core';
+import { createHash } from 'node:crypto';
+import { type Caller, causeOf, type Decision, type HubAccess, messageOf, type Permission, quote } from '@troupe/core';
 import type { ToolResult, ToolUseBlock } from '../content.js';
 import type { Traits } from '../define/spec.js';
 import { frameResult } from '../rules/framing.js';
 import type { Fault } from '../rules/responses.js';
-import { allows, type Toolbox } from '../rules/toolbox.js';
+import { allows, needOf, type Toolbox } from '../rules/toolbox.js';
 import { type PendingCall, publicKey, type Talking } from './conversation.js';
 import type { Overrides } from './overrides.js';
 import type { Store } from './store.js';
@@ -17,6 +17,8 @@ const failure = (text: string): ToolResult => ({ text, failed: true });
 
 const missing = (name: string) =>
   failure(`There is no tool named ${quote(name)}. Use one of those that you are offered.`);
+
+const callerOf = ({ agent, turn }: Talking): Caller => ({ name: agent, cause: causeOf(turn.origin) });
 
 interface Parts {
   hub: HubAccess;
@@ -41,11 +43,21 @@ export class ToolCalls {
   /** Takes in the calls of a response. If they pass a limit of the turn, none of them runs. */
   accept(conversation: Talking, uses: readonly ToolUseBlock[], toolbox: Toolbox, traits: Traits): Fault | undefined {
     const because = this.#limitPassed(conversation, uses, traits);
+    const { name: agent, cause } = callerOf(conversation);
     for (const { id, name, input } of uses) {
+      const called = { agent, conversation: publicKey(conversation), id, tool: name, input };
+      this.#parts.hub.record('troupe.tool.called', called, cause);
       const target = toolbox.get(name)?.target;
-      if (because) this.#write(conversation, id, name, failure(`The tool did not run, because ${because}.`));
+      // The tools of a server that the role bars were never listed.
+      const ofServer = Object.keys(traits.mcp).some((server) => name.startsWith(`${server}__`));
+      if (because) this.#write(conversation, { id, name }, failure(`The tool did not run, because ${because}.`));
       else if (target) conversation.turn.calls.push({ id, name, input, target });
-      else this.#write(conversation, id, name, missing(name));
+      else
+        this.#write(
+          conversation,
+          { id, name },
+          (ofServer && this.#denial(conversation, ['tools', name])) || missing(name),
+        );
     }
     return because ? { code: 'TURN_LIMIT', because } : undefined;
   }
@@ -54,8 +66,11 @@ export class ToolCalls {
   runnable(conversation: Talking): PendingCall[] {
     const { tools } = this.#parts.overrides.settingsOf(conversation.agent);
     const free = () => conversation.turn.calls.filter(({ decision }) => !decision);
-    for (const call of free())
-      if (!allows(tools, call.name, call.target)) this.#end(conversation, call, missing(call.name));
+    for (const call of free()) {
+      const { name, target } = call;
+      const refusal = allows(tools, name, target) ? this.#denial(conversation, needOf(target)) : missing(name);
+      if (refusal) this.#end(conversation, call, refusal);
+    }
     return free();
   }
 
@@ -73,19 +88,18 @@ export class ToolCalls {
     const { agent, turn } = conversation;
     const call = turn.calls.find((pending) => pending.id === id);
     if (!call) return;
-    call.decision = `approval-${randomUUID()}`;
-    this.#byDecision.set(call.decision, conversation);
-    store.save(conversation);
     const json = JSON.stringify(call.input);
     const shown = json.length > MAX_QUESTION_CHARS ? `${json.slice(0, MAX_QUESTION_CHARS).toWellFormed()}…` : json;
     const request = {
-      id: call.decision,
       question: `May "${agent}" call ${call.name} with ${shown}?`,
       options: [APPROVE, 'reject'],
       owner,
       details: { tool: call.name, input: call.input, conversation: publicKey(conversation) },
     };
-    hub.run('workspace.requestDecision', request, { name: agent, cause: causeOf(turn.origin) });
+    const decision: Decision = hub.run('workspace.requestApproval', request, callerOf(conversation));
+    call.decision = decision.id;
+    this.#byDecision.set(decision.id, conversation);
+    store.save(conversation);
   }
 
   /** Returns the conversation whose call the decision was about, if it was about one. */
@@ -108,8 +122,7 @@ export class ToolCalls {
 
   /** Answers the calls that the turn will no longer wait for. */
   cutOff(conversation: Talking): void {
-    const { agent, turn } = conversation;
-    for (const call of [...turn.calls]) {
+    for (const call of [...conversation.turn.calls]) {
       if (!call.decision) {
         this.answer(
           conversation,
@@ -119,7 +132,7 @@ export class ToolCalls {
         continue;
       }
       this.#byDecision.delete(call.decision);
-      this.#parts.hub.run('workspace.withdrawDecision', { id: call.decision }, { name: agent });
+      this.#parts.hub.run('workspace.withdrawApproval', { id: call.decision }, callerOf(conversation));
       this.#end(
         conversation,
         call,
@@ -152,10 +165,27 @@ export class ToolCalls {
     const { calls } = conversation.turn;
     calls.splice(calls.indexOf(call), 1);
     const source = call.target.kind === 'ask' && !result.failed ? (call.input as { to: string }).to : call.name;
-    this.#write(conversation, call.id, source, result);
+    this.#write(conversation, call, result, source);
   }
 
-  #write(conversation: Talking, id: string, source: string, result: ToolResult): void {
-    this.#parts.store.append(conversation, { kind: 'user', content: [frameResult(id, source, result)] });
+  #denial(conversation: Talking, need: [Permission, string] | undefined): ToolResult | undefined {
+    try {
+      if (need) this.#parts.hub.roles.require(callerOf(conversation), ...need);
+      return undefined;
+    } catch (error) {
+      return failure(messageOf(error));
+    }
+  }
+
+  #write(
+    conversation: Talking,
+    { id, name }: Pick<PendingCall, 'id' | 'name'>,
+    result: ToolResult,
+    source = name,
+  ): void {
+    const { hub, store } = this.#parts;
+    const { name: agent, cause } = callerOf(conversation);
+    store.append(conversation, { kind: 'user', content: [frameResult(id, source, result)] });
+    hub.record('troupe.tool.ended', { agent, id, tool: name, failed: result.failed === true }, cause);
   }
 }

@@ -1,28 +1,49 @@
+import type { Caller, HubAccess, Role } from '@troupe/core';
 import { DEFAULT_TOOL_TIMEOUT_MS, type McpSpec, type Traits } from '../define/spec.js';
 import type { Gateway } from '../gateway/link.js';
 import type { McpAddress, McpServer } from '../gateway/mcp/server.js';
 import { allows, fixedTools, type Toolbox, withMcpTools } from '../rules/toolbox.js';
+import type { Talking } from './conversation.js';
 
-const fixed = new WeakMap<Traits, Toolbox>();
+const fixed = { plain: new WeakMap<Traits, Toolbox>(), board: new WeakMap<Traits, Toolbox>() };
 
-export function serverOf(name: string, spec: McpSpec): McpServer {
-  const { tools, approval, maxResultChars, timeoutMs = DEFAULT_TOOL_TIMEOUT_MS, ...address } = spec;
-  return { name, timeoutMs, address: address as McpAddress };
+/** The role that binds the agent. In a team that declares none, there is nothing. */
+export function roleOf({ roles }: HubAccess, agent: string): Role | undefined {
+  return roles.declared ? (roles.of(agent) ?? {}) : undefined;
 }
 
-/** The tools that the agent has now. A server that has been taken away is not even started. */
+/** Throws unless the caller may read the server's secrets, which join its environment or fill its headers. */
+export function serverOf({ roles }: HubAccess, caller: Caller, name: string, spec: McpSpec): McpServer {
+  const { tools, approval, maxResultChars, secrets = [], timeoutMs = DEFAULT_TOOL_TIMEOUT_MS, ...address } = spec;
+  if (secrets.length === 0) return { name, timeoutMs, address: address as McpAddress };
+  const values = new Map(secrets.map((secret) => [secret, roles.secret(caller, secret)]));
+  if ('command' in address) {
+    return { name, timeoutMs, address: { ...address, env: { ...address.env, ...Object.fromEntries(values) } } };
+  }
+  const filled = (text: string) => text.replace(/\{(\w+)\}/g, (whole, secret) => values.get(secret) ?? whole);
+  const headers = Object.entries(address.headers ?? {}).map(([header, text]) => [header, filled(text)]);
+  return { name, timeoutMs, address: { ...address, headers: Object.fromEntries(headers) } };
+}
+
+const reaches = (names: readonly string[] | undefined, server: string): boolean =>
+  !names || names.some((one) => one === '*' || one === server || one.startsWith(`${server}__`));
+
+/** The tools that the agent has now. A server that has been taken away, or that its role bars, is not even started. */
 export async function toolboxOf(
+  { hub, gateway }: { hub: HubAccess; gateway: Gateway },
+  { agent, turn }: Talking,
   traits: Traits,
-  allowed: readonly string[] | undefined,
-  gateway: Gateway,
   signal: AbortSignal,
 ): Promise<Toolbox> {
-  const own = fixed.get(traits) ?? fixedTools(traits);
-  fixed.set(traits, own);
+  const { tools: allowed } = turn.settings;
+  const role = roleOf(hub, agent);
+  const known = turn.board ? fixed.board : fixed.plain;
+  const own = known.get(traits) ?? fixedTools(traits, turn.board === true);
+  known.set(traits, own);
   const listings = Object.entries(traits.mcp)
-    .filter(([name]) => !allowed || allowed.some((one) => one === name || one.startsWith(`${name}__`)))
+    .filter(([name]) => reaches(allowed, name) && reaches(role && (role.tools ?? []), name))
     .map(async ([name, spec]) => {
-      const tools = await gateway.mcpTools(serverOf(name, spec), signal);
+      const tools = await gateway.mcpTools(serverOf(hub, { name: agent }, name, spec), signal);
       return [name, tools.filter((tool) => !spec.tools || spec.tools.includes(tool.name))] as const;
     });
   const all = withMcpTools(own, await Promise.all(listings));

@@ -120,6 +120,7 @@ export class Turns {
       store.removeFromInbox(conversation, event.seq);
       waits.forget(event);
     }
+    store.addStretch(conversation, letters);
     Object.assign(conversation, { turn: undefined });
     schedule.release(conversation);
   }

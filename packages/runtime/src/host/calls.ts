@@ -41,6 +41,12 @@ export class Calls {
     return this.#answerTo(report);
   }
 
+  /** Makes a call at once, whatever becomes of the step, and does not wait for the answer. */
+  notify(call: Call): void {
+    this.#tenant.outbox.add(this.#reportOf(call, undefined));
+    this.#tenant.outbox.flush();
+  }
+
   settle(id: number, answer: Response): void {
     this.#waiters?.get(id)?.resolve(answer);
     this.#waiters?.delete(id);

@@ -3,6 +3,7 @@ import type { Checkpoint, Output, ResultMark, StartOrder } from '../protocol.js'
 import { isDelay } from './delays.js';
 import { encodeState } from './saved-state.js';
 import type { Scope } from './scope.js';
+import { checkState } from './secrets.js';
 import type { Tenant } from './tenant.js';
 
 /** The steps that an agent has finished since its last checkpoint. A crash forgets them, and they run again. */
@@ -75,6 +76,7 @@ export class Checkpoints {
     else {
       saved.state = behaviour.persist();
       const state = encodeState(saved, name, limits.stateBytes);
+      checkState(state, this.#tenant.redactor, name);
       if (state !== this.#reported) checkpoint.state = state;
       this.#reported = state;
       if (saved.invokes?.size) checkpoint.invokes = [...saved.invokes.values()].map(({ token }) => token);

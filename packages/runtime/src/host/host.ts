@@ -77,6 +77,10 @@ export class Host implements Landlord {
       tenant.begin(order);
     },
     hold: (start, until, results) => this.tenants.get(start)?.steps.hold(until, results),
+    setRole: (start, role) => {
+      const tenant = this.tenants.get(start);
+      if (tenant) tenant.grant.role = role;
+    },
     quiet: async (start) => {
       await this.tenants.get(start)?.steps.quiet();
       this.outbox.flush();

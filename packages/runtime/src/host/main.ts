@@ -4,6 +4,7 @@ import { expose } from 'comlink';
 import { ControlEndpoint } from '../control-endpoint.js';
 import { markHostThread } from '../host-thread.js';
 import type { HostSettings, ToHost, ToHub } from '../protocol.js';
+import { narrowEnvironment } from './environment.js';
 import { flightRecorder } from './flight-recorder.js';
 import { Host } from './host.js';
 import { trackOwners } from './owner.js';
@@ -11,6 +12,7 @@ import { catchStrays } from './strays.js';
 
 /** The one task that Piscina gives the thread. It never finishes: the hub ends the thread by aborting it. */
 export default function serve({ port, settings }: { port: MessagePort; settings: HostSettings }): Promise<never> {
+  if (settings.env) narrowEnvironment(settings.env);
   const post = (message: ToHub) => port.postMessage(message);
   const memory = new Float64Array(settings.memory);
   const host = new Host(settings, memory, post);

@@ -36,7 +36,9 @@ export async function once(tenant: Tenant, scope: Scope | undefined, name: strin
   }
   let answer: Answer;
   try {
-    answer = { json: encodeResult(result, name, tenant.limits.eventBytes) };
+    const json = encodeResult(result, name, tenant.limits.eventBytes);
+    // The hub would do this too, but the step must get now what it would get from the journal.
+    answer = { json: tenant.redactor?.json(json) ?? json };
   } catch (error) {
     // The work is done and must not be done again, so it is this error that is recorded.
     answer = { error: toErrorData(error) };

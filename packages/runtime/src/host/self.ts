@@ -12,6 +12,7 @@ import {
   TroupeError,
   toJson,
   type Untyped,
+  workspaceCalls,
 } from '@troupe/core';
 import { checkAskOptions, checkOptions, checkReceiver } from '../arguments.js';
 import { askingFor, withOutput } from '../output.js';
@@ -19,6 +20,7 @@ import { backstage } from './backstage.js';
 import { once } from './once.js';
 import { currentOwner } from './owner.js';
 import type { Scope } from './scope.js';
+import { secretsOf } from './secrets.js';
 import type { Tenant } from './tenant.js';
 
 /**
@@ -40,6 +42,18 @@ export class AgentSelf implements Self {
 
   get input(): Untyped {
     return this.#tenant.input;
+  }
+
+  get role(): string | null {
+    return this.#tenant.grant.role;
+  }
+
+  get secrets(): Self['secrets'] {
+    return secretsOf(this.#tenant, this.#scope());
+  }
+
+  get workspace(): Self['workspace'] {
+    return workspaceCalls((command, data) => this.#command(command, data));
   }
 
   get resources(): Untyped {
@@ -101,8 +115,9 @@ export class AgentSelf implements Self {
       const subject = `The spawn of "${name}"`;
       const { input, ...options } = checkOptions(spawnOptionsSchema, given, 'spawn');
       const inputJson = input === undefined ? undefined : toJson(input, this.#tenant.limits, subject, 'input');
-      const call = { kind: 'spawn', address: { url, name }, options, inputJson } as const;
-      return this.#tenant.calls.request(this.#scope(), `spawn:${options.name ?? name}`, call);
+      const scope = this.#scope();
+      const call = { kind: 'spawn', address: { url, name }, options, inputJson, cause: scope?.cause } as const;
+      return this.#tenant.calls.request(scope, `spawn:${options.name ?? name}`, call);
     };
   }
 
@@ -124,6 +139,22 @@ export class AgentSelf implements Self {
     return (id) => this.#tenant.emit(this.#scope(), { kind: 'cancel', id: `id:${id}` });
   }
 
+  get pause(): Self['pause'] {
+    return (agent) => this.#command('control.pause', { agent });
+  }
+
+  get resume(): Self['resume'] {
+    return (agent) => this.#command('control.resume', { agent });
+  }
+
+  get stop(): Self['stop'] {
+    return (agent) => this.#command('control.stop', { agent });
+  }
+
+  get redirect(): Self['redirect'] {
+    return (agent, text) => this.#command('control.redirect', { agent, text: String(text) });
+  }
+
   get [BACKSTAGE](): Backstage {
     return backstage(this.#tenant, this.#scope());
   }
@@ -133,6 +164,15 @@ export class AgentSelf implements Self {
     if (this.#own && this.#own.status !== 'ended') return this.#own;
     const running = currentOwner();
     return running?.status === 'open' && running.start === this.#tenant.start ? running : this.#own;
+  }
+
+  async #command(name: string, data: unknown): Promise<Untyped> {
+    const scope = this.#scope();
+    const json = toJson(data, this.#tenant.limits, `The call to ${name}`, 'options');
+    const subject = (data as Untyped)?.id ?? (data as Untyped)?.name ?? (data as Untyped)?.agent ?? '';
+    // A step that runs again may come to its tasks in another order, and must not get one's answer for another.
+    const key = `${name}:${quote(subject)}`;
+    return (await this.#tenant.calls.request(scope, key, { kind: 'command', name, json, cause: scope?.cause })).result;
   }
 
   #json(type: string, data: unknown): string {

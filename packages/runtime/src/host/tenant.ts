@@ -5,11 +5,12 @@ import {
   definedAt,
   type Limits,
   messageOf,
+  Redactor,
   TroupeError,
   toErrorData,
 } from '@troupe/core';
 import type { Logger } from 'pino';
-import type { Failure, Output, StartOrder } from '../protocol.js';
+import type { Failure, Grant, Output, StartOrder } from '../protocol.js';
 import { type Behaviour, Unfit } from './behaviour.js';
 import { Calls } from './calls.js';
 import { Handlers } from './handlers.js';
@@ -17,6 +18,7 @@ import type { Outbox } from './outbox.js';
 import { runAs } from './owner.js';
 import type { SavedState } from './saved-state.js';
 import { Scope, sizeOf } from './scope.js';
+import { secretsOf } from './secrets.js';
 import { Statechart } from './statechart.js';
 import { Steps } from './steps.js';
 import { TimerTable } from './timer-table.js';
@@ -44,6 +46,9 @@ export class Tenant {
   readonly timers = new TimerTable(this.saved);
   readonly calls = new Calls(this);
   readonly steps: Steps;
+  readonly grant: Grant;
+  /** Present if it has secrets. */
+  readonly redactor: Redactor | undefined;
   // These four are set by the first step, before any of the agent's code can ask for them.
   definition!: AgentDefinition;
   behaviour!: Behaviour;
@@ -64,6 +69,9 @@ export class Tenant {
     this.limits = host.limits;
     this.outbox = host.outbox;
     this.#host = host;
+    this.grant = order.grant;
+    const { secrets = {} } = order.grant;
+    this.redactor = Object.keys(secrets).length > 0 ? new Redactor(secrets) : undefined;
     this.steps = new Steps(this, order);
   }
 
@@ -89,7 +97,8 @@ export class Tenant {
       this.input = this.#input(order.inputJson);
       const { resources } = definition;
       if (resources) {
-        this.#opening = (async () => resources.open({ input: this.input, signal: this.signal }))();
+        const context = { input: this.input, signal: this.signal, secrets: secretsOf(this, undefined) };
+        this.#opening = (async () => resources.open(context))();
         this.resources = await this.#opening;
       }
       if (!this.ended) await this.behaviour.begin(step, order.state !== undefined);

@@ -7,6 +7,8 @@ import type { AnswerRecord, Answers } from './answers.js';
 import type { Asks } from './asks.js';
 import type { Ledger } from './ledger.js';
 import type { Post } from './post.js';
+import type { Roles } from './roles/roles.js';
+import type { Vault } from './roles/vault.js';
 import type { Services } from './services/services.js';
 import type { Start, Starts } from './threads/starts.js';
 import type { Trace } from './trace.js';
@@ -29,6 +31,8 @@ interface Parts {
   membership: Membership;
   spawns: Spawns;
   services: Services;
+  roles: Roles;
+  vault: Vault;
 }
 
 /** Carries out what steps wait for. A step that runs again gets the recorded answer, or waits on the same ask. */
@@ -124,7 +128,7 @@ export class Calls {
   }
 
   async #command(start: Start, { name, json, cause }: CallOf<'command'>, record?: AnswerRecord): Promise<Answer> {
-    const { services, answers } = this.#parts;
+    const { services, answers, vault } = this.#parts;
     if (!start.commands) {
       start.commands = new AbortController();
       setMaxListeners(0, start.commands.signal);
@@ -132,7 +136,7 @@ export class Calls {
     const { signal } = start.commands;
     // A command that does not wait is recorded at once, since its start may end within this turn.
     const result = services.answer(name, json, { name: start.member.name, cause, signal });
-    const answer = { json: typeof result === 'string' ? result : await result };
+    const answer = { json: vault.redactor.json(typeof result === 'string' ? result : await result) };
     if (record && !signal.aborted) answers.save({ ...record, answer });
     return answer;
   }
@@ -161,13 +165,18 @@ export class Calls {
   }
 
   async #spawn(start: Start, call: CallOf<'spawn'>, record: AnswerRecord | undefined): Promise<string> {
-    const { answers, spawns, starts, membership } = this.#parts;
+    const { answers, spawns, starts, membership, roles, services } = this.#parts;
     const definition = await loadDefinition(call.address);
     if (call.options.name !== undefined) await membership.departureOf(call.options.name);
     if (starts.of(start.member) !== start) throw new TroupeError('ABORTED', `"${start.member.name}" has stopped.`);
-    this.#parts.services.checkSpawn(start.member.name);
-    const options = { ...call.options, under: call.options.under ?? start.member.name };
-    const member = spawns.begin({ definition, options, inputJson: call.inputJson });
+    const { name: by } = start.member;
+    const { inputJson, cause } = call;
+    const { under = by, role: wanted = definition.role } = call.options;
+    const role = roles.forSpawn({ name: by, cause }, wanted, under);
+    services.checkSpawn(by, 1);
+    // What follows from a spawn begins a new chain.
+    const news = cause && { ...cause, detached: true as const };
+    const member = spawns.begin({ definition, options: { ...call.options, under, role }, inputJson, by, cause: news });
     if (!record) return spawns.started(member).then(() => member.name);
     answers.save(Object.assign(record, { spawned: member.name }));
     return this.#awaitSpawn(record);

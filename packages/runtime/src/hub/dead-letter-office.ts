@@ -72,8 +72,13 @@ export class DeadLetterOffice {
   }
 }
 
+const OVER = new Map([
+  ['troupe.reply', 'a reply to an ask that is over'],
+  ['troupe.delay', "a statechart's delay that is over"],
+  ['troupe.command', 'a call that is over'],
+]);
+
 function checkRetriable(id: number, { event: { type } }: DeadLetter): void {
-  if (type !== 'troupe.reply' && type !== 'troupe.delay') return;
-  const what = type === 'troupe.reply' ? 'a reply to an ask that is over' : "a statechart's delay that is over";
-  throw new TroupeError('INVALID_OPTIONS', `Dead letter ${id} is ${what}, so it can only be dropped.`);
+  const what = OVER.get(type);
+  if (what) throw new TroupeError('INVALID_OPTIONS', `Dead letter ${id} is ${what}, so it can only be dropped.`);
 }

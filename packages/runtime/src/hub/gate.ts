@@ -1,4 +1,12 @@
-import { type Cause, RUNTIME, type RuntimeEvents, Subscriptions, type Trail, trailAfter } from '@troupe/core';
+import {
+  type Cause,
+  NO_MAILBOX,
+  RUNTIME,
+  type RuntimeEvents,
+  Subscriptions,
+  type Trail,
+  trailAfter,
+} from '@troupe/core';
 import type { Draft } from './envelope.js';
 import type { Ledger } from './ledger.js';
 import type { Entry } from './pending.js';
@@ -28,5 +36,10 @@ export class Gate {
   /** Publishes one of the runtime's own events. */
   announce<Type extends keyof RuntimeEvents>(type: Type, data: RuntimeEvents[Type], cause?: Cause): Entry {
     return this.enter({ type, json: JSON.stringify(data), source: RUNTIME }, cause);
+  }
+
+  /** The same for one that goes into no agent's mailbox. */
+  record<Type extends keyof RuntimeEvents>(type: Type, data: RuntimeEvents[Type], cause?: Cause): Entry {
+    return this.enter({ type, json: JSON.stringify(data), source: RUNTIME, target: NO_MAILBOX }, cause);
   }
 }

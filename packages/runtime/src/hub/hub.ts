@@ -1,4 +1,4 @@
-import type { Harness, Limits, Policy } from '@troupe/core';
+import type { Harness, Limits, Policy, TeamExtras } from '@troupe/core';
 import type { Journal } from '@troupe/journal';
 import { realClock } from '../alarm.js';
 import type { Log } from '../log.js';
@@ -18,6 +18,9 @@ import { Mark } from './mark.js';
 import { Post } from './post.js';
 import { Reports } from './reports.js';
 import { Retention } from './retention.js';
+import { RoleChanges } from './roles/role-changes.js';
+import { Roles } from './roles/roles.js';
+import type { Vault } from './roles/vault.js';
 import { Services } from './services/services.js';
 import { reportStalls } from './stalls.js';
 import type { BlackBox } from './threads/black-box.js';
@@ -39,6 +42,8 @@ import { Windows } from './windows.js';
 export interface HubSettings {
   team: string;
   policy: Policy;
+  roles: TeamExtras['roles'];
+  vault: Vault;
   journal: Journal;
   head: number;
   trimmed: number;
@@ -68,13 +73,15 @@ export function assembleHub(settings: HubSettings) {
   const router = new Router();
   const catchUp = new CatchUp(journal, router, fatal);
   const roster = new Roster(ledger, team, policy);
+  const { vault } = settings;
+  const roles = new Roles({ ledger, gate, roster, vault }, settings.roles);
   const asks = new Asks(ledger.clock);
   const services = new Services();
   const answers = new Answers(ledger);
   const trace = new Trace(ledger, blackBox && settings.retention);
   const windows = new Windows(ledger, gate);
   const order = { teamId, journal, ledger, gate, router, catchUp, limits, log, background };
-  const books = { ...order, roster, asks, answers, trace, windows, services };
+  const books = { ...order, roster, roles, vault, asks, answers, trace, windows, services };
 
   const deadLetters = new DeadLetters(books);
   const timers = new Timers(ledger, deadLetters);
@@ -87,17 +94,21 @@ export function assembleHub(settings: HubSettings) {
   const probation = blackBox?.afterCrash ? { folder: blackBox.folder, until: head } : undefined;
   const hosts: Hosts = new Hosts(
     { team, limits, threads, blockedAfterMs, probation, logLevel: log.level, harness: harness?.hosts },
-    router,
+    { router, roles },
     {
-      reports: (link, message) => reports.receive(link, message),
+      reports(link, message) {
+        vault.clean(message);
+        reports.receive(link, message);
+      },
       lost(link, loss) {
+        vault.clean(loss);
         if (probation) blackBox?.clear(link.thread ?? 0);
         background(settleLoss({ ...running, supervision }, link, loss));
       },
       log: settings.log.write,
     },
   );
-  const starts = new Starts(hosts, catchUp);
+  const starts = new Starts(hosts, catchUp, roles);
   const membership = new Membership({ ...mail, hosts, starts });
   const running = { ...mail, hosts, starts, membership, launcher: new Launcher(starts, membership) };
 
@@ -110,5 +121,6 @@ export function assembleHub(settings: HubSettings) {
     ledger.plug(tap);
   }
   const operations = new Operations({ ...tree, supervision });
-  return { ...tree, calls, operations, intake: new Intake(mail), office: new DeadLetterOffice(mail) };
+  const roleChanges = new RoleChanges({ ...tree, supervision });
+  return { ...tree, calls, operations, roleChanges, intake: new Intake(mail), office: new DeadLetterOffice(mail) };
 }

@@ -56,6 +56,13 @@ function workOf(parts: Parts, member: Member, sleeps?: Sleeps): string | undefin
   return work && !isHeldUp(parts, member) ? work : undefined;
 }
 
+/** Whether any of these agents has mail, a step or a turn to finish. */
+export function isAtWork(parts: Parts, members: readonly Member[]): boolean {
+  const names = new Set(members.map(({ name }) => name));
+  if (members.some((member) => !member.leaving && workOf(parts, member))) return true;
+  return !parts.services.busy((agent) => !names.has(agent)).next().done;
+}
+
 /** With `sleeps`, only the work that goes on while the clock stands still. */
 export function* outstanding(parts: Parts, sleeps?: Sleeps): Generator<string> {
   for (const member of parts.roster.members.values()) {

@@ -31,7 +31,8 @@ interface Parts {
 }
 
 function checkSame({ type, to, json, key }: Request, event: TroupeEvent): TroupeEvent {
-  if (event.type === type && event.to === to && isDeepStrictEqual(event.data, JSON.parse(json))) return event;
+  const sameData = event.forgotten || isDeepStrictEqual(event.data, JSON.parse(json));
+  if (event.type === type && event.to === to && sameData) return event;
   const used = `The idempotency key ${quote(key)} was used for another event, "${event.type}" (seq ${event.seq}).`;
   throw new TroupeError('KEY_REUSED', `${used} A retry must have the same type, receiver and data.`);
 }

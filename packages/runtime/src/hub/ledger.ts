@@ -96,6 +96,11 @@ export class Ledger {
     this.#pending().notes.push([prefix]);
   }
 
+  /** Replaces the body of a committed event, and leaves nothing of the old one on the disk. */
+  rewrite(seq: number, body: string): void {
+    this.#pending().rewrites.push([seq, body]);
+  }
+
   trim(seq: number): void {
     this.#pending().trim = seq;
   }

@@ -19,6 +19,7 @@ export type RecordKind =
   | 'window'
   | 'subscription'
   | 'mark'
+  | 'role'
   | `service:${string}`;
 
 /** `trace` notes are trimmed with their events. The others stay. */
@@ -31,6 +32,7 @@ export type RecordValue = string | null | (() => string);
 export class Pending {
   entries: Entry[] = [];
   notes: NoteChange[] = [];
+  rewrites: [seq: number, body: string][] = [];
   trim: number | undefined;
   /** Resolves when it is committed, however many tries that takes. */
   readonly done = deferred();
@@ -48,6 +50,7 @@ export class Pending {
   absorb(later: Pending): void {
     this.entries = this.entries.concat(later.entries);
     this.notes = this.notes.concat(later.notes);
+    this.rewrites = this.rewrites.concat(later.rewrites);
     this.trim = later.trim ?? this.trim;
     for (const [kind, ofKind] of later.#records) for (const [key, value] of ofKind) this.write(kind, key, value);
     this.done.promise.then(later.done.resolve, later.done.reject);
@@ -59,6 +62,6 @@ export class Pending {
       for (const [key, value] of ofKind) records.push([kind, key, typeof value === 'function' ? value() : value]);
     }
     const trim = this.trim === undefined ? undefined : { seq: this.trim, kinds: ['trace'] };
-    return { events: this.entries, records, notes: this.notes, trim };
+    return { events: this.entries, records, notes: this.notes, rewrites: this.rewrites, trim };
   }
 }

@@ -1,4 +1,5 @@
 import {
+  type Caller,
   type Cause,
   Chains,
   type Cut,
@@ -18,9 +19,11 @@ import type { DeadLetters } from './dead-letters.js';
 import { type Draft, replyToOf } from './envelope.js';
 import type { Gate } from './gate.js';
 import type { Entry } from './pending.js';
+import type { Roles } from './roles/roles.js';
 import type { Roster } from './tree/roster.js';
 
 const REPLY = 'troupe.reply';
+const COMMAND = 'troupe.command';
 
 /** What a user's code or an agent has made. */
 export type Message = Pick<Draft, 'type' | 'json' | 'source' | 'to' | 'isAsk' | 'key' | 'revocable'>;
@@ -28,6 +31,7 @@ export type Message = Pick<Draft, 'type' | 'json' | 'source' | 'to' | 'isAsk' | 
 interface Parts {
   gate: Gate;
   roster: Roster;
+  roles: Roles;
   asks: Asks;
   deadLetters: DeadLetters;
   limits: Limits;
@@ -37,7 +41,7 @@ function copyOf({ type, json, source, to }: Message, cause: Cause | undefined): 
   return { type, data: JSON.parse(json), source, to, cause: cause?.seq };
 }
 
-/** The one way in for publishes, sends, asks and replies: it checks the receiver, the schemas and the chain. */
+/** The one way in for publishes, sends, asks and replies: it checks the chain, the receiver, the role and the schemas. */
 export class Post {
   readonly #parts: Parts;
   readonly #chains: Chains;
@@ -49,19 +53,27 @@ export class Post {
 
   /** For a caller that can be told: throws if the message is refused. */
   admit(message: Message, cause?: Cause): Entry {
-    const { gate, roster } = this.#parts;
+    const { gate, roster, roles } = this.#parts;
     const { type, json, source, to } = message;
     // The chain comes first, since a refusal is a dead letter, and that is an event which an agent may answer.
     const trail = gate.trailAfter(cause);
     const cut = trail && this.#chains.extend(trail, source);
     if (cut) throw this.#cut(cut, message, cause as Cause);
     const receiver = to === undefined ? undefined : roster.agent(to);
+    if (source !== OUTSIDE) roles.checkMessage({ name: source, cause }, type, json, receiver);
     // An agent has checked what it publishes against its own schema. One receiver's stricter schema harms no other.
     if (receiver || source === OUTSIDE) {
       for (const schema of roster.schemasFor(type, receiver)) conformData(schema, type, JSON.parse(json));
     }
     const { isAsk, key, revocable } = message;
     return gate.enter({ type, json, source, to, isAsk, key, revocable, trail, cause: cause?.seq });
+  }
+
+  /** Counts a command into its chain, since the events that it leads to are the runtime's and are never cut. */
+  extendChain({ name: source, cause }: Caller, command: string): void {
+    const trail = this.#parts.gate.trailAfter(cause);
+    const cut = trail && this.#chains.extend(trail, source);
+    if (cut) throw this.#cut(cut, { type: COMMAND, json: JSON.stringify({ command }), source }, cause as Cause);
   }
 
   /** For a step that has ended: what is refused becomes a dead letter. Returns the `seq` of what is not. */

@@ -15,6 +15,8 @@ export async function restore(hub: Hub, team: TeamDefinition, stored: Stored, pl
   const { roster, membership, spawns, ledger, windows, subscribers, journal, limits, teamId } = hub;
   const declared = declare(roster, team.children, roster.root, limits);
   checkOwner(team, stored, roster.declared);
+  hub.roles.restore(stored.roles);
+  for (const { name, inputJson } of declared) hub.vault.checkInput(name, inputJson);
   const landmarks = landmarksOf(places, team);
   ledger.write('team', '', JSON.stringify({ id: teamId, name: team.name, landmarks } satisfies TeamRecord));
   for (const [name, counts] of stored.supervisors) {

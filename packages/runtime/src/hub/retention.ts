@@ -31,7 +31,8 @@ export class Retention implements Tap {
   over = false;
   readonly #parts: Parts;
   readonly #options: Required<RetentionOptions>;
-  #trimmed: number;
+  /** The events up to here are gone. */
+  trimmed: number;
   #bytesSinceLook = 0;
   #pass: Promise<void> | undefined;
   #interval: NodeJS.Timeout | undefined;
@@ -39,7 +40,7 @@ export class Retention implements Tap {
   constructor(parts: Parts, options: Required<RetentionOptions>, trimmed: number) {
     this.#parts = parts;
     this.#options = options;
-    this.#trimmed = trimmed;
+    this.trimmed = trimmed;
   }
 
   async begin(): Promise<void> {
@@ -100,12 +101,12 @@ export class Retention implements Tap {
       const seq = await this.#trimPoint(size - target);
       // Even with no event to take, there may be notes that have gathered behind the last.
       const notesOnly = first && size > target && seq === ledger.head;
-      if (seq === this.#trimmed && !notesOnly) return;
+      if (seq === this.trimmed && !notesOnly) return;
       // Reopening reads from the mark, so the mark may not lie in what is gone.
       if (mark.seq < seq) mark.set();
       ledger.trim(seq);
       await ledger.acknowledged();
-      this.#trimmed = seq;
+      this.trimmed = seq;
       size = await this.#measure();
     }
   }
@@ -119,7 +120,7 @@ export class Retention implements Tap {
   /** How far to trim: past all that is too old, and far enough to free `excess` bytes. */
   async #trimPoint(excess: number): Promise<number> {
     const oldest = this.#parts.ledger.clock.now() - this.#options.maxAgeMs;
-    let point = this.#trimmed;
+    let point = this.trimmed;
     let [freed, count] = [0, 0];
     const [first] = await this.#parts.journal.headers(point, 1);
     if (!first || (excess <= 0 && first.time >= oldest)) return point;

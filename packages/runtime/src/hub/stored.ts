@@ -1,3 +1,4 @@
+import type { Override, Role } from '@troupe/core';
 import type { Records } from '@troupe/journal';
 import type { AnswerRecord } from './answers.js';
 import type { SubscriptionRecord } from './mail/subscribers.js';
@@ -23,6 +24,7 @@ export class Stored {
   readonly team: TeamRecord | undefined;
   readonly supervisors: Map<string, SupervisorRecord>;
   readonly subscriptions: Map<string, SubscriptionRecord>;
+  readonly roles: Map<string, Override<Role>>;
   readonly agents: Map<string, AgentRecord>;
   readonly timers: TimerRecord[];
   readonly answers: AnswerRecord[];
@@ -35,6 +37,7 @@ export class Stored {
     this.team = this.#parsed<TeamRecord>('team').get('');
     this.supervisors = this.#parsed('supervisor');
     this.subscriptions = this.#parsed('subscription');
+    this.roles = this.#parsed('role');
     this.agents = this.#parsed('agent');
     this.timers = [...this.#parsed<TimerRecord>('timer').values()];
     this.answers = [...this.#parsed<AnswerRecord>('answer').values()];

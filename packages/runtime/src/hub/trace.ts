@@ -1,4 +1,4 @@
-import type { DefinitionAddress } from '@troupe/core';
+import type { DefinitionAddress, Sight } from '@troupe/core';
 import type { Answer, Call, CallKey, Checkpoint, Holder, Output, ResultMark } from '../protocol.js';
 import type { RetentionOptions } from '../team-options.js';
 import type { Ledger, Tap } from './ledger.js';
@@ -35,6 +35,8 @@ export type TraceNote = { agent: string } & (
       spawned: boolean;
       inputJson?: string;
       subscribes: readonly string[];
+      role?: string;
+      sights?: readonly Sight[];
       time: number;
     }
   | {
@@ -51,6 +53,8 @@ export type TraceNote = { agent: string } & (
   /** `run` names the start that made it, since a step that runs again makes its calls again. */
   | { kind: 'call'; run: string; origin: number; holder: Holder; name: string; deed: Deed }
   | { kind: 'answer'; run: string; holder: Holder; name: string; answer: Answer }
+  /** Its role changed at `seq`. In a team with roles, `patterns` is what it may observe from there on. */
+  | { kind: 'role'; seq: number; role: string | null; patterns?: readonly string[] }
   /** The agent left, or lost its state. */
   | { kind: 'end'; cursor: number }
 );
@@ -113,7 +117,15 @@ export class Trace implements Tap {
     const { address, spawned, inputJson, subscribes } = record;
     const time = Date.now();
     this.#based.add(member);
-    this.note({ kind: 'base', agent, cursor, state, resumes, address, spawned, inputJson, subscribes, time });
+    const place = { address, spawned, inputJson, subscribes, role: member.role ?? undefined, sights: mailbox.sights };
+    this.note({ kind: 'base', agent, cursor, state, resumes, ...place, time });
+  }
+
+  /** Drops all the notes so far. Each agent can be replayed again from its next step. */
+  erase(): void {
+    this.#notes = [];
+    this.#based = new WeakSet();
+    this.#ledger.eraseNotes('trace');
   }
 
   /** `after` is the cursor of the checkpoint before. `seqs` has, for each output, the event that it became, if any. */

@@ -11,7 +11,7 @@ export function statusOf({ starts }: Pick<Hub, 'starts'>, member: Member): Agent
 }
 
 export function describeAgent(hub: Hub, member: Member): AgentInfo {
-  const { name, record, mailbox, parent, reason } = member;
+  const { name, record, mailbox, parent, role, reason } = member;
   return {
     name,
     status: statusOf(hub, member),
@@ -19,6 +19,7 @@ export function describeAgent(hub: Hub, member: Member): AgentInfo {
     mailbox: mailbox.depth - record.skips.length,
     thread: hub.starts.of(member)?.link.thread ?? null,
     supervisor: parent.name,
+    role,
     ...(reason !== undefined && { reason }),
   };
 }

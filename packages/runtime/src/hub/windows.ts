@@ -6,6 +6,7 @@ import {
   RUNTIME,
   resultWithout,
   Subscriptions,
+  sees,
   WindowFold,
   type WindowSpec,
   type WindowsSnapshot,
@@ -14,6 +15,7 @@ import type { Journal } from '@troupe/journal';
 import { letterOf } from './envelope.js';
 import type { Gate } from './gate.js';
 import type { Ledger, Tap } from './ledger.js';
+import type { Mailbox } from './mail/mailbox.js';
 import { letterPages } from './mail/pages.js';
 import type { Entry } from './pending.js';
 
@@ -28,6 +30,8 @@ export interface WindowRecord {
 interface Owner {
   name: string;
   fold: WindowFold;
+  /** A window shows its owner only what the owner's role may observe. */
+  mailbox: Pick<Mailbox, 'sights'>;
   /** The `seq` up to which it was folded when it was added. */
   since: number;
   unsaved: boolean;
@@ -49,9 +53,9 @@ export class Windows implements Tap {
   }
 
   /** `stored` is absent for an owner that has had no window before. */
-  add(name: string, spec: WindowSpec, stored?: WindowRecord): void {
+  add(name: string, spec: WindowSpec, mailbox: Owner['mailbox'], stored?: WindowRecord): void {
     const fold = new WindowFold(spec, stored?.snapshot);
-    const owner = { name, fold, since: stored?.seq ?? this.#ledger.head, unsaved: false, closing: false };
+    const owner = { name, fold, mailbox, since: stored?.seq ?? this.#ledger.head, unsaved: false, closing: false };
     this.#owners.set(name, owner);
     this.#interested.add(owner, fold.patterns);
     this.#gate.trace(spec.opensOn);
@@ -128,9 +132,11 @@ export class Windows implements Tap {
     });
   }
 
-  #observers({ seq, type, target }: Header): Owner[] {
+  #observers({ seq, type, source, target }: Header): Owner[] {
     if (type === CLOSED) return [];
-    return this.#interested.of(type).filter(({ name, since }) => seq > since && (target === null || target === name));
+    const reaches = ({ name, mailbox }: Owner) =>
+      target === null ? source === name || sees(mailbox.sights, type, seq) : target === name;
+    return this.#interested.of(type).filter((owner) => seq > owner.since && reaches(owner));
   }
 
   #observe(owner: Owner, letter: Letter, bytes: number): number[] {

@@ -1,3 +1,4 @@
+import { withSight } from '@troupe/core';
 import type { JournalContents, JournalReader } from '@troupe/journal';
 import type { NoteOf, TraceNote } from '../hub/trace.js';
 import { Mail, type Period, sortMail } from './mail.js';
@@ -10,7 +11,9 @@ export interface Life {
   agent: string;
   base: NoteOf<'base'>;
   /** The patterns that it had, from each of these cursors on. */
-  subscriptions: Pick<NoteOf<'base'>, 'cursor' | 'subscribes'>[];
+  subscriptions: Pick<NoteOf<'base'>, 'cursor' | 'subscribes' | 'sights'>[];
+  /** The changes of its role, in order. */
+  roles: NoteOf<'role'>[];
   steps: NoteOf<'steps'>[];
   calls: RecordedCalls;
   /** The last event that it finished. */
@@ -31,9 +34,9 @@ async function* traceOf(journal: JournalReader): AsyncGenerator<[seq: number, no
 }
 
 function periodsOf({ agent, subscriptions, end, mail }: Life): Period[] {
-  return subscriptions.map(({ cursor, subscribes }, index) => {
+  return subscriptions.map(({ cursor, subscribes, sights }, index) => {
     const until = Math.min(subscriptions[index + 1]?.cursor ?? end, end);
-    return { agent, subscribes, after: cursor, until, mail };
+    return { agent, subscribes, sights, after: cursor, until, mail };
   });
 }
 
@@ -62,15 +65,31 @@ export async function readLives(
   }
 
   function takeBase(base: NoteOf<'base'>, storedAt: number): void {
-    const { agent, cursor, subscribes } = base;
+    const { agent, cursor, subscribes, sights } = base;
     if (base.resumes) end(base);
     if (!living.has(agent) && cursor >= trimmed && storedAt >= since) {
       const now = Number(records.get('cursor')?.get(agent) ?? 0);
-      const life = { agent, base, subscriptions: [], steps: [], calls: callsOf(agent), end: now, mail: new Mail() };
+      const life = {
+        agent,
+        base,
+        subscriptions: [],
+        roles: [],
+        steps: [],
+        calls: callsOf(agent),
+        end: now,
+        mail: new Mail(),
+      };
       lives.push(life);
       living.set(agent, life);
     }
-    living.get(agent)?.subscriptions.push({ cursor, subscribes });
+    living.get(agent)?.subscriptions.push({ cursor, subscribes, sights });
+  }
+
+  function takeRole(note: NoteOf<'role'>): void {
+    const life = living.get(note.agent);
+    const last = life?.subscriptions.at(-1);
+    life?.roles.push(note);
+    if (last?.sights && note.patterns) last.sights = withSight(last.sights, note.seq, note.patterns);
   }
 
   for await (const [seq, notes] of traceOf(journal)) {
@@ -80,6 +99,7 @@ export async function readLives(
       else if (note.kind === 'steps') living.get(note.agent)?.steps.push(note);
       else if (note.kind === 'call') callsOf(note.agent).add(note);
       else if (note.kind === 'answer') callsOf(note.agent).answer(note);
+      else if (note.kind === 'role') takeRole(note);
       else end(note);
     }
   }

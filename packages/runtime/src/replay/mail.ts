@@ -1,4 +1,4 @@
-import { Subscriptions, toRuns } from '@troupe/core';
+import { type Sight, Subscriptions, sees, toRuns } from '@troupe/core';
 import type { JournalReader } from '@troupe/journal';
 import { headerPages } from '../hub/mail/pages.js';
 import { Queue } from '../queue.js';
@@ -26,6 +26,7 @@ export class Mail {
 export interface Period {
   agent: string;
   subscribes: readonly string[];
+  sights?: readonly Sight[];
   after: number;
   until: number;
   mail: Mail;
@@ -47,9 +48,11 @@ export async function sortMail(journal: JournalReader, periods: readonly Period[
     const byAgent = new Map<string, Period[]>(current.map(({ agent }) => [agent, []]));
     for (const period of current) byAgent.get(period.agent)?.push(period);
     for (const { seq, count, type, source, target } of toRuns(page, { count: page.length, bytes: Infinity })) {
-      for (const { agent, mail, after, until } of target === null ? subscribed.of(type) : (byAgent.get(target) ?? [])) {
+      for (const { agent, mail, sights, after, until } of target === null
+        ? subscribed.of(type)
+        : (byAgent.get(target) ?? [])) {
         const [first, last] = [Math.max(seq, after + 1), Math.min(seq + count - 1, until)];
-        if (first <= last && (target !== null || source !== agent)) mail.add(first, last);
+        if (first <= last && (target !== null || (source !== agent && sees(sights, type, seq)))) mail.add(first, last);
       }
     }
     for (const period of current) if (period.until <= pageEnd) subscribed.remove(period, period.subscribes);

@@ -50,7 +50,12 @@ export class Playback {
     const { agent: name, base, steps, end } = this.#life;
     const { state, cursor, time: replayTime } = base;
     const plain = { name, state, cursor, replayTime, stepTimeoutMs: Infinity, skips: [], newest: [] };
-    this.#seat = await this.#stage.begin({ ...plain, ...code, careful: [0, Infinity] });
+    this.#seat = await this.#stage.begin({
+      ...plain,
+      ...code,
+      grant: { role: base.role ?? null },
+      careful: [0, Infinity],
+    });
     const [first] = steps;
     const startNote = state === undefined && first && first.cursor <= cursor && !first.result ? first : undefined;
     if (state === undefined) {
@@ -81,7 +86,13 @@ export class Playback {
 
   async #giveMail(until: number, deeds?: Map<number, Deed[]>, skipped?: ReadonlySet<number>): Promise<void> {
     const { link, start } = this.#seat;
-    const { mail } = this.#life;
+    const { mail, roles } = this.#life;
+    for (let change = roles[0]; change && change.seq < until; change = roles[0]) {
+      await this.#giveMail(change.seq, deeds, skipped);
+      const { role } = change;
+      link.call((host) => host.setRole(start, role));
+      roles.shift();
+    }
     for (let page = mail.take(until, LETTERS_PER_READ); page.length > 0; page = mail.take(until, LETTERS_PER_READ)) {
       const bodies = await this.#journal.bodies(page);
       const given = page.filter((seq) => !skipped?.has(seq));

@@ -1,4 +1,4 @@
-import { matchesAny } from '@troupe/core';
+import { matchesAny, type Sight } from '@troupe/core';
 import type { Parcel } from './parcel.js';
 
 /** How much of a mailbox its reader holds in memory. The rest waits in the journal. */
@@ -25,6 +25,8 @@ const NONE: readonly string[] = [];
 export class Mailbox {
   readonly name: string | undefined;
   readonly patterns: readonly string[];
+  /** What its agent's role lets it observe. Absent if that is everything. */
+  sights: readonly Sight[] | undefined;
   /** Everything up to here is handled, or was not meant for it. */
   cursor: number;
   /** The events past the cursor. */

@@ -1,4 +1,4 @@
-import { type Header, isRuntimeType, type Run, Subscriptions, toRuns } from '@troupe/core';
+import { type Header, isRuntimeType, type Run, Subscriptions, sees, toRuns } from '@troupe/core';
 import type { SizedHeader } from '@troupe/journal';
 import type { Tap } from '../ledger.js';
 import type { Entry } from '../pending.js';
@@ -55,9 +55,11 @@ export class Router implements Tap {
   }
 
   /** Calls `visit` with each mailbox that the event is meant for. */
-  receivers({ type, source, target }: Header, visit: (mailbox: Mailbox) => void): void {
+  receivers({ seq, type, source, target }: Header, visit: (mailbox: Mailbox) => void): void {
     if (target === null) {
-      for (const mailbox of this.#subscriptions.of(type)) if (mailbox.name !== source) visit(mailbox);
+      for (const mailbox of this.#subscriptions.of(type)) {
+        if (mailbox.name !== source && sees(mailbox.sights, type, seq)) visit(mailbox);
+      }
       return;
     }
     const addressee = this.#named.get(target);

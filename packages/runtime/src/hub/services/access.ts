@@ -1,28 +1,30 @@
-import { type HubAccess, RUNTIME, type Teammate } from '@troupe/core';
+import { type Cause, type HubAccess, RUNTIME, type Teammate, takes } from '@troupe/core';
+import { loadDefinition } from '../../modules.js';
 import type { Hub } from '../hub.js';
+import type { Entry } from '../pending.js';
 import type { Stored } from '../stored.js';
 import { familyOf } from '../tree/member.js';
 import { statusOf } from '../views.js';
+import { dismiss, recruit } from './crews.js';
+import { openHistory } from './history.js';
 import { openShelves, openTable } from './storage.js';
 
 function describe(hub: Hub, name: string): Teammate | undefined {
   const member = hub.roster.members.get(name);
   if (!member) return undefined;
-  const above: string[] = [];
-  for (let branch = member.parent; branch !== hub.roster.root; ) {
-    above.push(branch.name);
-    // The branch that holds an agent's spawns has no parent of its own.
-    branch = branch.parent ?? hub.roster.members.get(branch.name)?.parent ?? hub.roster.root;
-  }
-  const { definition, standing, record } = member;
+  const { definition, standing, record, role } = member;
+  const above = hub.roster.above(member);
   const active = standing === 'active';
-  return { name, status: statusOf(hub, member), active, definition, inputJson: record.inputJson, above };
+  return { name, status: statusOf(hub, member), role, active, definition, inputJson: record.inputJson, above };
 }
 
 /** The hub, as services see it. */
 export function accessTo(hub: Hub, stored: Stored): HubAccess {
   const { ledger, journal, gate, roster, asks, post, deadLetters, services, limits, log, background } = hub;
+  const asCause = ({ seq, type }: Entry, cause?: Cause): Cause => ({ seq, type, trail: gate.trailAfter(cause) });
   return {
+    roles: hub.roles,
+    history: openHistory(hub),
     clock: ledger.clock,
     limits,
     log,
@@ -30,7 +32,14 @@ export function accessTo(hub: Hub, stored: Stored): HubAccess {
     shelves: openShelves(ledger, journal),
     table: (kind) => openTable(ledger, kind, stored.ofService(kind)),
     settled: () => ledger.settled(),
-    announce: (type, data, cause) => gate.announce(type, data, cause).seq,
+    announce: (type, data, cause) => asCause(gate.announce(type, data, cause), cause),
+    record: (type, data, cause) => asCause(gate.record(type, data, cause), cause),
+    mail(to, type, data, cause) {
+      const member = roster.members.get(to);
+      if (!member?.definition || member.leaving || !takes(member.definition, type)) return undefined;
+      return gate.enter({ type, json: JSON.stringify(data), source: RUNTIME, to }, cause).seq;
+    },
+    extendChain: (caller, command) => post.extendChain(caller, command),
     wake(to, type, data, standsFor) {
       const json = JSON.stringify(data);
       gate.enter({ type, json, source: RUNTIME, to, cause: standsFor.event.seq, trail: { standsFor } });
@@ -44,6 +53,9 @@ export function accessTo(hub: Hub, stored: Stored): HubAccess {
         const brood = roster.members.get(name)?.brood;
         return brood ? familyOf(brood).length : 0;
       },
+      load: loadDefinition,
+      recruit: (caller, recruits) => recruit(hub, caller, recruits),
+      dismiss: (names, reason) => dismiss(hub, names, reason),
     },
     supervisors: roster.supervisors,
     asks: {

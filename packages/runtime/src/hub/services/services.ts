@@ -16,12 +16,14 @@ export class Services implements Tap {
   readonly #all: Service[] = [];
   readonly #commands = new Map<string, Command>();
   readonly #heeded = new Set<string>();
+  readonly #kept = new Set<string>();
   #unheard: Entry[] = [];
 
   add(service: Service): void {
     this.#all.push(service);
     for (const [name, command] of Object.entries(service.commands)) this.#commands.set(name, command);
     for (const type of Object.keys(service.listeners ?? {})) this.#heeded.add(type);
+    for (const type of service.keeps ?? []) this.#kept.add(type);
   }
 
   run(name: string, data: unknown, caller: Caller): Untyped {
@@ -39,6 +41,10 @@ export class Services implements Tap {
 
   calls(operate: Operate): object {
     return Object.assign({}, ...this.#all.map((service) => service.calls?.(operate)));
+  }
+
+  keeps({ type }: Pick<Entry, 'type'>): boolean {
+    return this.#kept.has(type);
   }
 
   numbered(entry: Entry): void {
@@ -59,8 +65,8 @@ export class Services implements Tap {
     for (const service of this.#all) service.begin?.();
   }
 
-  checkSpawn(agent: string): void {
-    for (const service of this.#all) service.checkSpawn?.(agent);
+  checkSpawn(agent: string, count: number): void {
+    for (const service of this.#all) service.checkSpawn?.(agent, count);
   }
 
   checkAsk(agent: string, ask: Omit<OpenAsk, 'replyTo'>): void {

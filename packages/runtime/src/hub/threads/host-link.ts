@@ -32,6 +32,7 @@ export class HostLink {
   load = 0;
   ended = false;
   readonly parcel: Parcel;
+  readonly env: HostSettings['env'];
   readonly #memory = new Float64Array(new SharedArrayBuffer(Object.keys(Slot).length * Float64Array.BYTES_PER_ELEMENT));
   readonly #port: MessagePort;
   readonly #listener: LinkListener;
@@ -44,6 +45,7 @@ export class HostLink {
     const { port1, port2 } = new MessageChannel();
     this.#port = port1.on('message', (message) => this.#receive(message));
     this.#listener = listener;
+    this.env = settings.env;
     this.parcel = router.parcel((delivery) => this.post(delivery));
     const { data, transfer = [] } = harness?.connect() ?? {};
     const adapter = harness && { module: harness.module, data };

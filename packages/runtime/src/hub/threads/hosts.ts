@@ -1,5 +1,6 @@
 import { chooseThread } from '@troupe/core';
 import type { Router } from '../mail/router.js';
+import type { Roles } from '../roles/roles.js';
 import type { Member } from '../tree/member.js';
 import { HostLink, type LinkListener, type LinkSettings } from './host-link.js';
 import { createPool } from './pool.js';
@@ -11,21 +12,26 @@ export interface HostsSettings extends LinkSettings {
 }
 
 /** Agents that are kept off the shared threads, and run together on one of their own. */
-interface Ward {
-  link?: HostLink;
-}
+type Ward = HostLink[];
+
+type Env = readonly string[] | undefined;
+
+/** A thread has one environment, so only agents that are allowed the same one can share it. */
+const suits = (link: HostLink, env: Env): boolean => !link.ended && link.env?.join() === env?.join();
 
 /** The threads, and which agent sits on which. An agent keeps its seat through a restart. */
 export class Hosts {
   readonly #settings: HostsSettings;
   readonly #router: Router;
+  readonly #roles: Roles;
   readonly #listener: LinkListener;
   readonly #pool = createPool();
   readonly #seats = new Map<Member, HostLink>();
   readonly #wards = new WeakMap<Member, Ward>();
   #shared: HostLink[] = [];
 
-  constructor(settings: HostsSettings, router: Router, listener: LinkListener) {
+  constructor(settings: HostsSettings, { router, roles }: { router: Router; roles: Roles }, listener: LinkListener) {
+    this.#roles = roles;
     this.#settings = settings;
     this.#router = router;
     this.#listener = listener;
@@ -34,10 +40,12 @@ export class Hosts {
   /** The agent's thread, which is started if need be. */
   seat(member: Member): HostLink {
     let link = this.#seats.get(member);
-    if (link && !link.ended) return link;
-    if (member.options.thread === 'own' && !this.#wards.has(member)) this.#wards.set(member, {});
+    const env = this.#roles.envOf(member);
+    if (link && suits(link, env)) return link;
+    this.vacate(member);
+    if (member.options.thread === 'own' && !this.#wards.has(member)) this.#wards.set(member, []);
     const ward = this.#wards.get(member);
-    link = ward ? this.#wardThread(ward) : this.#sharedThread();
+    link = ward ? this.#wardThread(ward, env) : this.#sharedThread(env);
     link.load++;
     this.#seats.set(member, link);
     return link;
@@ -52,7 +60,7 @@ export class Hosts {
 
   /** From their next start, these agents run on a new thread that has no others. */
   isolate(members: readonly Member[]): void {
-    const ward = {};
+    const ward: Ward = [];
     for (const member of members) {
       this.vacate(member);
       this.#wards.set(member, ward);
@@ -64,24 +72,27 @@ export class Hosts {
     await this.#pool.destroy();
   }
 
-  #wardThread(ward: Ward): HostLink {
-    if (!ward.link || ward.link.ended) ward.link = this.#newThread();
-    return ward.link;
+  #wardThread(ward: Ward, env: Env): HostLink {
+    const link = ward.find((each) => suits(each, env)) ?? this.#newThread(env);
+    ward.splice(0, ward.length, link, ...ward.filter((each) => each !== link && !each.ended));
+    return link;
   }
 
-  #sharedThread(): HostLink {
+  #sharedThread(env: Env): HostLink {
     this.#shared = this.#shared.filter(({ ended }) => !ended);
-    let link = chooseThread(this.#shared, this.#settings.threads);
+    const suitable = this.#shared.filter((link) => suits(link, env));
+    let link = chooseThread(suitable, this.#settings.threads - (this.#shared.length - suitable.length));
     if (!link) {
-      link = this.#newThread();
+      link = this.#newThread(env);
       this.#shared.push(link);
     }
     return link;
   }
 
-  #newThread(): HostLink {
+  #newThread(env: Env): HostLink {
     const { limits, logLevel, team, probation, harness, blockedAfterMs } = this.#settings;
-    const link = new HostLink(this.#pool, { limits, logLevel, team, probation, harness }, this.#router, this.#listener);
+    const settings = { limits, logLevel, team, probation, harness, env };
+    const link = new HostLink(this.#pool, settings, this.#router, this.#listener);
     watch(link, blockedAfterMs);
     return link;
   }

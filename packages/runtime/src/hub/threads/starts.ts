@@ -2,6 +2,7 @@ import { TroupeError, toErrorData } from '@troupe/core';
 import { within } from '../../alarm.js';
 import { type Deferred, deferred } from '../../deferred.js';
 import type { CatchUp } from '../mail/catch-up.js';
+import type { Roles } from '../roles/roles.js';
 import type { Member } from '../tree/member.js';
 import type { HostLink } from './host-link.js';
 import type { Hosts } from './hosts.js';
@@ -38,12 +39,14 @@ export interface Start {
 export class Starts {
   readonly #hosts: Hosts;
   readonly #catchUp: CatchUp;
+  readonly #roles: Roles;
   readonly #byNumber = new Map<number, Start>();
   readonly #byMember = new Map<Member, Start>();
   readonly #endings = new Map<Member, Promise<void>>();
   #lastNumber = 0;
 
-  constructor(hosts: Hosts, catchUp: CatchUp) {
+  constructor(hosts: Hosts, catchUp: CatchUp, roles: Roles) {
+    this.#roles = roles;
     this.#hosts = hosts;
     this.#catchUp = catchUp;
   }
@@ -103,6 +106,7 @@ export class Starts {
       // These do not go back to a checkpoint after a crash, so a finished step that shared one would be lost.
       careful: options.fresh || options.restart === 'temporary' ? EVERY_STEP : member.careful,
       skips: record.skips,
+      grant: this.#roles.grantOf(member),
       newest: [...(mailbox.newest ?? [])],
     };
     link.call((host) => host.start(order));

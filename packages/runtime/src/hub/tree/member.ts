@@ -2,9 +2,13 @@ import {
   type AgentDefinition,
   type Budget,
   type DefinitionAddress,
+  inForce,
+  type Override,
   type Policy,
+  type ResolvedRunOptions,
   type RunOptions,
   resolveRunOptions,
+  type Sight,
 } from '@troupe/core';
 import type { Careful } from '../../protocol.js';
 import type { AnswerRecord } from '../answers.js';
@@ -23,6 +27,10 @@ export interface AgentRecord {
   inputJson?: string;
   options: RunOptions;
   subscribes: readonly string[];
+  /** What `setRole` has given it. */
+  role?: Override<string | null>;
+  /** What its earlier roles let it observe, as far back as its mail may reach. */
+  sights?: Sight[];
   /** The supervisor or agent above it. Absent under the root. */
   under?: string;
   /** Whether it joined while the team ran, and so is not in the team's definition. */
@@ -82,7 +90,7 @@ export class Member {
   readonly record: AgentRecord;
   /** Absent if its code can no longer be found. */
   readonly definition: AgentDefinition | undefined;
-  readonly options: Required<RunOptions>;
+  readonly options: ResolvedRunOptions;
   readonly parent: Branch;
   readonly mailbox: Mailbox;
   /** Those that it has spawned. */
@@ -109,6 +117,10 @@ export class Member {
 
   get standing(): Standing {
     return this.#absence && !this.leaving ? 'failed' : this.record.standing;
+  }
+
+  get role(): string | null {
+    return inForce(this.record.role, this.options.role);
   }
 
   get reason(): string | undefined {

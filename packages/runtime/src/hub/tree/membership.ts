@@ -1,4 +1,4 @@
-import { type AgentDefinition, type Header, RUNTIME, type RunOptions, TroupeError } from '@troupe/core';
+import { type AgentDefinition, type Cause, type Header, RUNTIME, type RunOptions, TroupeError } from '@troupe/core';
 import type { Journal } from '@troupe/journal';
 import type { AnswerRecord, Answers } from '../answers.js';
 import type { Asks } from '../asks.js';
@@ -7,6 +7,7 @@ import type { Gate } from '../gate.js';
 import type { Ledger } from '../ledger.js';
 import { letterPages } from '../mail/pages.js';
 import type { Router } from '../mail/router.js';
+import type { Roles } from '../roles/roles.js';
 import type { Services } from '../services/services.js';
 import type { Hosts } from '../threads/hosts.js';
 import type { Starts } from '../threads/starts.js';
@@ -25,6 +26,9 @@ export interface Newcomer {
   options: RunOptions;
   parent: Branch;
   spawned: boolean;
+  /** Who spawned it. */
+  by?: string;
+  cause?: Cause;
 }
 
 interface Parts {
@@ -33,6 +37,7 @@ interface Parts {
   gate: Gate;
   router: Router;
   roster: Roster;
+  roles: Roles;
   asks: Asks;
   answers: Answers;
   deadLetters: DeadLetters;
@@ -57,8 +62,9 @@ export class Membership {
    * With `former`, a retired agent comes back with what it had. */
   join(newcomer: Newcomer, former?: AgentRecord): Member {
     const { ledger, gate, roster, timers, answers } = this.#parts;
-    const { name, definition, parent } = newcomer;
-    gate.announce('troupe.agent.joined', { agent: name, supervisor: parent.name });
+    const { name, definition, parent, options, by = RUNTIME } = newcomer;
+    const role = options.role ?? definition.role;
+    gate.announce('troupe.agent.joined', { agent: name, supervisor: parent.name, role, by }, newcomer.cause);
     const history = {
       joined: ledger.head,
       born: former?.born ?? ledger.head,
@@ -86,10 +92,12 @@ export class Membership {
   }
 
   enrol(member: Member, window?: WindowRecord): void {
-    const { roster, router, windows } = this.#parts;
+    const { roster, roles, router, windows } = this.#parts;
+    const { name, mailbox, record, definition } = member;
     roster.add(member);
-    router.add(member.mailbox);
-    if (member.definition?.window) windows.add(member.name, member.definition.window, window);
+    if (roles.declared) mailbox.sights = record.sights?.concat(roles.sightsOf(member)) ?? roles.sightsOf(member);
+    router.add(mailbox);
+    if (definition?.window) windows.add(name, definition.window, mailbox, window);
   }
 
   /** Forgets the agent's state and what hung on it, so that its next start is as a new agent's. Its mail stays. */

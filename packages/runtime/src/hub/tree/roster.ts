@@ -54,6 +54,17 @@ export class Roster {
     throw unknownName(name, this.#names(true), 'agent or supervisor');
   }
 
+  /** The names of the supervisors and agents above it, the nearest first, without the root. */
+  above(member: Member): string[] {
+    const names: string[] = [];
+    for (let branch = member.parent; branch !== this.root; ) {
+      names.push(branch.name);
+      // The branch that holds an agent's spawns has no parent of its own.
+      branch = branch.parent ?? this.members.get(branch.name)?.parent ?? this.root;
+    }
+    return names;
+  }
+
   /** The supervisor of what is put under a node. */
   below(node: TreeNode): Branch {
     if (node instanceof Branch) return node;

@@ -1,5 +1,6 @@
 import {
   type AgentDefinition,
+  type Cause,
   conform,
   type ErrorData,
   fromErrorData,
@@ -9,8 +10,9 @@ import {
 } from '@troupe/core';
 import { deferred } from '../../deferred.js';
 import type { Ledger } from '../ledger.js';
+import type { Vault } from '../roles/vault.js';
 import type { Launcher } from './launcher.js';
-import { Member } from './member.js';
+import { Member, type TreeNode } from './member.js';
 import type { Membership } from './membership.js';
 import type { Roster } from './roster.js';
 
@@ -18,6 +20,8 @@ export interface SpawnRequest {
   definition: AgentDefinition;
   options: Omit<SpawnOptions, 'input'>;
   inputJson?: string;
+  by: string;
+  cause?: Cause;
 }
 
 interface Parts {
@@ -25,6 +29,7 @@ interface Parts {
   roster: Roster;
   membership: Membership;
   launcher: Launcher;
+  vault: Vault;
   limits: Limits;
 }
 
@@ -44,28 +49,27 @@ export class Spawns {
     this.#parts = parts;
   }
 
-  /** Throws at once if the spawn is refused. Otherwise the agent has joined, and `started` tells how it goes on. */
-  begin({ definition, options: given, inputJson }: SpawnRequest): Member {
-    const { roster, membership } = this.#parts;
-    const { name = this.#freeName(definition.name), under, ...options } = given;
+  /** Throws if the spawn would be refused, once `ahead` others have joined. Returns the node above it. */
+  check({ definition, options, inputJson }: SpawnRequest, name: string, ahead = 0): TreeNode {
+    const { roster, vault } = this.#parts;
     if (roster.has(name)) {
       throw new TroupeError('NAME_TAKEN', `The name "${name}" is taken. Give the spawn another, or none.`);
     }
-    this.checkRoom(name, (options.thread ?? definition.thread) === 'own');
+    this.checkRoom(name, (options.thread ?? definition.thread) === 'own', ahead);
     checkInput(definition, name, inputJson);
-    const above = under === undefined ? roster.root : roster.node(under);
-    if (above instanceof Member && !above.supervised) {
-      const message = `"${name}" cannot be put under "${above.name}", which is ${above.standing}.`;
-      throw new TroupeError('AGENT_UNAVAILABLE', message);
-    }
-    const member = membership.join({
-      name,
-      definition,
-      inputJson,
-      options,
-      parent: roster.below(above),
-      spawned: true,
-    });
+    vault.checkInput(name, inputJson);
+    const above = options.under === undefined ? roster.root : roster.node(options.under);
+    if (!(above instanceof Member) || above.supervised) return above;
+    const message = `"${name}" cannot be put under "${above.name}", which is ${above.standing}.`;
+    throw new TroupeError('AGENT_UNAVAILABLE', message);
+  }
+
+  /** Throws at once if the spawn is refused. Otherwise the agent has joined, and `started` tells how it goes on. */
+  begin(request: SpawnRequest): Member {
+    const { roster, membership } = this.#parts;
+    const { name = this.#freeName(request.definition.name), under, ...options } = request.options;
+    const parent = roster.below(this.check(request, name));
+    const member = membership.join({ ...request, name, options, parent, spawned: true });
     const started = deferred();
     this.#arrivals.set(member, { started: started.promise });
     this.#start(member).then(started.resolve, started.reject);
@@ -86,10 +90,10 @@ export class Spawns {
   }
 
   /** Throws if the team has no room for one more agent. */
-  checkRoom(name: string, ownThread: boolean): void {
+  checkRoom(name: string, ownThread: boolean, ahead = 0): void {
     const { roster, limits } = this.#parts;
-    const limit = ownThread && roster.ownThreads >= limits.ownThreads ? 'ownThreads' : 'agents';
-    if (limit === 'agents' && roster.members.size < limits.agents) return;
+    const limit = ownThread && roster.ownThreads + ahead >= limits.ownThreads ? 'ownThreads' : 'agents';
+    if (limit === 'agents' && roster.members.size + ahead < limits.agents) return;
     const message = `"${name}" cannot join: the team is at limits.${limit} (${limits[limit]}).`;
     throw new TroupeError('LIMIT_EXCEEDED', `${message} Remove some agents, or raise the limit.`);
   }

@@ -10,5 +10,5 @@ const stamp = (coded: unknown): string => JSON.stringify(coded ?? null);
 export const overriding = <Value>(coded: unknown, value: Value): Override<Value> => ({ value, over: stamp(coded) });
 
 export function inForce<Value>(override: Override<Value> | undefined, coded: Value): Value {
-  return override?.over === stamp(coded) ? override.value : coded;
+  return override && override.over === stamp(coded) ? override.value : coded;
 }

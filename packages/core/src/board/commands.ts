@@ -1,0 +1,167 @@
+// What each of the board's commands takes, and what a role needs for it. Claude agents' tools are made from these too.
+import * as z from 'zod';
+import { memberOptionsShape, nameSchema } from '../member-options.js';
+import type { Role } from '../role.js';
+
+const MAX_TEXT_CHARS = 100_000;
+
+const text = z.string().min(1).max(MAX_TEXT_CHARS);
+const id = nameSchema;
+const ids = z.array(id);
+const version = z.int().positive().optional();
+const nothing = z.strictObject({});
+const one = z.strictObject({ id });
+
+const review = z
+  .union([
+    z.boolean(),
+    z.strictObject({
+      role: nameSchema.optional().describe('The role that may review it.'),
+      maxRounds: z.int().positive().max(100).optional().describe('At this many rejections a person decides.'),
+      escalateTo: nameSchema.optional(),
+    }),
+  ])
+  .optional()
+  .describe('Whether someone else must review it before it is done.');
+
+const task = z.strictObject({
+  id,
+  title: text.max(1000),
+  description: text.optional(),
+  dependsOn: ids.optional().describe('The ids of the tasks that must be done first.'),
+  role: nameSchema.optional().describe('The role that may take it.'),
+  owner: nameSchema.optional().describe('The teammate to assign it to.'),
+  review,
+  subTeam: id.optional(),
+  stuckAfterMs: z.number().positive().optional(),
+});
+
+const objective = z.strictObject({
+  goal: text,
+  constraints: z.array(text).optional(),
+  doneWhen: text.optional().describe('The definition of done.'),
+});
+
+const read = z.strictObject({ name: id, version });
+
+const write = z.strictObject({
+  name: id,
+  content: z.unknown().refine((content) => content !== undefined, 'expected some JSON'),
+  version: z.int().nonnegative().optional().describe('The version that you read. Leave it out for a new one.'),
+  task: id.optional().describe('Your task that this is for.'),
+  instruction: text.optional().describe('What you were asked to do, if the task does not say.'),
+  sources: z
+    .array(z.union([text, z.strictObject({ artifact: id, version }), z.strictObject({ note: id, version })]))
+    .max(1000)
+    .optional()
+    .describe('What it was made from: artifacts, notes, or the names of outside sources.'),
+});
+
+const member = z.strictObject({ ...memberOptionsShape, agent: z.strictObject({ url: z.string(), name: z.string() }) });
+
+type Need = { reads: NonNullable<Role['reads']>[number] } | { changes: NonNullable<Role['changes']>[number] };
+
+const command = <Input extends z.ZodObject>(input: Input, needs?: Need) => ({ input, needs });
+
+/** One with no `needs` has a rule of its own, or is open to all. */
+export const BOARD_COMMANDS = {
+  status: command(nothing),
+  agents: command(z.strictObject({ role: z.string().optional(), capability: z.string().optional() })),
+
+  setObjective: command(objective, { changes: 'objective' }),
+  completeObjective: command(z.strictObject({ subTeam: id.optional(), summary: text.optional() })),
+  openSubTeam: command(objective.extend({ id, members: z.array(member).min(1), tasks: z.array(task).optional() }), {
+    changes: 'plan',
+  }),
+
+  addTask: command(task, { changes: 'plan' }),
+  revisePlan: command(
+    z.strictObject({
+      add: z.array(task).optional(),
+      change: z
+        .array(
+          task
+            .pick({ id: true, dependsOn: true, review: true })
+            .extend({ title: task.shape.title.optional(), description: text.nullish(), role: nameSchema.nullish() }),
+        )
+        .optional(),
+      cancel: ids.optional(),
+    }),
+    { changes: 'plan' },
+  ),
+  task: command(one, { reads: 'tasks' }),
+  tasks: command(
+    z.strictObject({
+      status: z.enum(['waiting', 'ready', 'claimed', 'blocked', 'review', 'done', 'cancelled']).optional(),
+      owner: z.string().optional(),
+    }),
+    { reads: 'tasks' },
+  ),
+  claim: command(one, { changes: 'work' }),
+  assign: command(one.extend({ to: nameSchema, context: z.unknown().optional() }), { changes: 'assignments' }),
+  handOff: command(
+    one.extend({
+      to: nameSchema,
+      context: z.unknown().refine((context) => context !== undefined, 'say what the next owner should know'),
+    }),
+    { changes: 'work' },
+  ),
+  release: command(one.extend({ reason: text.optional() })),
+  block: command(one.extend({ reason: text })),
+  unblock: command(one),
+  complete: command(one.extend({ result: z.unknown().optional() }), { changes: 'work' }),
+  review: command(
+    one.extend({ verdict: z.enum(['approve', 'reject']), findings: z.array(text).optional(), round: version }),
+    { changes: 'reviews' },
+  ),
+
+  requestDecision: command(
+    z.strictObject({
+      id: id.optional(),
+      question: text,
+      options: z.array(text).min(1).optional(),
+      owner: nameSchema.optional().describe("The person who decides. The default is the team's."),
+      holds: ids.optional().describe('The ids of the tasks that must wait for the answer.'),
+      details: z.unknown().optional(),
+    }),
+    { changes: 'decisions' },
+  ),
+  withdrawDecision: command(one),
+  decide: command(one.extend({ choice: text, by: nameSchema, note: z.string().max(MAX_TEXT_CHARS).optional() })),
+  decisions: command(
+    z.strictObject({ status: z.enum(['open', 'made', 'withdrawn']).optional(), owner: z.string().optional() }),
+    { reads: 'decisions' },
+  ),
+
+  writeArtifact: command(write, { changes: 'artifacts' }),
+  readArtifact: command(read, { reads: 'artifacts' }),
+  artifacts: command(nothing, { reads: 'artifacts' }),
+  provenance: command(read, { reads: 'artifacts' }),
+  writeNote: command(write, { changes: 'notes' }),
+  readNote: command(read, { reads: 'notes' }),
+  notes: command(nothing, { reads: 'notes' }),
+
+  audit: command(
+    z.strictObject({
+      after: z.int().nonnegative().default(0),
+      limit: z.int().positive().default(1000),
+      kind: z.enum(['delegation', 'work', 'tool', 'denial', 'control', 'decision']).optional(),
+      by: z.string().optional(),
+    }),
+    { reads: 'audit' },
+  ),
+  verifyAudit: command(z.strictObject({ anchor: z.string().optional() }), { reads: 'audit' }),
+  why: command(
+    z
+      .strictObject({ seq: version, artifact: id.optional(), version, decision: id.optional() })
+      .refine(
+        ({ seq, artifact, decision }) => [seq, artifact, decision].filter((given) => given !== undefined).length === 1,
+        "give an event's seq, { artifact } or { decision }",
+      ),
+    { reads: 'audit' },
+  ),
+};
+
+export type BoardCommand = keyof typeof BOARD_COMMANDS;
+
+export type InputOf<Name extends BoardCommand> = z.output<(typeof BOARD_COMMANDS)[Name]['input']>;

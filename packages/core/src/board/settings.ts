@@ -1,0 +1,31 @@
+import * as z from 'zod';
+import type { Untyped } from '../event.js';
+import { nameSchema } from '../member-options.js';
+import type { Decision } from './decision.js';
+
+/** How a team's board behaves. */
+export interface WorkspaceSettings {
+  /** The person who gets escalations, and the decisions that name nobody. The default is `operator`. */
+  escalateTo?: string;
+  /**
+   * Tells a person of a decision: when it is requested, and again when it is `overdue`. If it throws, or the process
+   * ends first, it is called again for as long as the decision is open.
+   */
+  notify?(decision: Decision): unknown;
+  /** How long a task may keep one status before `troupe.task.stuck`. The default is an hour. */
+  stuckAfterMs?: number;
+  /** How long a decision may stay open before `troupe.decision.overdue`. The default is four hours. */
+  overdueAfterMs?: number;
+  /** Replaces the code of conduct that Claude agents are given with the board. */
+  conduct?: string;
+}
+
+const span = z.number().positive().or(z.literal(Number.POSITIVE_INFINITY)).optional();
+
+export const workspaceSettingsSchema = z.strictObject({
+  escalateTo: nameSchema.optional(),
+  notify: z.custom<Untyped>((value) => typeof value === 'function', 'expected a function').optional(),
+  stuckAfterMs: span,
+  overdueAfterMs: span,
+  conduct: z.string().optional(),
+});

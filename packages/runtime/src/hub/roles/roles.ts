@@ -1,0 +1,166 @@
+import {
+  actOf,
+  type Caller,
+  denial,
+  excessOf,
+  inForce,
+  NO_MAILBOX,
+  NO_ROLE,
+  OUTSIDE,
+  type Override,
+  overriding,
+  type Permission,
+  permits,
+  type Role,
+  type RoleAccess,
+  RUNTIME,
+  type RuntimeEvents,
+  type Sight,
+  sightOf,
+  TroupeError,
+  takes,
+  unknownRole,
+  unsetSecret,
+} from '@troupe/core';
+import type { Grant } from '../../protocol.js';
+import type { Gate } from '../gate.js';
+import type { Ledger } from '../ledger.js';
+import type { Member } from '../tree/member.js';
+import type { Roster } from '../tree/roster.js';
+import type { Vault } from './vault.js';
+
+const DENIED = 'troupe.denied';
+const NOTHING: Role = {};
+
+interface Parts {
+  ledger: Ledger;
+  gate: Gate;
+  roster: Roster;
+  vault: Vault;
+}
+
+/** The team's roles as they stand, and the checks of what agents do against them. */
+export class Roles implements RoleAccess {
+  readonly declared: boolean;
+  readonly #parts: Parts;
+  readonly #coded: ReadonlyMap<string, Role>;
+  readonly #current: Map<string, Role>;
+  readonly #sights = new WeakMap<Role, readonly Sight[]>();
+
+  constructor(parts: Parts, coded: Readonly<Record<string, Role>> | undefined) {
+    this.#parts = parts;
+    this.declared = coded !== undefined;
+    this.#coded = new Map(Object.entries(coded ?? {}));
+    this.#current = new Map(this.#coded);
+  }
+
+  restore(overrides: ReadonlyMap<string, Override<Role>>): void {
+    for (const [name, override] of this.declared ? overrides : []) {
+      const role = inForce(override, this.#coded.get(name));
+      if (role === override.value) this.#current.set(name, override.value);
+      else this.#parts.ledger.write('role', name, null);
+    }
+    this.#parts.vault.learn([...this.#current.values()].flatMap(({ secrets = [] }) => secrets));
+  }
+
+  all(): Record<string, Role> {
+    return Object.fromEntries(this.#current);
+  }
+
+  /** With `null`, the role is again what the code says, or is gone if the code has no such role. */
+  define(name: string, role: Role | null): void {
+    const coded = this.#coded.get(name);
+    const next = role ?? coded;
+    this.#parts.vault.learn(next?.secrets ?? []);
+    if (next) this.#current.set(name, next);
+    else this.#current.delete(name);
+    this.#parts.ledger.write('role', name, role && JSON.stringify(overriding(coded, role)));
+  }
+
+  checkName(role: string): void {
+    if (this.declared && !this.#current.has(role)) throw unknownRole(role, this.#current.keys());
+  }
+
+  of(agent: string): Role | undefined {
+    return this.#current.get(this.#nameOf(agent) ?? NO_ROLE);
+  }
+
+  allows(agent: string, permission: Permission, item: string): boolean {
+    return !this.declared || agent === OUTSIDE || permits(this.of(agent) ?? NOTHING, permission, item);
+  }
+
+  require(caller: Caller, permission: Permission, item: string): void {
+    if (this.allows(caller.name, permission, item)) return;
+    throw this.deny(caller, denial(caller.name, this.#nameOf(caller.name), permission, item));
+  }
+
+  deny({ name: agent, cause }: Caller, reason: string): TroupeError {
+    const { gate, roster } = this.#parts;
+    const definition = roster.members.get(agent)?.definition;
+    // An agent that answers each denial with another would never stop.
+    const told = definition && takes(definition, DENIED) && cause?.type !== DENIED;
+    const data: RuntimeEvents[typeof DENIED] = { agent, role: this.#nameOf(agent), reason };
+    const address = told ? { to: agent } : { target: NO_MAILBOX };
+    gate.enter({ type: DENIED, json: JSON.stringify(data), source: RUNTIME, ...address }, cause);
+    return new TroupeError('DENIED', reason);
+  }
+
+  secret(caller: Caller, name: string): string {
+    this.require(caller, 'secrets', name);
+    const value = this.#parts.vault.read([name])[name];
+    if (value === undefined) throw unsetSecret(caller.name, name);
+    return value;
+  }
+
+  /** Throws unless the caller may publish the event, or send it to `receiver`. */
+  checkMessage(caller: Caller, type: string, json: string, receiver: Member | undefined): void {
+    if (!this.declared || receiver?.name === caller.name) return;
+    const redirects = type === 'message' && JSON.parse(json)?.interrupt === true;
+    if (!receiver) this.require(caller, 'publishes', type);
+    if (redirects) this.require(caller, 'redirects', receiver ? (receiver.role ?? NO_ROLE) : '*');
+    else if (receiver) this.require(caller, 'contacts', receiver.role ?? NO_ROLE);
+  }
+
+  /** Throws unless the caller may spawn an agent that asks for this role, and returns the role that it gets. */
+  forSpawn(caller: Caller, wanted: string | undefined, under: string | undefined): string | undefined {
+    const { name } = caller;
+    const role = wanted ?? this.#nameOf(name) ?? undefined;
+    if (role !== undefined) this.checkName(role);
+    if (!this.declared || name === OUTSIDE) return role;
+    this.require(caller, 'spawns', role ?? NO_ROLE);
+    const excess = excessOf(this.#current.get(role as string) ?? NOTHING, this.of(name) ?? NOTHING);
+    if (excess) {
+      const act = actOf(excess.permission, excess.item);
+      throw this.deny(
+        caller,
+        `"${name}" may not grant the role "${role}", which may ${act}: it may not do that itself.`,
+      );
+    }
+    const { roster } = this.#parts;
+    const parent = roster.members.get(under ?? name);
+    if (parent && (parent.name === name || roster.above(parent).includes(name))) return role;
+    throw this.deny(caller, `"${name}" may spawn only under itself or its own spawns, and "${under}" is neither.`);
+  }
+
+  /** What may reach the agent from now on. */
+  sightsOf({ name }: Member): readonly Sight[] {
+    const role = this.of(name) ?? NOTHING;
+    const sights = this.#sights.get(role) ?? [{ patterns: sightOf(role) }];
+    this.#sights.set(role, sights);
+    return sights;
+  }
+
+  /** The variables that the agent's thread keeps, or nothing if it keeps them all. */
+  envOf({ name }: Member): readonly string[] | undefined {
+    return this.declared ? (this.of(name)?.env ?? []).toSorted() : undefined;
+  }
+
+  grantOf({ name, role }: Member): Grant {
+    const names = this.declared ? (this.of(name)?.secrets ?? []) : undefined;
+    return { role, secrets: this.#parts.vault.read(names), bound: this.declared };
+  }
+
+  #nameOf(agent: string): string | null {
+    return this.#parts.roster.members.get(agent)?.role ?? null;
+  }
+}

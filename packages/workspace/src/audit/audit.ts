@@ -1,0 +1,107 @@
+import { randomUUID } from 'node:crypto';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { AuditEntry, AuditVerdict, HubAccess, Table, TroupeEvent } from '@troupe/core';
+import type { InputOf } from '@troupe/core/board/commands';
+import { faultOf, GENESIS, type Head, type Link, linkAfter } from '../rules/chain.js';
+
+const LINKS = ['audit.link'];
+const SALTS = ['audit.salt'];
+const PAGE = 200;
+const MAX_CAUSES = 1000;
+
+/** A hash chain over the events that say who did what. The events themselves are kept beside it. */
+export class Audit {
+  readonly #hub: HubAccess;
+  readonly #heads: Table<Head>;
+
+  constructor(hub: HubAccess) {
+    this.#hub = hub;
+    this.#heads = hub.table('audit.head');
+  }
+
+  get #head(): Head {
+    return this.#heads.get('') ?? GENESIS;
+  }
+
+  append(event: TroupeEvent): void {
+    const { shelves } = this.#hub;
+    const salt = randomUUID();
+    const link = linkAfter(this.#head, event, salt);
+    shelves.add(LINKS, link, link.index);
+    shelves.add(SALTS, salt, link.seq);
+    this.#heads.set('', { index: link.index, hash: link.hash });
+    if (event.type === 'troupe.forgotten') for (const seq of event.data.seqs) shelves.remove(SALTS, seq);
+  }
+
+  async list({ after, limit, kind, by }: InputOf<'audit'>): Promise<AuditEntry[]> {
+    const entries: AuditEntry[] = [];
+    const { index: end } = await this.#committedHead();
+    for await (const page of this.#pages(after)) {
+      const wanted = page.filter((link) => link.kind === (kind ?? link.kind) && link.by === (by ?? link.by));
+      const links = wanted.slice(0, limit - entries.length);
+      const letters = await this.#hub.history.letters(links.map(({ seq }) => seq));
+      for (const link of links) entries.push({ ...link, data: letters.get(link.seq)?.event.data ?? undefined });
+      if (entries.length === limit || (page.at(-1) as Link).index >= end) break;
+    }
+    return entries;
+  }
+
+  async verify({ anchor }: InputOf<'verifyAudit'>): Promise<AuditVerdict> {
+    const end = await this.#committedHead();
+    /** The forgotten events that no later entry has accounted for yet. */
+    const unexplained = new Map<number, number>();
+    const unseen = new Set([end.hash, anchor ?? '']);
+    let head = GENESIS;
+    let forgotten = 0;
+    const verdict = (problem?: string) => ({ ok: !problem, entries: head.index, forgotten, head: head.hash, problem });
+    unseen.delete(GENESIS.hash);
+    for await (const page of this.#pages(0)) {
+      // The salts are read first, so an event that is forgotten meanwhile is seen as that.
+      const salts = new Map(await this.#hub.shelves.read<string>(SALTS, (page[0] as Link).seq - 1, page.length));
+      const letters = await this.#hub.history.letters(page.map(({ seq }) => seq));
+      for (const link of page) {
+        const event = letters.get(link.seq)?.event;
+        const fault = faultOf(head, link, event, salts.get(link.seq));
+        if (fault) return verdict(fault);
+        head = link;
+        unseen.delete(link.hash);
+        if (event?.forgotten) {
+          unexplained.set(link.seq, link.index);
+          forgotten++;
+        } else if (event?.type === 'troupe.forgotten') for (const seq of event.data.seqs) unexplained.delete(seq);
+      }
+      if (head.index >= end.index && unexplained.size === 0) break;
+    }
+    const [index] = unexplained.values();
+    if (index !== undefined) return verdict(`The data of entry ${index} is gone, and no \`forget\` accounts for that.`);
+    if (unseen.has(end.hash)) return verdict(`The chain does not end where it should, at entry ${end.index}.`);
+    return verdict(unseen.size > 0 ? 'The chain does not pass through the anchor.' : undefined);
+  }
+
+  /** An event and its causes, as far back as the journal has them. */
+  async why(seq: number): Promise<TroupeEvent[]> {
+    const events: TroupeEvent[] = [];
+    for (let at: number | undefined = seq; at !== undefined && events.length < MAX_CAUSES; ) {
+      const event: TroupeEvent | undefined = (await this.#hub.history.letters([at])).get(at)?.event;
+      if (event) events.push(event);
+      at = event?.cause;
+    }
+    return events;
+  }
+
+  /** An event gets its link when it is committed. */
+  async #committedHead(): Promise<Head> {
+    await this.#hub.settled();
+    return this.#head;
+  }
+
+  async *#pages(after: number): AsyncGenerator<Link[]> {
+    for (let at = after; ; await nextTurn()) {
+      const page = await this.#hub.shelves.read<Link>(LINKS, at, PAGE);
+      const last = page.at(-1);
+      if (!last) return;
+      yield page.map(([, link]) => link);
+      at = last[0];
+    }
+  }
+}

@@ -1,0 +1,24 @@
+import type { HubAccess, TeamExtras } from '@troupe/core';
+import { Crew } from './crew.js';
+import { type DecisionRecord, Decisions } from './decisions.js';
+import { Documents } from './documents.js';
+import { Figures } from './figures.js';
+import { Notices } from './notices.js';
+import { Objectives } from './objectives.js';
+import { Planning } from './planning.js';
+import { Tasks } from './tasks.js';
+import { Watch } from './watch.js';
+import { Work } from './work.js';
+
+export type Board = ReturnType<typeof assembleBoard>;
+
+/** Wires the board's parts together. Each uses only those that are made before it. */
+export function assembleBoard(hub: HubAccess, { roles = {}, workspace: settings = {} }: TeamExtras) {
+  const table = hub.table<DecisionRecord>('workspace.decision');
+  const tasks = new Tasks(hub, (id) => (table.get(id) as DecisionRecord).decision.owner);
+  const base = { hub, settings, tasks, crew: new Crew(hub), figures: new Figures(hub, tasks, Object.keys(roles)) };
+  const decisions = new Decisions({ ...base, table, person: settings.escalateTo ?? 'operator' });
+  const notices = new Notices(hub, decisions, settings.notify);
+  const parts = { ...base, decisions, notices, planning: new Planning(base), documents: new Documents(base) };
+  return { ...parts, work: new Work(parts), objectives: new Objectives(parts), watch: new Watch(parts) };
+}

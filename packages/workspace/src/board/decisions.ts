@@ -1,0 +1,165 @@
+import {
+  type Caller,
+  type Decision,
+  type DecisionRequest,
+  type HubAccess,
+  OUTSIDE,
+  quote,
+  RUNTIME,
+  type Table,
+} from '@troupe/core';
+import type { InputOf } from '@troupe/core/board/commands';
+import { decided, withdrawn } from '../rules/decision.js';
+import { refusal, unknown } from '../rules/refusal.js';
+import { afterEscalation, checkUnfinished, escalationOf, isFinished, type TaskRecord } from '../rules/task.js';
+import { anew, type Tasks } from './tasks.js';
+
+/** A decision as the journal holds it, with the `seq` of the last event about it. */
+export interface DecisionRecord {
+  decision: Decision;
+  seq: number;
+}
+
+interface Parts {
+  hub: HubAccess;
+  tasks: Tasks;
+  table: Table<DecisionRecord>;
+  /** Who decides where nobody is named. */
+  person: string;
+}
+
+/** The questions for people, and their holds on tasks. */
+export class Decisions {
+  readonly open = new Set<string>();
+  readonly #parts: Parts;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    for (const decision of this.list({ status: 'open' })) this.#hold(decision);
+    parts.tasks.onChange((task, _, cause) => {
+      for (const id of isFinished(task) ? [...parts.tasks.index.holds.of(task.id)] : []) {
+        if (this.find(id).decision.kind === 'escalation') this.withdraw(id, { name: RUNTIME, cause });
+      }
+    });
+  }
+
+  find(id: string): DecisionRecord {
+    const record = this.#parts.table.get(id);
+    if (record) return record;
+    throw unknown('decision', id, this.#parts.table.keys());
+  }
+
+  list({ status, owner }: InputOf<'decisions'>): Decision[] {
+    return [...this.#parts.table.values()]
+      .map(({ decision }) => decision)
+      .filter((each) => each.status === (status ?? each.status) && each.owner === (owner ?? each.owner))
+      .sort((one, other) => one.requestedAt - other.requestedAt);
+  }
+
+  request(request: DecisionRequest, kind: Decision['kind'], caller: Caller): Decision {
+    const decision = this.#enter(request, kind, caller);
+    const cause = { seq: this.find(decision.id).seq, type: 'troupe.decision.requested' };
+    const { tasks } = this.#parts;
+    for (const id of decision.holds ?? []) tasks.save(tasks.find(id), [], { name: caller.name, cause });
+    return decision;
+  }
+
+  /** Call it before saving a task that has come back, so that it is held before anyone can take it up. */
+  escalateIfDue(task: TaskRecord, { cause }: Caller): void {
+    const escalation = escalationOf(task);
+    if (!escalation) return;
+    const details = { task: task.id, title: task.title, lastReview: task.reviews.at(-1), last: task.handovers.at(-1) };
+    this.#enter({ ...escalation, holds: [task.id], details }, 'escalation', { name: RUNTIME, cause });
+  }
+
+  decide({ id, ...answer }: InputOf<'decide'>, caller: Caller): Decision {
+    const { hub } = this.#parts;
+    if (caller.name !== OUTSIDE) throw hub.roles.deny(caller, `"${caller.name}" is an agent, and only people decide.`);
+    const { decision, seq } = this.find(id);
+    const cause = { seq, type: 'troupe.decision.requested', detached: true as const };
+    return this.#close(decided(decision, answer, hub.clock.now()), { name: answer.by, cause });
+  }
+
+  withdraw(id: string, caller: Caller): Decision {
+    const { decision } = this.find(id);
+    return this.#close(withdrawn(decision, caller.name, this.#parts.hub.clock.now()), caller);
+  }
+
+  /** An agent could get round a person by withdrawing what holds a tool call, another's question or an escalation. */
+  withdrawOwn(id: string, caller: Caller): Decision {
+    const { kind, requestedBy } = this.find(id).decision;
+    if (kind !== 'question') throw refusal(`The decision ${quote(id)} is an ${kind}, so it can only be answered.`);
+    if (caller.name === OUTSIDE || caller.name === requestedBy) return this.withdraw(id, caller);
+    const reason = `"${caller.name}" may not withdraw the decision ${quote(id)}, which "${requestedBy}" requested.`;
+    throw this.#parts.hub.roles.deny(caller, reason);
+  }
+
+  markOverdue(id: string): Decision {
+    const record = this.find(id);
+    record.decision.overdue = true;
+    this.#parts.table.set(id, record);
+    return record.decision;
+  }
+
+  /** Erases what a closed decision says of its subject. Who chose what, and when, stays. */
+  forget(id: string): void {
+    const { decision, seq } = this.find(id);
+    const rest = { ...decision, question: 'Forgotten.', details: undefined, note: undefined };
+    this.#parts.table.set(id, { decision: rest, seq });
+  }
+
+  #enter(request: DecisionRequest, kind: Decision['kind'], { name, cause }: Caller): Decision {
+    const { hub, table, tasks, person } = this.#parts;
+    const { id = this.#freeId(kind), owner = person, holds } = request;
+    if (table.has(id)) throw refusal(`There is a decision ${quote(id)} already. Give this one another id.`);
+    for (const task of holds ?? []) checkUnfinished(tasks.find(task), 'held');
+    const asked = { requestedBy: name, requestedAt: hub.clock.now() };
+    const decision: Decision = {
+      id,
+      kind,
+      ...request,
+      holds: holds && [...new Set(holds)],
+      owner,
+      ...asked,
+      status: 'open',
+    };
+    table.set(id, { decision, seq: hub.announce('troupe.decision.requested', decision, cause).seq });
+    this.#hold(decision);
+    return decision;
+  }
+
+  #hold({ id, holds = [] }: Decision): void {
+    this.open.add(id);
+    for (const task of holds) this.#parts.tasks.index.holds.add(task, id);
+  }
+
+  #close(decision: Decision, { name, cause: before }: Caller): Decision {
+    const { hub, table, tasks } = this.#parts;
+    const { id, kind, holds = [], question, choice, note, requestedBy } = decision;
+    const cause = hub.announce(
+      choice === undefined ? 'troupe.decision.withdrawn' : 'troupe.decision.made',
+      decision,
+      before,
+    );
+    table.set(id, { decision, seq: cause.seq });
+    this.open.delete(id);
+    for (const held of holds) tasks.index.holds.delete(held, id);
+    for (const held of holds) {
+      let task = tasks.find(held);
+      if (isFinished(task)) continue;
+      if (choice !== undefined) {
+        task = { ...task, answers: [...task.answers, { decision: id, question, choice, by: name, note }] };
+        if (kind === 'escalation') task = afterEscalation(task, choice);
+      }
+      tasks.save(task, task.stage === 'done' || task.stage === 'cancelled' ? [task.stage] : [], { name, cause });
+    }
+    if (kind === 'question' && name !== requestedBy) hub.mail(requestedBy, 'troupe.outcome', { decision }, anew(cause));
+    return decision;
+  }
+
+  #freeId(kind: Decision['kind']): string {
+    let number = this.#parts.table.size + 1;
+    while (this.#parts.table.has(`${kind}-${number}`)) number++;
+    return `${kind}-${number}`;
+  }
+}

@@ -1,0 +1,151 @@
+import {
+  type BoardDocument,
+  type Caller,
+  type DocumentInfo,
+  type HubAccess,
+  OUTSIDE,
+  type Provenance,
+  quote,
+  type Source,
+  type Table,
+  TroupeError,
+} from '@troupe/core';
+import type { InputOf } from '@troupe/core/board/commands';
+import { sha256 } from '../rules/chain.js';
+import { refusal, unknown } from '../rules/refusal.js';
+import { checkOpen, checkOwner, type TaskRecord } from '../rules/task.js';
+import type { Crew } from './crew.js';
+import type { Tasks } from './tasks.js';
+
+export type Kind = 'artifact' | 'note';
+
+/** A version as the journal holds it, with the `seq` of the event that announced it. */
+interface Version {
+  info: DocumentInfo;
+  seq: number;
+}
+
+type Address = InputOf<'readArtifact'>;
+
+interface Parts {
+  hub: HubAccess;
+  tasks: Tasks;
+  crew: Crew;
+}
+
+function addressOf(source: Exclude<Source, string>): [Kind, Address] {
+  const { version } = source;
+  return 'artifact' in source
+    ? ['artifact', { name: source.artifact, version }]
+    : ['note', { name: source.note, version }];
+}
+
+/** Artifacts and notes. What is known of the newest version is in memory, and all else is on disk. */
+export class Documents {
+  readonly newest: Record<Kind, Table<Version>>;
+  readonly #parts: Parts;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    this.newest = { artifact: parts.hub.table('workspace.artifact'), note: parts.hub.table('workspace.note') };
+  }
+
+  list(kind: Kind): DocumentInfo[] {
+    return [...this.newest[kind].values()].map(({ info }) => info);
+  }
+
+  write(kind: Kind, write: InputOf<'writeArtifact'>, caller: Caller): DocumentInfo {
+    const { hub } = this.#parts;
+    const { name, content, version: read = 0 } = write;
+    const task = this.#taskFor(kind, write.task, caller.name);
+    this.#checkVersion(kind, name, read);
+    const info: DocumentInfo = {
+      name,
+      version: read + 1,
+      by: caller.name,
+      time: hub.clock.now(),
+      task: task?.id,
+      instruction: write.instruction ?? task?.description ?? task?.title,
+      sources: (write.sources ?? []).map((source) => this.#pinned(source)),
+      hash: sha256(JSON.stringify(content)),
+    };
+    const version = { info, seq: hub.announce(`troupe.${kind}.written`, info, caller.cause).seq };
+    this.newest[kind].set(name, version);
+    hub.shelves.add([`workspace.${kind}`, name, 'version'], version, info.version);
+    hub.shelves.add([`workspace.${kind}`, name, 'content'], content, info.version);
+    return info;
+  }
+
+  async read(kind: Kind, address: Address): Promise<BoardDocument | undefined> {
+    if (!this.newest[kind].has(address.name)) return undefined;
+    const { info } = await this.version(kind, address);
+    return { ...info, content: await this.#shelved(kind, info, 'content') };
+  }
+
+  async version(kind: Kind, address: Address): Promise<Version> {
+    return this.#shelved(kind, { name: address.name, version: this.#numberOf(kind, address) }, 'version');
+  }
+
+  /** The first of the artifacts is the one that was asked about. */
+  async provenance(address: Address): Promise<Provenance> {
+    const found = { artifact: [] as DocumentInfo[], note: [] as DocumentInfo[] };
+    const outside = new Set<string>();
+    const first = this.#pinned({ artifact: address.name, version: address.version });
+    // The loop also visits what it adds.
+    const sources = new Map([[JSON.stringify(first), first]]);
+    for (const source of sources.values()) {
+      if (typeof source === 'string') {
+        outside.add(source);
+        continue;
+      }
+      const [kind, at] = addressOf(source);
+      const { info } = await this.version(kind, at);
+      found[kind].push(info);
+      for (const next of info.sources) sources.set(JSON.stringify(next), next);
+    }
+    return { artifacts: found.artifact, notes: found.note, outside: [...outside] };
+  }
+
+  /** Anyone may add a note about a task, but only its owner, and the owner's spawns, make its artifacts. */
+  #taskFor(kind: Kind, id: string | undefined, writer: string): TaskRecord | undefined {
+    const { tasks, crew } = this.#parts;
+    if (id === undefined) {
+      const [only, second] = tasks.ownedBy(writer).filter(({ status }) => status === 'claimed');
+      return second ? undefined : only;
+    }
+    const task = tasks.find(id);
+    if (kind === 'note' || writer === OUTSIDE) return task;
+    checkOpen(task, 'given another artifact');
+    if (!crew.lineOf(writer).includes(task.owner ?? '')) checkOwner(task, writer, 'write an artifact for');
+    return task;
+  }
+
+  #checkVersion(kind: Kind, name: string, read: number): void {
+    const current = this.newest[kind].get(name)?.info;
+    const version = current?.version ?? 0;
+    if (read === version) return;
+    const message = current
+      ? `The ${kind} ${quote(name)} is at version ${version}, by "${current.by}", but this write names ${read > 0 ? `version ${read}` : 'none'}. Read it, and write again with version ${version}.`
+      : `There is no ${kind} ${quote(name)} yet, so a write names no version.`;
+    throw new TroupeError('VERSION_CONFLICT', message, { details: { version } });
+  }
+
+  #numberOf(kind: Kind, { name, version }: Address): number {
+    const newest = this.newest[kind].get(name)?.info.version;
+    if (newest === undefined) throw unknown(kind, name, this.newest[kind].keys());
+    if (version === undefined || version <= newest) return version ?? newest;
+    throw refusal(`The ${kind} ${quote(name)} has no version ${version}. Its newest is ${newest}.`);
+  }
+
+  #pinned(source: Source): Source {
+    if (typeof source === 'string') return source;
+    const [kind, address] = addressOf(source);
+    const version = this.#numberOf(kind, address);
+    return kind === 'artifact' ? { artifact: address.name, version } : { note: address.name, version };
+  }
+
+  async #shelved<Value>(kind: Kind, { name, version }: Required<Address>, part: string): Promise<Value> {
+    const [entry] = await this.#parts.hub.shelves.read<Value>([`workspace.${kind}`, name, part], version - 1, 1);
+    return entry?.[1] as Value;
+  }
+}

@@ -1,0 +1,178 @@
+import {
+  type Caller,
+  type Cause,
+  type HubAccess,
+  type Objective,
+  quote,
+  RUNTIME,
+  type Table,
+  type TaskSpec,
+} from '@troupe/core';
+import type { InputOf } from '@troupe/core/board/commands';
+import { refusal, unknown } from '../rules/refusal.js';
+import { isFinished } from '../rules/task.js';
+import type { Crew } from './crew.js';
+import type { Planning } from './planning.js';
+import { MAIN } from './task-index.js';
+import { anew, type Tasks } from './tasks.js';
+
+const MAX_NAMED = 5;
+
+/** An objective as the journal holds it. */
+interface ObjectiveRecord {
+  objective: Objective;
+  /** For a sub-team: the event in whose step it was opened, and whether any of its tasks is done. */
+  step?: number;
+  fruitful?: true;
+}
+
+interface Parts {
+  hub: HubAccess;
+  tasks: Tasks;
+  crew: Crew;
+  planning: Planning;
+}
+
+/** The team's objective, and the sub-teams with theirs. */
+export class Objectives {
+  /** The sub-teams that are open, and those whose members have yet to leave. */
+  readonly open = new Set<string>();
+  readonly dissolving = new Set<string>();
+  readonly #parts: Parts;
+  readonly #table: Table<ObjectiveRecord>;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    this.#table = parts.hub.table('workspace.objective');
+    for (const { objective } of this.#table.values()) this.#index(objective);
+    parts.tasks.onChange((task, _, cause) => {
+      const { subTeam, stage } = task;
+      if (subTeam === undefined || !isFinished(task) || !this.open.has(subTeam)) return;
+      const record = this.#find(subTeam);
+      if (stage === 'done') this.#table.set(subTeam, Object.assign(record, { fruitful: true as const }));
+      if (parts.tasks.index.bySubTeam.of(subTeam).size > 0) return;
+      this.#close(subTeam, record.fruitful ? 'met' : 'abandoned', undefined, { name: RUNTIME, cause });
+    });
+  }
+
+  get(subTeam = MAIN): Objective | undefined {
+    return this.#table.get(subTeam)?.objective;
+  }
+
+  /** Goes on with the dissolving that the last process left. */
+  begin(): void {
+    for (const id of this.#table.keys()) if (!this.open.has(id)) this.#dissolve(id);
+  }
+
+  set(spec: InputOf<'setObjective'>, caller: Caller): Objective {
+    const objective: Objective = { ...spec, status: 'open', setBy: caller.name, setAt: this.#parts.hub.clock.now() };
+    this.#table.set(MAIN, { objective });
+    this.#parts.hub.announce('troupe.objective.set', { ...objective, by: caller.name }, caller.cause);
+    return objective;
+  }
+
+  complete({ subTeam, summary }: InputOf<'completeObjective'>, caller: Caller): Objective {
+    const { hub, tasks, crew } = this.#parts;
+    const objective = subTeam === undefined ? this.get() : this.#find(subTeam).objective;
+    const insider =
+      subTeam !== undefined && (objective?.setBy === caller.name || crew.subTeamOf(caller.name) === subTeam);
+    hub.roles.require(caller, 'changes', insider ? 'plan' : 'objective');
+    if (objective?.status !== 'open')
+      throw refusal(objective ? `The objective is ${objective.status} already.` : 'No objective is set.');
+    const left = [...(subTeam === undefined ? tasks.index.unfinished : tasks.index.bySubTeam.of(subTeam))];
+    if (left.length === 0) return this.#close(subTeam ?? MAIN, 'met', summary, caller);
+    const named = `${left.slice(0, MAX_NAMED).map(quote).join(', ')}${left.length > MAX_NAMED ? ', …' : ''}`;
+    throw refusal(`The objective is not met while tasks are unfinished: ${named}. Finish or cancel them.`);
+  }
+
+  /** The task with the sub-team that it is for. */
+  place(task: TaskSpec, caller: Caller): TaskSpec {
+    const { subTeam = this.#parts.crew.subTeamOf(caller.name) } = task;
+    if (subTeam === undefined) return task;
+    const { status } = this.#find(subTeam).objective;
+    if (status === 'open') return { ...task, subTeam };
+    throw refusal(`The sub-team ${quote(subTeam)} is dissolved, so it takes no more tasks.`);
+  }
+
+  async openSubTeam({ id, members, tasks = [], ...spec }: InputOf<'openSubTeam'>, caller: Caller): Promise<Objective> {
+    const { hub, planning } = this.#parts;
+    const recruits = await Promise.all(
+      members.map(async ({ agent, name = `${id}-${agent.name}`, ...options }) => {
+        return { ...options, name, definition: await hub.agents.load(agent) };
+      }),
+    );
+    caller.signal?.throwIfAborted();
+    if (this.#table.has(id)) throw refusal(`There has been a sub-team ${quote(id)} already. Give this one another id.`);
+    const names = recruits.map(({ name }) => name);
+    const plan = { add: tasks.map((task) => ({ ...task, subTeam: id })), change: [], cancel: [] };
+    const { roles, join } = hub.agents.recruit(caller, recruits);
+    planning.check(plan, caller);
+    for (const { id: task, owner, role } of tasks) {
+      if (owner === undefined) continue;
+      if (!names.includes(owner)) throw unknown('member', owner, names, `${quote(task)} cannot have that owner. `);
+      if (role === undefined || role === roles[names.indexOf(owner)]) continue;
+      throw refusal(`"${owner}" cannot take the task ${quote(task)}: it is for the role "${role}".`);
+    }
+    const made = { status: 'open', setBy: caller.name, setAt: hub.clock.now(), subTeam: id, members: names } as const;
+    const objective: Objective = { ...spec, ...made };
+    this.#table.set(id, { objective, step: caller.cause?.seq });
+    this.#index(objective);
+    const cause = hub.announce('troupe.objective.set', { ...objective, by: caller.name }, caller.cause);
+    join();
+    planning.apply(plan, { name: caller.name, cause });
+    return objective;
+  }
+
+  leave(agent: string): void {
+    const { crew } = this.#parts;
+    const id = crew.subTeamOf(agent);
+    if (id === undefined) return;
+    const record = this.#find(id);
+    record.objective.members = record.objective.members?.filter((name) => name !== agent);
+    this.#table.set(id, record);
+    crew.enlist(agent, undefined);
+  }
+
+  /** A step that becomes a dead letter gives up its spawns, and so the sub-teams that it opened. */
+  abandon(agent: string, step: number, cause: Cause): void {
+    const { tasks, planning } = this.#parts;
+    const caller = { name: RUNTIME, cause };
+    for (const id of [...this.open]) {
+      const record = this.#find(id);
+      if (record.step !== step || record.objective.setBy !== agent) continue;
+      this.#close(id, 'abandoned', undefined, caller);
+      planning.apply({ add: [], change: [], cancel: [...tasks.index.bySubTeam.of(id)] }, caller);
+    }
+  }
+
+  #find(subTeam: string): ObjectiveRecord {
+    const record = this.#table.get(subTeam);
+    if (record) return record;
+    throw unknown('sub-team', subTeam, [...this.#table.keys()].filter(Boolean));
+  }
+
+  #index({ subTeam, status, members = [] }: Objective): void {
+    if (subTeam !== undefined && status === 'open') this.open.add(subTeam);
+    for (const name of members) this.#parts.crew.enlist(name, subTeam);
+  }
+
+  #close(id: string, status: 'met' | 'abandoned', summary: string | undefined, caller: Caller): Objective {
+    const { hub } = this.#parts;
+    const objective = { ...this.#find(id).objective, status, summary };
+    this.#table.set(id, { objective });
+    const cause = hub.announce('troupe.objective.closed', { ...objective, by: caller.name }, caller.cause);
+    if (!this.open.delete(id)) return objective;
+    if (objective.setBy !== caller.name) hub.mail(objective.setBy, 'troupe.outcome', { objective }, anew(cause));
+    this.#dissolve(id);
+    return objective;
+  }
+
+  #dissolve(id: string): void {
+    const { hub } = this.#parts;
+    const members = this.get(id)?.members ?? [];
+    if (members.length === 0) return;
+    this.dissolving.add(id);
+    const leaving = hub.agents.dismiss(members, `its sub-team "${id}" was dissolved`);
+    hub.background(leaving.finally(() => this.dissolving.delete(id)));
+  }
+}

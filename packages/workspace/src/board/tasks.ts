@@ -1,0 +1,106 @@
+import {
+  type AssignmentReason,
+  type Blocker,
+  type Caller,
+  type Cause,
+  type HubAccess,
+  RUNTIME,
+  type Table,
+  type Task,
+  type TaskDeed,
+} from '@troupe/core';
+import { unknown } from '../rules/refusal.js';
+import { statusOf, type TaskRecord } from '../rules/task.js';
+import { TaskIndex } from './task-index.js';
+
+export type OnChange = (task: TaskRecord, before: TaskRecord | undefined, cause: Cause | undefined) => void;
+
+/** What follows from it is new work, and not one more hop of the old. */
+export const anew = (cause: Cause | undefined): Cause | undefined => cause && { ...cause, detached: true };
+
+function reasonFor(deeds: readonly TaskDeed[]): AssignmentReason {
+  return deeds.find((deed) => deed === 'handed-off' || deed === 'rejected' || deed === 'unblocked') ?? 'assigned';
+}
+
+/** The tasks. Every change goes through `save`, which works out the status and announces what follows from it. */
+export class Tasks {
+  readonly table: Table<TaskRecord>;
+  readonly index = new TaskIndex((id) => this.table.get(id)?.stage);
+  readonly #hub: HubAccess;
+  readonly #personOf: (decision: string) => string;
+  readonly #listeners: OnChange[] = [];
+
+  constructor(hub: HubAccess, personOf: (decision: string) => string) {
+    this.#hub = hub;
+    this.#personOf = personOf;
+    this.table = hub.table('workspace.task');
+    for (const task of this.all()) this.index.update(undefined, task);
+  }
+
+  onChange(listener: OnChange): void {
+    this.#listeners.push(listener);
+  }
+
+  all(): TaskRecord[] {
+    return [...this.table.values()].sort((one, other) => one.place - other.place);
+  }
+
+  find(id: string): TaskRecord {
+    const task = this.table.get(id);
+    if (task) return task;
+    throw unknown('task', id, this.table.keys());
+  }
+
+  ownedBy(agent: string): TaskRecord[] {
+    return [...this.index.byOwner.of(agent)].map((id) => this.find(id));
+  }
+
+  view(task: TaskRecord): Task {
+    const { stage, place, blocked, workers, began, step, workedAs, rejections, lapses, stuck, unclaimable, ...shown } =
+      task;
+    const { awaited, holds } = this.index;
+    const blockers: Blocker[] = [
+      ...[...holds.of(task.id)].map((decision) => ({ decision, owner: this.#personOf(decision) })),
+      ...(blocked ? [blocked] : []),
+      ...[...awaited.of(task.id)].map((id) => ({ task: id, status: this.table.get(id)?.status ?? 'waiting' })),
+    ];
+    return { ...shown, blockers: this.index.unfinished.has(task.id) ? blockers : [] };
+  }
+
+  /** With no `deeds`, it is the task's surroundings that have changed. */
+  save(next: TaskRecord, deeds: readonly TaskDeed[], caller: Caller): TaskRecord {
+    const { id } = next;
+    const before = this.table.get(id);
+    const dependents = this.index.update(before, next);
+    const status = statusOf(next, this.index.surroundingsOf(id));
+    const moved = status !== before?.status || next.owner !== before.owner;
+    if (!moved && next === before) return next;
+    const now = this.#hub.clock.now();
+    const task = { ...next, status, ...(moved && { since: now, stuck: undefined, unclaimable: undefined }) };
+    if (status === 'claimed') task.began ??= now;
+    this.table.set(id, task);
+
+    const told = deeds.length > 0 || !moved ? deeds : this.#unbidden(task, before);
+    let { cause } = caller;
+    for (const deed of told)
+      cause = this.#hub.announce(`troupe.task.${deed}`, { ...this.view(task), by: caller.name }, cause);
+    if (moved && status === 'ready') this.#hub.announce('troupe.task.ready', this.view(task), anew(cause));
+    const ownersOwnDoing = caller.name === task.owner && (deeds.includes('claimed') || deeds.includes('unblocked'));
+    if (moved && status === 'claimed' && !ownersOwnDoing) {
+      this.tellOwner(task, reasonFor(told), deeds.length > 0 ? cause : anew(cause));
+    }
+    for (const dependent of dependents) this.save(this.find(dependent), [], { name: RUNTIME, cause });
+    for (const listener of this.#listeners) listener(task, before, cause);
+    return task;
+  }
+
+  tellOwner(task: TaskRecord, reason: AssignmentReason, cause: Cause | undefined): void {
+    task.step = this.#hub.mail(task.owner as string, 'troupe.assignment', { ...this.view(task), reason }, cause);
+    this.table.set(task.id, task);
+  }
+
+  #unbidden({ status }: TaskRecord, before: TaskRecord | undefined): TaskDeed[] {
+    if (status === 'blocked') return ['blocked'];
+    return before?.status === 'blocked' ? ['unblocked'] : [];
+  }
+}
