@@ -16,8 +16,8 @@ export interface Harness {
   hosts?: {
     /** The URL of a module that each host imports. Its default export takes `data`, and returns an `Adapter`. */
     module: string;
-    /** Called once for each thread. */
-    connect(): { data: unknown; transfer: unknown[] };
+    /** Called once for each thread. `ended` is aborted as the hub ends the thread, or learns that it has ended. */
+    connect(ended: AbortSignal): { data: unknown; transfer: unknown[] };
   };
   /**
    * Hands over `busy`, which lists the work that goes on while the clock stands still, but for that of the agents that

@@ -45,7 +45,7 @@ export class HostLink {
     this.#port = port1.on('message', (message) => this.#receive(message));
     this.#listener = listener;
     this.parcel = router.parcel((delivery) => this.post(delivery));
-    const { data, transfer = [] } = harness?.connect() ?? {};
+    const { data, transfer = [] } = harness?.connect(this.#task.signal) ?? {};
     const adapter = harness && { module: harness.module, data };
     const task = { port: port2, settings: { ...settings, adapter, memory: this.#memory.buffer } };
     pool.run(task, { transferList: [port2, ...transfer] as never, signal: this.#task.signal }).catch((cause) => {
