@@ -30,7 +30,7 @@ function encodeSymbol(symbol: symbol): Wire {
 
 /**
  * A `held` value is a property of an object that stays where it is. A change to a copy of it would be lost in silence,
- * so its collections are referred to and its plain data is frozen.
+ * so it stays too.
  */
 export function encode(value: unknown, references: References, held = false, above: readonly object[] = []): Wire {
   if (typeof value === 'symbol') return encodeSymbol(value);
@@ -41,16 +41,18 @@ export function encode(value: unknown, references: References, held = false, abo
   if (types.isDate(value) || types.isRegExp(value) || types.isAnyArrayBuffer(value) || ArrayBuffer.isView(value)) {
     return { kind: 'clone', value };
   }
+  if (value instanceof URL) return { kind: 'url', href: value.href };
+  if (held) return references.refer(value);
   const path = [...above, value];
-  const inner = (part: unknown) => encode(part, references, held, path);
+  const inner = (part: unknown) => encode(part, references, false, path);
   const fields = (): Fields => Object.entries(value).map(([key, field]) => [key, inner(field)]);
-  if (Array.isArray(value)) return { kind: 'array', items: Array.from(value, inner), frozen: held };
+  if (Array.isArray(value)) return { kind: 'array', items: Array.from(value, inner) };
   if (types.isNativeError(value) || value instanceof Error) {
     return { kind: 'error', error: toErrorData(value), fields: fields() };
   }
-  if (!held && types.isMap(value) && classOf(value) === 'Map') return { kind: 'map', items: Array.from(value, inner) };
-  if (!held && types.isSet(value) && classOf(value) === 'Set') return { kind: 'set', items: Array.from(value, inner) };
-  return isRecord(value) ? { kind: 'record', fields: fields(), frozen: held } : references.refer(value);
+  if (types.isMap(value) && classOf(value) === 'Map') return { kind: 'map', items: Array.from(value, inner) };
+  if (types.isSet(value) && classOf(value) === 'Set') return { kind: 'set', items: Array.from(value, inner) };
+  return isRecord(value) ? { kind: 'record', fields: fields() } : references.refer(value);
 }
 
 export function decode(wire: Wire, references: References): Untyped {
@@ -61,14 +63,15 @@ export function decode(wire: Wire, references: References): Untyped {
       return wire.value;
     case 'buffer':
       return Buffer.from(wire.bytes);
+    case 'url':
+      return new URL(wire.href);
     case 'symbol':
       if (wire.registered) return Symbol.for(wire.name);
       return (wire.name.startsWith('Symbol.') && Reflect.get(Symbol, wire.name.slice(7))) || Symbol(wire.name);
     case 'array':
-    case 'record': {
-      const copy = wire.kind === 'array' ? wire.items.map(inner) : record(wire.fields);
-      return wire.frozen ? Object.freeze(copy) : copy;
-    }
+      return wire.items.map(inner);
+    case 'record':
+      return record(wire.fields);
     case 'map':
       return new Map(wire.items.map(inner));
     case 'set':
@@ -76,6 +79,7 @@ export function decode(wire: Wire, references: References): Untyped {
     case 'error':
       return Object.assign(fromErrorData(wire.error), record(wire.fields));
     case 'object':
+    case 'list':
     case 'function':
     case 'promise':
     case 'signal':

@@ -43,8 +43,8 @@ export class Peer implements References {
   }
 
   resolve(reference: Reference): unknown {
-    const { kind, id } = reference;
-    if (kind === 'yours') return this.#own[id];
+    const { id } = reference;
+    if (reference.kind === 'yours') return this.#own[id];
     const value = this.#foreign.get(id) ?? this.#represent(reference);
     this.#foreign.set(id, value);
     this.#references.set(value, { kind: 'yours', id });
@@ -53,7 +53,9 @@ export class Peer implements References {
 
   /** From now on the other side's functions do nothing, as an agent's do once it has stopped. */
   close(): void {
+    if (this.#closed) return;
     this.#closed = true;
+    this.#line.post({ kind: 'closed' });
     this.#line.close();
     const gone = new TroupeError('ABORTED', "The agent's thread has ended.");
     for (const settle of this.#unsettled.values()) settle(true, gone);
@@ -71,13 +73,13 @@ export class Peer implements References {
       return { kind: 'promise', id };
     }
     if (types.isProxy(value) || !(value instanceof AbortSignal)) {
-      return { kind: typeof value === 'function' ? 'function' : 'object', id };
+      return { kind: typeof value === 'function' ? 'function' : Array.isArray(value) ? 'list' : 'object', id };
     }
     value.addEventListener('abort', () => tell(true, value.reason));
     return { kind: 'signal', id, reason: value.aborted ? encode(value.reason, this) : undefined };
   }
 
-  #represent(reference: Reference): object {
+  #represent(reference: Exclude<Reference, { kind: 'yours' }>): object {
     if (reference.kind === 'signal') {
       const controller = new AbortController();
       if (reference.reason) controller.abort(decode(reference.reason, this));
@@ -85,7 +87,8 @@ export class Peer implements References {
       return controller.signal;
     }
     if (reference.kind !== 'promise') {
-      return proxyOf(reference.kind === 'function', (operation, args) => this.#request(operation, args));
+      const request = (operation: Operation, args: unknown[]) => this.#request(operation, args);
+      return proxyOf(reference.kind, { request, gone: () => this.#closed });
     }
     const promise = new Promise((resolve, reject) => {
       this.#unsettled.set(reference.id, (threw, value) => {
@@ -101,10 +104,11 @@ export class Peer implements References {
     if (this.#closed) return undefined;
     const call = ++this.#lastCall;
     this.#line.post({ kind: 'request', call, operation, args: args.map((arg) => encode(arg, this)) });
-    this.#line.blockUntil(() => this.#responses.has(call), this.#patienceMs);
+    this.#line.blockUntil(() => this.#closed || this.#responses.has(call), this.#patienceMs);
     const response = this.#responses.get(call);
     this.#responses.delete(call);
     if (!response) {
+      if (this.#closed) return undefined;
       const message = `A stand-in called into its agent's thread, which did not answer within ${this.#patienceMs} ms.`;
       throw new TroupeError('THREAD_BLOCKED', message);
     }
@@ -141,6 +145,9 @@ export class Peer implements References {
       case 'settled':
         this.#unsettled.get(message.id)?.(message.outcome.threw, decode(message.outcome.value, this));
         this.#unsettled.delete(message.id);
+        break;
+      case 'closed':
+        this.close();
         break;
       default:
         message satisfies never;

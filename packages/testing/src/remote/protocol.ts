@@ -7,12 +7,12 @@ export type Fields = [key: string, value: Wire][];
 export type Wire =
   | { kind: 'clone'; value: unknown }
   | { kind: 'buffer'; bytes: Uint8Array }
+  | { kind: 'url'; href: string }
   | { kind: 'symbol'; name: string; registered: boolean }
-  | { kind: 'array'; items: Wire[]; frozen: boolean }
-  | { kind: 'record'; fields: Fields; frozen: boolean }
-  | { kind: 'map' | 'set'; items: Wire[] }
+  | { kind: 'record'; fields: Fields }
+  | { kind: 'array' | 'map' | 'set'; items: Wire[] }
   | { kind: 'error'; error: ErrorData; fields: Fields }
-  | { kind: 'object' | 'function' | 'promise'; id: number }
+  | { kind: 'object' | 'list' | 'function' | 'promise'; id: number }
   | { kind: 'signal'; id: number; reason: Wire | undefined }
   /** It is the receiver's own, coming back. */
   | { kind: 'yours'; id: number };
@@ -26,4 +26,6 @@ export type Message =
   | { kind: 'request'; call: number; operation: Operation; args: Wire[] }
   | { kind: 'response'; call: number; outcome: Outcome }
   /** A promise has settled, or a signal has aborted. */
-  | { kind: 'settled'; id: number; outcome: Outcome };
+  | { kind: 'settled'; id: number; outcome: Outcome }
+  /** The port says so too, but not to a thread that is blocked. */
+  | { kind: 'closed' };

@@ -3,8 +3,8 @@ import type { Self, TroupeEvent } from '@troupe/core';
 import type { Reference } from '../remote/codec.js';
 import type { LineEnd } from '../remote/line.js';
 
-/** The real `self`, and those of its members that must outlast its thread. */
-export type SelfParts = [self: Self, members: [name: string, member: unknown][]];
+/** The real `self`, which has every member, and the values that must outlast its thread. */
+export type SelfParts = [self: Self, lasting: Pick<Self, 'name' | 'input' | 'signal'>];
 
 export interface StandIns {
   stub?: [pattern: string, handle: (event: TroupeEvent, self: SelfParts) => Promise<void>][];
@@ -20,21 +20,6 @@ export interface Connection {
   lookUp: Reference;
 }
 
-const MEMBERS = [
-  'name',
-  'input',
-  'signal',
-  'publish',
-  'send',
-  'reply',
-  'ask',
-  'spawn',
-  'once',
-  'after',
-  'every',
-  'cancel',
-] as const;
+export const partsOf = (self: Self): SelfParts => [self, { name: self.name, input: self.input, signal: self.signal }];
 
-export const partsOf = (self: Self): SelfParts => [self, MEMBERS.map((name) => [name, self[name]])];
-
-export const selfFrom = ([self, members]: SelfParts): Self => Object.setPrototypeOf(Object.fromEntries(members), self);
+export const selfFrom = ([self, lasting]: SelfParts): Self => Object.setPrototypeOf(lasting, self);

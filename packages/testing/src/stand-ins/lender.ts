@@ -27,25 +27,20 @@ function offer({ stub, tools, resources }: Chosen): StandIns {
 export class Lender implements NonNullable<Harness['hosts']> {
   readonly module = new URL('./stand-ins.js', import.meta.url).href;
   readonly #plan: Plan;
-  readonly #peers: Peer[] = [];
 
   constructor(plan: Plan) {
     this.#plan = plan;
   }
 
-  connect(): { data: Connection; transfer: unknown[] } {
+  connect(ended: AbortSignal): { data: Connection; transfer: unknown[] } {
     const [near, far] = lineEnds();
     const peer = new Peer(near, PATIENCE_MS);
-    this.#peers.push(peer);
+    ended.addEventListener('abort', () => peer.close());
     const lookUp: LookUp = (agent, definition) => {
       const chosen = this.#plan(agent, definition);
       if (chosen.resources) peer.refer(chosen.resources);
       return offer(chosen);
     };
     return { data: { end: far, lookUp: peer.refer(lookUp) }, transfer: [far.port] };
-  }
-
-  close(): void {
-    for (const peer of this.#peers) peer.close();
   }
 }

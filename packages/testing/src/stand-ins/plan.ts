@@ -1,6 +1,7 @@
 // Which of a test's stand-ins is for which agent.
 import {
   type AgentDefinition,
+  formatPath,
   isPattern,
   PATTERN_RULE,
   quote,
@@ -52,36 +53,41 @@ function checkTools(name: string, tools: readonly string[], definitions: readonl
   throw invalid(unknownName(unknown, known, `tool of ${quote(name)}`).message);
 }
 
-function check({ stubs, tools, resources }: Given, definitionsOf: (name: string) => AgentDefinition[]): void {
+function check(
+  { stubs, tools, resources }: Given,
+  definitionsOf: (option: keyof Given, name: string) => AgentDefinition[],
+): void {
   for (const [name, stub] of Object.entries(stubs)) {
-    definitionsOf(name);
+    definitionsOf('stubs', name);
     const bad = typeof stub === 'function' ? undefined : Object.keys(stub).find((key) => !isPattern(key));
     if (bad !== undefined) throw invalid(`The stub of ${quote(name)} cannot handle ${quote(bad)}: ${PATTERN_RULE}.`);
     if (Object.hasOwn(tools, name))
       throw invalid(`${quote(name)} is stubbed, so its tools would never run. Leave one out.`);
   }
-  for (const [name, runs] of Object.entries(tools)) checkTools(name, Object.keys(runs), definitionsOf(name));
+  for (const [name, runs] of Object.entries(tools)) checkTools(name, Object.keys(runs), definitionsOf('tools', name));
   for (const name of Object.keys(resources)) {
-    if (definitionsOf(name).some((definition) => definition.resources)) continue;
+    if (definitionsOf('resources', name).some((definition) => definition.resources)) continue;
     throw invalid(`${quote(name)} has no resources to replace: its definition opens none.`);
   }
 }
 
 /**
  * A name is that of a declared agent or, failing that, of a definition, and then stands for every agent made from it.
+ * A name that is both stands for that agent and for the spawned ones.
  * `loaded` are the definitions that the team could spawn.
  */
 export function planOf(given: Given, team: Branch, loaded: readonly AgentDefinition[]): Plan {
   const declared = new Map(declaredIn(team));
   const all = [...declared.values(), ...loaded];
-  check(given, (name) => {
+  check(given, (option, name) => {
     const own = declared.get(name);
     const definitions = own ? [own] : all.filter((definition) => definition.name === name);
     if (definitions.length > 0) return definitions;
-    throw unknownName(name, new Set([...declared.keys(), ...all.map((definition) => definition.name)]));
+    const known = new Set([...declared.keys(), ...all.map((definition) => definition.name)]);
+    throw invalid(`testTeam cannot use ${formatPath(option, [name])}. ${unknownName(name, known).message}`);
   });
   return (agent, definition) => {
-    const names = declared.has(definition) ? [agent] : [agent, definition];
+    const names = declared.has(definition) && declared.has(agent) ? [agent] : [agent, definition];
     const pick = <Value>(byName: Record<string, Value>): Value | undefined =>
       names.flatMap((name) => (Object.hasOwn(byName, name) ? [byName[name]] : []))[0];
     const stub = pick(given.stubs);

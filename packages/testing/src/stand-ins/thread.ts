@@ -29,7 +29,9 @@ function withTools(definition: AgentDefinition, runs: StandIns['tools']): AgentD
 
 export default function adapter({ end, lookUp: reference }: Connection): Adapter {
   // The test's thread is also the hub's, so a host has nothing better to do than wait for it.
-  const lookUp = new Peer(end, Number.POSITIVE_INFINITY).resolve(reference) as LookUp;
+  const peer = new Peer(end, Number.POSITIVE_INFINITY);
+  process.on('exit', () => peer.close());
+  const lookUp = peer.resolve(reference) as LookUp;
   return (definition, agent) => {
     const { stub, tools, resources } = lookUp(agent, definition.name);
     const adapted = stub ? stubbed(definition, stub) : withTools(definition, tools);

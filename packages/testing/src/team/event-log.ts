@@ -10,7 +10,7 @@ import {
   type TroupeEvent,
 } from '@troupe/core';
 import { z } from 'zod';
-import { callable } from './options.js';
+import { callable, realMs } from './options.js';
 
 interface Waiter {
   pattern: string;
@@ -30,11 +30,7 @@ const callSchema = z.strictObject({
   pattern: z.string().refine(isPattern, PATTERN_RULE),
   options: z.strictObject({
     where: callable.optional(),
-    timeoutMs: z
-      .number()
-      .nonnegative()
-      .max(2 ** 31 - 1)
-      .default(10_000),
+    timeoutMs: realMs.optional(),
   }),
 });
 
@@ -43,7 +39,14 @@ export class EventLog {
   readonly events: TroupeEvent[] = [];
   readonly #taken = new Set<TroupeEvent>();
   readonly #waiters = new Set<Waiter>();
+  readonly #timeoutMs: number;
+  readonly #simulated: boolean;
   #closed = false;
+
+  constructor(timeoutMs: number, simulated: boolean) {
+    this.#timeoutMs = timeoutMs;
+    this.#simulated = simulated;
+  }
 
   add(event: TroupeEvent): void {
     this.events.push(deepFreeze(event));
@@ -53,7 +56,7 @@ export class EventLog {
 
   async waitFor(pattern: string, options: unknown = {}): Promise<TroupeEvent> {
     const about = { code: 'INVALID_OPTIONS', subject: 'The call to waitFor', root: 'waitFor' } as const;
-    const { where, timeoutMs } = conform(callSchema, { pattern, options }, about).options;
+    const { where, timeoutMs = this.#timeoutMs } = conform(callSchema, { pattern, options }, about).options;
     let timer: NodeJS.Timeout | undefined;
     return await new Promise<TroupeEvent>((resolve, reject) => {
       const waiter = { pattern, where, read: 0, resolve, reject };
@@ -98,8 +101,9 @@ export class EventLog {
     const lines = seen.slice(-MAX_SHOWN).map((event) => this.#describe(event, pattern));
     if (seen.length > MAX_SHOWN) lines.unshift(`(${seen.length - MAX_SHOWN} earlier ones)`);
     const saw = seen.length === 0 ? 'Nothing was published or sent.' : ['These came:', ...lines].join('\n  ');
+    const still = this.#simulated && code === 'WAIT_TIMEOUT' ? ' Time moves only with team.clock.advance.' : '';
     this.#waiters.delete(waiter);
-    waiter.reject(new TroupeError(code, `No event that matches ${quote(pattern)} came ${when}. ${saw}`));
+    waiter.reject(new TroupeError(code, `No event that matches ${quote(pattern)} came ${when}.${still} ${saw}`));
   }
 
   #describe(event: TroupeEvent, pattern: string): string {

@@ -38,19 +38,24 @@ export interface TestTeamOptions<Events = NoSchemas> extends TeamOptions {
   resources?: Record<string, object>;
   /** Makes time stand still, at the present or at `start`, until `team.clock.advance` moves it. */
   clock?: 'simulated' | { start: Date | number };
+  /** How long, in real time, `waitFor` and `clock.advance` wait unless they are told. The default is 10 s. */
+  timeoutMs?: number;
 }
 
 export const callable = z.custom<Untyped>((value) => typeof value === 'function', 'expected a function');
+export const realMs = z
+  .number()
+  .nonnegative()
+  .max(2 ** 31 - 1);
 const functions = z.record(z.string(), callable);
 const anObject = z.custom<object>((value) => Object(value) === value, 'expected an object');
+
+const NOT_A_MODEL = 'expected a model: await scriptedModel(…)';
 
 /** What is not named here is for `startTeam`, which checks it. */
 const optionsSchema = z.looseObject({
   model: z
-    .object(
-      { anthropic: z.object({ baseURL: z.url(), apiKey: z.string().min(1) }) },
-      'expected what scriptedModel resolves with',
-    )
+    .object({ anthropic: z.object({ baseURL: z.url(), apiKey: z.string().min(1) }, NOT_A_MODEL) }, NOT_A_MODEL)
     .optional(),
   stubs: z
     .record(z.string(), z.union([callable, functions], 'expected a function, or functions by pattern'))
@@ -63,11 +68,12 @@ const optionsSchema = z.looseObject({
       "expected 'simulated' or { start }",
     )
     .optional(),
+  timeoutMs: realMs.default(10_000),
 });
 
 export function readOptions(given: TestTeamOptions<Untyped>) {
   const about = { code: 'INVALID_OPTIONS', subject: 'The call to testTeam', root: 'options' } as const;
-  const { model, stubs, tools, resources, clock, ...rest } = conform(optionsSchema, given, about);
+  const { model, stubs, tools, resources, clock, timeoutMs, ...rest } = conform(optionsSchema, given, about);
   for (const field of ['baseURL', 'apiKey'] as const) {
     const value = given.anthropic?.[field];
     if (value === undefined || value === model?.anthropic[field]) continue;
@@ -78,5 +84,5 @@ export function readOptions(given: TestTeamOptions<Untyped>) {
     );
   }
   const startTime = clock && (clock === 'simulated' ? Date.now() : Number(clock.start));
-  return { model, standIns: { stubs, tools, resources }, startTime, teamOptions: rest as TeamOptions };
+  return { model, standIns: { stubs, tools, resources }, startTime, timeoutMs, teamOptions: rest as TeamOptions };
 }

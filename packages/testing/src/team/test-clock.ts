@@ -2,12 +2,13 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import { conform, TroupeError, unknownName } from '@troupe/core';
 import type { Team } from '@troupe/troupe';
 import { z } from 'zod';
+import { realMs } from './options.js';
 import type { SimulatedClock } from './simulated-clock.js';
 
 export interface AdvanceOptions {
   /** Agents not to wait for, because the test holds up their step, tool or model. */
   stuck?: readonly string[];
-  /** How long, in real time, the team may take to settle each time. The default is 10 s. */
+  /** How long, in real time, the team may take to settle each time. The default is the team's `timeoutMs`. */
   timeoutMs?: number;
 }
 
@@ -24,7 +25,7 @@ const MAX_NAMED = 5;
 
 const callSchema = z.strictObject({
   ms: z.int().nonnegative(),
-  options: z.strictObject({ stuck: z.array(z.string()).default([]), timeoutMs: z.number().positive().default(10_000) }),
+  options: z.strictObject({ stuck: z.array(z.string()).default([]), timeoutMs: realMs.optional() }),
 });
 
 export const realTime: TestClock = {
@@ -34,7 +35,12 @@ export const realTime: TestClock = {
   },
 };
 
-export function simulatedTime(clock: SimulatedClock, team: Pick<Team, 'agents' | 'closed'>, busy: Busy): TestClock {
+export function simulatedTime(
+  clock: SimulatedClock,
+  team: Pick<Team, 'agents' | 'closed'>,
+  busy: Busy,
+  defaultMs: number,
+): TestClock {
   let closed = false;
   let queue: Promise<unknown> = Promise.resolve();
   team.closed.catch(() => {}).then(() => (closed = true));
@@ -44,20 +50,23 @@ export function simulatedTime(clock: SimulatedClock, team: Pick<Team, 'agents' |
     for (;;) {
       // This lets in what the test does in answer to the last events.
       await nextTurn();
-      if (closed) throw new TroupeError('TEAM_CLOSED', 'The team was closed while its clock was being advanced.');
+      if (closed) throw new TroupeError('TEAM_CLOSED', 'The team was closed before it settled.');
       const work = busy((agent) => stuck.includes(agent));
       if (clock.nextDue <= clock.now()) work.push('a timer is due');
       if (work.length === 0) return;
       if (performance.now() >= deadline) {
-        const what = `the team did not settle within ${timeoutMs} ms: ${work.slice(0, MAX_NAMED).join('; ')}`;
-        const advice = "If the test holds an agent up, name it: advance(ms, { stuck: ['name'] }).";
-        throw new TroupeError('IDLE_TIMEOUT', `The clock cannot go on, because ${what}. ${advice}`);
+        const what = `The team did not settle within ${timeoutMs} ms: ${work.slice(0, MAX_NAMED).join('; ')}`;
+        const advice = "If the test holds an agent up, name it: clock.advance(ms, { stuck: ['name'] }).";
+        throw new TroupeError('IDLE_TIMEOUT', `${what}. ${advice}`);
       }
       await sleep(1);
     }
   }
 
-  async function advance({ ms, options: { stuck, timeoutMs } }: z.output<typeof callSchema>): Promise<void> {
+  async function advance({
+    ms,
+    options: { stuck, timeoutMs = defaultMs },
+  }: z.output<typeof callSchema>): Promise<void> {
     const names = (await team.agents()).map(({ name }) => name);
     for (const name of stuck) if (!names.includes(name)) throw unknownName(name, names);
     const end = clock.now() + ms;

@@ -27,7 +27,7 @@ export interface TestTeam<Events = NoSchemas, Replies = NoSchemas> extends Team<
   /** Every event since the start, in order: published, sent, and the runtime's own. */
   readonly events: readonly TroupeEvent[];
   readonly clock: TestClock;
-  /** Resolves with the first event that matches and that no earlier call took, even a past one. It waits up to 10 s. */
+  /** Resolves with the first event that matches and that no earlier call took, even a past one. */
   waitFor<Pattern extends string>(
     pattern: Pattern,
     options?: { where?(event: Committed<Events, Pattern>): unknown; timeoutMs?: number },
@@ -44,14 +44,13 @@ export async function testTeam<Events = NoSchemas, Replies = NoSchemas>(
   definition: TeamDefinition<Events, Replies> | string,
   options: TestTeamOptions<NoInfer<Events>> = {},
 ): Promise<TestTeam<Events, Replies>> {
-  const { model, standIns, startTime, teamOptions } = readOptions(options as TestTeamOptions<Untyped>);
+  const { model, standIns, startTime, timeoutMs, teamOptions } = readOptions(options as TestTeamOptions<Untyped>);
   const { definition: root } = await takeTeam(testTeam, definition, undefined);
   const lender = new Lender(planOf(standIns, root, allDefinitions()));
   const clock = startTime === undefined ? undefined : new SimulatedClock(startTime);
-  const log = new EventLog();
+  const log = new EventLog(timeoutMs, clock !== undefined);
   const absent = model ? undefined : await absentModel();
   const release = async () => {
-    lender.close();
     log.close();
     await absent?.close();
   };
@@ -70,10 +69,13 @@ export async function testTeam<Events = NoSchemas, Replies = NoSchemas>(
     throw error;
   });
   const released = team.closed.then(release, release);
+  const time = clock ? simulatedTime(clock, team, busy, timeoutMs) : realTime;
   return {
     ...team,
     events: log.events,
-    clock: clock ? simulatedTime(clock, team, busy) : realTime,
+    clock: time,
+    // The team's own would wait for ever on a window or a deadline that only the clock can end.
+    idle: clock ? (how) => time.advance(0, how) : team.idle,
     waitFor: (pattern, how): Untyped => log.waitFor(pattern, how),
     async close(how) {
       await team.close(how);
