@@ -7,7 +7,7 @@ import { testTeam } from 'troupe/testing';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { tempDir } from '../../runtime/test/harness.js';
 import { clerk, grader, keeper, timekeeper } from './agents.js';
-import { eventsOf, launch, refusal } from './harness.js';
+import { eventsOf, launch, modelOf, refusal } from './harness.js';
 
 const run = () => {};
 
@@ -35,6 +35,18 @@ test.each([
 
 test('testTeam refuses an agent in place of a team', async () => {
   expect((await refusal(testTeam(grader))).message).toContain('testTeam(defineTeam(');
+});
+
+test('testTeam refuses fake timers, on which it would hang', async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  expect((await refusal(launch([grader]))).message).toContain("clock: 'simulated'");
+});
+
+test('a script that runs out after a mistyped tool says which tools there were', async () => {
+  const team = await launch([clerk], { model: await modelOf([{ calls: [{ name: 'ticket_rated' }] }]) });
+  const { message } = await refusal(team.ask('clerk', 'message', { text: 'Rate it.' }));
+  expect(message).toMatch(/run out.*"ticket_rated" had failed.*publish_ticket_rated/s);
 });
 
 test('a team that is reopened from its dir at a later time rings the timers that were set', async () => {

@@ -32,6 +32,14 @@ async function respond(responder: Responder, request: ModelRequest, title: strin
   return readReply(reply, `What the ${title} returned`);
 }
 
+/** A call that failed is the usual reason for one request more than the script's author had in mind. */
+function failuresIn({ results, tools }: ModelRequest): string {
+  const failures = results.filter(({ failed }) => failed);
+  const why = ({ name, text }: (typeof failures)[number]) =>
+    tools.includes(name) ? text : `the agent's tools are ${tools.join(', ') || 'none'}`;
+  return failures.map((failure) => ` Its call of ${quote(failure.name)} had failed: ${why(failure)}`).join('');
+}
+
 function playerOfPart(part: Part, title: string): Player {
   if (typeof part === 'function') return (request) => respond(part, request, title);
   const steps = part.map((step, index) =>
@@ -45,7 +53,7 @@ function playerOfPart(part: Part, title: string): Player {
     const has = `${steps.length} ${steps.length === 1 ? 'step' : 'steps'}`;
     throw new TroupeError(
       'MODEL_FAILED',
-      `The ${title} has run out: it has ${has}, and this is request ${requests}${from}.`,
+      `The ${title} has run out: it has ${has}, and this is request ${requests}${from}.${failuresIn(request)}`,
     );
   };
 }

@@ -17,9 +17,12 @@ type StubHandler<Events, Event> = (step: { event: Event; self: Self<Events> }) =
 /** Handlers by event type or pattern, or one for every event. */
 export type Stub<Events = NoSchemas> =
   | StubHandler<Events, TroupeEvent>
-  | ({ [Type in keyof Events | keyof RuntimeEvents]?: StubHandler<Events, EventMatching<Events, Type>> } & {
-      [pattern: string]: StubHandler<Events, TroupeEvent<Untyped>>;
-    });
+  | {
+      [Type in keyof Events | keyof RuntimeEvents | (string & {})]?: StubHandler<
+        Events,
+        string extends Type ? TroupeEvent<Untyped> : EventMatching<Events, Type>
+      >;
+    };
 
 type ToolRun = (
   input: Untyped,

@@ -5,6 +5,7 @@ import {
   type Harness,
   type NoSchemas,
   type TeamDefinition,
+  TroupeError,
   type TroupeEvent,
   type Untyped,
 } from '@troupe/core';
@@ -39,11 +40,19 @@ const NO_MODEL = 'This test has no model. Give testTeam { model: await scriptedM
 /** With an address and a key of its own, a team has no cause to look for them in the environment. */
 const absentModel = (): Promise<ScriptedModel> => scriptedModel(() => ({ error: { status: 404, message: NO_MODEL } }));
 
+/** Vitest and Jest mark the functions that they fake. With those, the hub would never commit. */
+function checkRealTimers(): void {
+  if (![setTimeout, setImmediate].some((timer) => 'clock' in timer)) return;
+  const advice = "Leave them real, and give testTeam { clock: 'simulated' }.";
+  throw new TroupeError('INVALID_OPTIONS', `A team cannot run on the test runner's fake timers. ${advice}`);
+}
+
 /** Starts a real team, in which the test may replace the model, agents, tools, resources and time. */
 export async function testTeam<Events = NoSchemas, Replies = NoSchemas>(
   definition: TeamDefinition<Events, Replies> | string,
   options: TestTeamOptions<NoInfer<Events>> = {},
 ): Promise<TestTeam<Events, Replies>> {
+  checkRealTimers();
   const { model, standIns, startTime, timeoutMs, teamOptions } = readOptions(options as TestTeamOptions<Untyped>);
   const { definition: root } = await takeTeam(testTeam, definition, undefined);
   const lender = new Lender(planOf(standIns, root, allDefinitions()));
