@@ -12,8 +12,9 @@ const project = fileURLToPath(new URL('../..', import.meta.url));
 const userFiles = fileURLToPath(new URL('user', import.meta.url));
 const tsc = join(project, 'node_modules', 'typescript', 'bin', 'tsc');
 
-// `npm test` and git hooks point their children at this project, and a user's shell does not.
-const POINTS_HERE = /^(npm_(package|lifecycle)_.*|npm_config_local_prefix|GIT_.*|NODE_(PATH|OPTIONS|ENV)|INIT_CWD)$/i;
+// `npm test` and git hooks point their children at this project, and a user's shell does not. No key may reach them.
+const POINTS_HERE =
+  /^(npm_(package|lifecycle)_.*|npm_config_local_prefix|GIT_.*|ANTHROPIC_.*|NODE_(PATH|OPTIONS|ENV)|INIT_CWD)$/i;
 const env = {
   ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !POINTS_HERE.test(name))),
   PATH: process.env.PATH.split(delimiter)
@@ -110,12 +111,30 @@ describe.each([
     expect(await count()).toEqual({ total: 10, isMainThread: false });
   });
 
+  test('a team with no Claude agent loads no model or MCP library, on any thread', async () => {
+    const folder = await userFolder(undefined);
+    const librariesOf = async (program) => {
+      await run(folder, process.execPath, ['--import', './note-imports.mjs', program]);
+      const notes = join(folder, 'imports.txt');
+      const urls = await readFile(notes, 'utf8');
+      await rm(notes);
+      return new Set(urls.match(/(?<=node_modules\/)(piscina|@anthropic-ai|@modelcontextprotocol|@a2a-js|@nats-io)/g));
+    };
+    expect(await librariesOf('count.mjs')).toEqual(new Set(['piscina']));
+    expect(await librariesOf('chat.mjs')).toContain('@anthropic-ai');
+  });
+
   // `npm init` writes no type before npm 11, and "commonjs" since.
   describe.each(['module', 'commonjs', undefined])('under a package.json whose type is %s', (type) => {
     const graded = { grade: { mean: 20 }, refused: 'INVALID_EVENT' };
 
     test('a TypeScript program runs its team with tsx', async () => {
       expect(JSON.parse(await run(await userFolder(type), bin('tsx'), ['grade.ts']))).toEqual(graded);
+    });
+
+    test('a TypeScript test runs a Claude agent with the kit', async () => {
+      const printed = JSON.parse(await run(await userFolder(type), bin('tsx'), ['desk-test.ts']));
+      expect(printed).toEqual({ total: 40, found: ['A1'], notified: ['Dana'], overdueAfterMs: 86_400_000 });
     });
 
     test('plain node runs a TypeScript team from its path', async () => {
@@ -130,8 +149,10 @@ describe.each([
     const folder = await userFolder(type);
     await run(folder, process.execPath, [tsc, '--module', module]);
     // A declaration that reached into the package by path would break for whoever imports it.
-    for (const file of ['agents.d.ts', 'team.d.ts', 'typed.d.ts']) {
-      expect(await readFile(join(folder, 'out', file), 'utf8')).not.toMatch(/node_modules|troupe\/|@troupe/);
+    for (const file of ['agents.d.ts', 'team.d.ts', 'typed.d.ts', 'desk.d.ts']) {
+      expect(await readFile(join(folder, 'out', file), 'utf8')).not.toMatch(
+        /node_modules|troupe\/(?!(claude|testing)['"])|@troupe/,
+      );
     }
   });
 });
