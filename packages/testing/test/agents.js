@@ -89,6 +89,8 @@ export const keeper = defineAgent(import.meta, {
   name: 'keeper',
   resources,
   on: {
+    keep: ({ self }) => ({ kept: self.resources.orders }),
+    recall: ({ state, self }) => self.reply(state.kept),
     async use({ event, self }) {
       self.reply({ result: await new Function(`return ${event.data.source}`)()(self.resources) });
     },

@@ -76,6 +76,16 @@ test("a resource's data can be published, as the real one's could", async () => 
   expect(await use(({ orders, settings }) => ({ orders, settings }))).toEqual(expected);
 });
 
+test("a resource's data can be kept as state, which a restart reads from the journal", async () => {
+  const orders = [{ id: 'a', lines: [1, 2] }];
+  const { team } = await lend({ orders });
+  await team.send('keeper', 'keep');
+  await team.idle();
+  await team.kill('keeper');
+  orders.pop();
+  expect(await team.ask('keeper', 'recall')).toEqual([{ id: 'a', lines: [1, 2] }]);
+});
+
 test('the agent sees a method that the test replaces later', async () => {
   const resources = { price: () => 1 };
   const { use } = await lend(resources);
