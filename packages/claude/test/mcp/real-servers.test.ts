@@ -1,31 +1,11 @@
-import { type ChildProcess, fork } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtemp, readFile, realpath, rm, writeFile } from 'node:fs/promises';
-import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import type { McpServer } from '../../src/gateway/mcp/server.js';
-import { fixturePath, serverAt, watchedPool } from './watched-pool.js';
-
-const { resolve } = createRequire(import.meta.url);
-const entryOf = (name: string, file = 'index.js'): string => resolve(`@modelcontextprotocol/${name}/dist/${file}`);
-
-const overStdio = (env?: Record<string, string>): McpServer =>
-  serverAt({ command: process.execPath, args: [entryOf('server-everything'), 'stdio'], env });
-
-async function overHttp(port = 0): Promise<{ server: McpServer; child: ChildProcess; port: number }> {
-  const child = fork(entryOf('server-everything'), ['streamableHttp'], {
-    execArgv: ['--import', pathToFileURL(fixturePath('loopback.js')).href],
-    env: { PORT: String(port) },
-    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
-  });
-  onTestFinished(() => void child.kill('SIGKILL'));
-  const [bound] = await once(child, 'message');
-  expect(bound.address).toBe('127.0.0.1');
-  return { server: serverAt({ url: `http://127.0.0.1:${bound.port}/mcp` }), child, port: bound.port };
-}
+import { filesystemIn, overHttp, overStdio } from './real-servers.js';
+import { watchedPool } from './watched-pool.js';
 
 async function kill(child: ChildProcess): Promise<void> {
   child.kill('SIGKILL');
@@ -71,7 +51,7 @@ test('a call fails when its HTTP server dies, and the server is used again when 
 test('server-filesystem writes, reads 10 MB, shows an image and refuses what is missing', async () => {
   const folder = await realpath(await mkdtemp(join(tmpdir(), 'troupe-mcp-')));
   onTestFinished(() => rm(folder, { recursive: true }));
-  const server = serverAt({ command: process.execPath, args: [entryOf('server-filesystem'), '.'], cwd: folder });
+  const server = filesystemIn(folder);
   const { pool, call } = watchedPool();
   const idempotent = Object.fromEntries((await pool.tools(server)).map((tool) => [tool.name, tool.idempotent]));
   expect(idempotent).toMatchObject({ read_text_file: true, write_file: true, edit_file: false });
