@@ -1,6 +1,6 @@
 import { selfOf, type Untyped } from '@troupe/core';
 import { type AnyActorLogic, assign, enqueueActions, fromPromise, sendParent, setup } from 'xstate';
-import { call, type Next, type Run, type ToolCall } from '../commands.js';
+import { call, type Next, type Run } from '../commands.js';
 import { useTool } from './use-tool.js';
 
 export type Phase = 'thinking' | 'usingTools';
@@ -20,8 +20,9 @@ export const turnChart: AnyActorLogic = setup({
   },
   actors: {
     advance: fromPromise<Next, Run>((args) => call(selfOf(args), 'claude.advance', args.input)),
-    useTool: fromPromise<void, { run: Run; call: ToolCall }>((args) =>
-      useTool(selfOf(args), args.input.run, args.input.call, args.signal),
+    // The call is kept as JSON text, since the model may write what a snapshot cannot hold, such as the key `__proto__`.
+    useTool: fromPromise<void, { run: Run; call: string }>((args) =>
+      useTool(selfOf(args), args.input.run, JSON.parse(args.input.call), args.signal),
     ),
   },
   actions: {
@@ -35,7 +36,10 @@ export const turnChart: AnyActorLogic = setup({
       const { calls }: Next = event.output;
       enqueue.assign({ running: calls.length });
       for (const [place, call] of calls.entries()) {
-        enqueue.spawnChild('useTool', { id: `tool-${place}`, input: { run: { key, run }, call } });
+        enqueue.spawnChild('useTool', {
+          id: `tool-${place}`,
+          input: { run: { key, run }, call: JSON.stringify(call) },
+        });
       }
     }),
     endTool: enqueueActions(({ context, event, enqueue }) => {
