@@ -63,6 +63,7 @@ const tools = {
       return (await self.ask(name, 'message', { text: 'Help.' })).text;
     },
   }),
+  file: tool({ description: 'Takes any input.', input: z.looseObject({}), approval: 'dana', run: () => 'Filed.' }),
   askPuppet: tool({ description: 'Asks an agent with handlers.', run: (_, { self }) => self.ask('puppet', 'get') }),
 };
 

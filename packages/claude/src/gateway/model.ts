@@ -5,13 +5,14 @@ import { messageOf } from '@troupe/core';
 import { type Block, textBlock } from '../content.js';
 import { addTokens, NO_TOKENS, type Tokens } from '../rules/prices.js';
 import { explain, type Failure, retryOf, subjectOf } from '../rules/retries.js';
+import { CHARS_PER_TOKEN } from '../rules/transcript.js';
 import { Limiter, type Slot } from './limiter.js';
 import type { GatewaySettings, ModelRequest, ModelResponse, Progress } from './protocol.js';
 
 /** The idle timeout does not end a stream that trickles, or one of nothing but pings. */
 const MAX_ATTEMPT_MS = 60 * 60_000;
 const CACHE = { type: 'ephemeral' } as const;
-const NO_KEY = 'there is no API key. Set ANTHROPIC_API_KEY, or give startTeam anthropic.apiKey';
+const SET_KEY = 'Set ANTHROPIC_API_KEY, or give startTeam anthropic.apiKey';
 
 type Report = (progress: Progress) => void;
 
@@ -39,8 +40,26 @@ const tokensOf = (usage: Anthropic.Usage): Tokens => ({
   cacheWrite: usage.cache_creation_input_tokens ?? 0,
 });
 
-const wellFormed = (input: unknown): unknown =>
-  JSON.parse(JSON.stringify(input ?? {}, (_, value) => (typeof value === 'string' ? value.toWellFormed() : value)));
+function wellFormed(value: unknown): unknown {
+  if (typeof value === 'string') return value.toWellFormed();
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map(wellFormed);
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key.toWellFormed(), wellFormed(inner)]));
+}
+
+function charsOf(delta: Anthropic.RawContentBlockDelta): number {
+  if (delta.type === 'text_delta') return delta.text.length;
+  if (delta.type === 'thinking_delta') return delta.thinking.length;
+  return delta.type === 'input_json_delta' ? delta.partial_json.length : 0;
+}
+
+/** Why no request can be made, if none can. To `fetch` these look like failures on the way, which are tried again. */
+function flawOf({ apiKey, baseURL }: GatewaySettings): string | undefined {
+  if (!apiKey) return `there is no API key. ${SET_KEY}`;
+  if (/[^ -~]/.test(apiKey)) return `the API key has a character that no key has. ${SET_KEY}`;
+  const isUrl = baseURL === undefined || (/^https?:\/\//i.test(baseURL) && URL.canParse(baseURL));
+  return isUrl ? undefined : 'ANTHROPIC_BASE_URL is not a URL that begins with http:// or https://';
+}
 
 /** Troupe offers no server tools, so no other kind of block can come. */
 function blocksOf(block: Anthropic.ContentBlock): Block[] {
@@ -48,7 +67,7 @@ function blocksOf(block: Anthropic.ContentBlock): Block[] {
     case 'text':
       return [textBlock(block.text)];
     case 'tool_use':
-      return [{ type: 'tool_use', id: block.id, name: block.name, input: wellFormed(block.input) }];
+      return [{ type: 'tool_use', id: block.id, name: block.name, input: wellFormed(block.input ?? {}) }];
     case 'thinking':
     case 'redacted_thinking':
       return [block];
@@ -72,7 +91,8 @@ function failureOf(error: unknown): Failure {
 /** Makes the team's requests, within its one limiter. */
 export class Model {
   readonly #settings: GatewaySettings;
-  readonly #client: Anthropic | undefined;
+  /** Or why there can be none. */
+  readonly #client: Anthropic | string;
   readonly #limiter: Limiter;
   readonly #log: (level: 'debug' | 'warn', message: string) => void;
 
@@ -82,20 +102,20 @@ export class Model {
     this.#limiter = new Limiter(concurrency);
     this.#log = log;
     // Given no key, the SDK would look for credentials on disk. `timeout` covers the wait for a response's headers.
-    this.#client = apiKey
-      ? new Anthropic({
-          apiKey,
-          baseURL,
-          maxRetries: 0,
-          timeout: idleTimeoutMs,
-          streamIdleTimeout: idleTimeoutMs,
-          logLevel: 'off',
-        })
-      : undefined;
+    this.#client =
+      flawOf(settings) ??
+      new Anthropic({
+        apiKey,
+        baseURL,
+        maxRetries: 0,
+        timeout: idleTimeoutMs,
+        streamIdleTimeout: idleTimeoutMs,
+        logLevel: 'off',
+      });
   }
 
   async request(request: ModelRequest, signal: AbortSignal, report: Report): Promise<ModelResponse> {
-    if (!this.#client) return { error: NO_KEY };
+    if (typeof this.#client === 'string') return { error: this.#client };
     let params: Anthropic.MessageStreamParams;
     try {
       params = paramsOf(request);
@@ -142,15 +162,23 @@ export class Model {
     report: Report,
   ): Promise<Exclude<ModelResponse, { error: string }>> {
     const stream = client.messages.stream(params, { signal });
+    report({ kind: 'sent' });
     const deadline = setTimeout(() => stream.abort(), MAX_ATTEMPT_MS);
     let tokens = NO_TOKENS;
+    let chars = 0;
+    const count = (now: Tokens) => {
+      report({ kind: 'usage', tokens: addTokens(now, tokens, -1) });
+      tokens = now;
+    };
     stream.on('text', (delta) => delta && report({ kind: 'text', delta }));
-    stream.on('streamEvent', ({ type }, { usage }) => {
-      if (type === 'message_start') slot.accepted();
-      else if (type !== 'message_delta') return;
-      const before = tokens;
-      tokens = tokensOf(usage);
-      report({ kind: 'usage', tokens: addTokens(tokens, before, -1) });
+    stream.on('streamEvent', (event, { usage }) => {
+      if (event.type === 'message_start') slot.accepted();
+      if (event.type === 'message_start' || event.type === 'message_delta') count(tokensOf(usage));
+      else if (event.type === 'content_block_delta') {
+        // The API counts the output only at the end of a stream. A guess stands until then, and for one that has none.
+        chars += charsOf(event.delta);
+        count({ ...tokens, output: Math.ceil(chars / CHARS_PER_TOKEN) });
+      }
     });
     const { content, stop_reason: stopReason } = await stream.finalMessage().finally(() => clearTimeout(deadline));
     return { content: content.flatMap(blocksOf), stopReason, tokens };

@@ -34,10 +34,12 @@ export type ModelResponse =
   | { error: string; about?: 'length' | 'thinking' };
 
 export type Progress =
+  /** An attempt has left for the API. */
+  | { kind: 'sent' }
   | { kind: 'text'; delta: string }
   /** The text so far is void. */
   | { kind: 'again' }
-  /** What has been used since the last of these. */
+  /** What has been used since the last of these. It is negative where it corrects a guess. */
   | { kind: 'usage'; tokens: Tokens };
 
 export interface McpCall {

@@ -2,7 +2,6 @@ import { guarded, type HubAccess } from '@troupe/core';
 import type { Gateway } from '../gateway/link.js';
 import type { ModelRequest, ModelResponse } from '../gateway/protocol.js';
 import { addTokens, NO_TOKENS } from '../rules/prices.js';
-import { CHARS_PER_TOKEN } from '../rules/transcript.js';
 import type { TextPiece } from '../team-calls.js';
 import type { Budgets } from './budgets.js';
 import { publicKey, type Talking } from './conversation.js';
@@ -41,12 +40,13 @@ export class Requests {
     if (!settle) return undefined;
     let used = NO_TOKENS;
     let text = '';
+    let unanswered = false;
     let settled = false;
     const end = () => {
       if (settled) return;
       settled = true;
-      // The count of the output comes at the end of a stream, so one that is cut off is guessed.
-      settle(signal.aborted ? { ...used, output: used.output + Math.ceil(text.length / CHARS_PER_TOKEN) } : used);
+      // The API may have read a request that was dropped before it said so.
+      settle(unanswered ? { ...used, input: used.input + inputTokens } : used);
     };
     // Whoever aborts may go on to end the turn, so the charge cannot wait for the rejection.
     signal.addEventListener('abort', end);
@@ -54,8 +54,9 @@ export class Requests {
     try {
       await hub.settled();
       return await gateway.request(request, signal, (progress) => {
+        unanswered = progress.kind === 'sent';
         if (progress.kind === 'usage') used = addTokens(used, progress.tokens);
-        else if (progress.kind === 'text' || text !== '') {
+        else if (progress.kind === 'text' || (progress.kind === 'again' && text !== '')) {
           const delta = progress.kind === 'text' ? progress.delta : '';
           text = delta && text + delta;
           if (streams) this.#stream(conversation, delta, text);
