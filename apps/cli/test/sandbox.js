@@ -11,7 +11,7 @@ const CLI = fileURLToPath(new URL('../../../dist/cli.js', import.meta.url));
 export const fixture = (name) => fileURLToPath(new URL(`fixtures/${name}`, import.meta.url));
 
 /** An empty folder in which to run `troupe`. It goes, with every process started in it, when the test ends. */
-export function sandbox() {
+export function sandbox(env) {
   const cwd = realpathSync(mkdtempSync(join(tmpdir(), 'troupe-cli-')));
   const processes = [];
   onTestFinished(async () => {
@@ -21,7 +21,7 @@ export function sandbox() {
   });
 
   function start(args, nodeFlags = []) {
-    const child = spawn(process.execPath, [...nodeFlags, CLI, ...args], { cwd });
+    const child = spawn(process.execPath, [...nodeFlags, CLI, ...args], { cwd, env });
     const output = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr']) {
       child[name].setEncoding('utf8').on('data', (text) => {

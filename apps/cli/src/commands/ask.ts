@@ -22,7 +22,11 @@ export function addAsk(program: Command): void {
     .argument('<agent>', "the agent's name")
     .argument('<type>', "the event's type")
     .argument('[json]', "the event's data", parseData)
-    .option('--timeout <ms>', 'how long the agent has to reply (default: 30000)', wholeNumber(1, MAX_TIMEOUT_MS))
+    .option(
+      '--timeout <ms>',
+      'how long the agent has to reply (default: 30000, or 600000 for a Claude agent)',
+      wholeNumber(1, MAX_TIMEOUT_MS),
+    )
     .option('--json', 'print the JSON on one line')
     .addHelpText(
       'after',
