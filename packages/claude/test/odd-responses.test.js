@@ -61,3 +61,11 @@ test('a request that is dropped before its first byte is charged its input, and 
   expect(agents.clerk.input).toBeGreaterThan(10_000);
   expect(agents.forgetful?.input ?? 0).toBe(0);
 });
+
+test('a conversation that has gathered more images than a request may hold is compacted', async () => {
+  const tooMany = { error: { status: 400, message: 'too much media: 0 document pages + 101 images > 100' } };
+  const { model, chat } = await launchWith([clerk], ['One.', tooMany, 'Two.']);
+  await chat('clerk', 'one');
+  expect(await chat('clerk', 'two')).toBe('Two.');
+  expect(model.requests.at(-1).text).toContain('<troupe-summary>');
+});

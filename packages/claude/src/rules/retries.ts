@@ -22,6 +22,8 @@ const MAX_ASKED_MS = 15 * 60_000;
 
 const PASSING_STATUSES = [408, 409, 429];
 const PASSING_TYPES = ['overloaded_error', 'rate_limit_error', 'api_error', 'timeout_error'];
+/** A request may also hold only so many images, and a summary has none. */
+const TOO_LONG = /prompt is too long|context (window|limit)|too much media|too many images/i;
 
 function isPassing({ status, type, header }: Failure): boolean {
   const advice = header('x-should-retry');
@@ -53,7 +55,7 @@ export function retryOf(failure: Failure, failures: number, now: number, random:
 
 /** What in the conversation the API has refused, where that can be mended. It says so only in words. */
 export function subjectOf({ status, message }: Failure): 'length' | 'thinking' | undefined {
-  if (status === 413 || (status === 400 && /prompt is too long|context (window|limit)/i.test(message))) return 'length';
+  if (status === 413 || (status === 400 && TOO_LONG.test(message))) return 'length';
   return status === 400 && /thinking/i.test(message) ? 'thinking' : undefined;
 }
 
