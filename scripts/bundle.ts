@@ -1,8 +1,8 @@
 // Builds the one package that users install from the private workspaces.
 import { execSync } from 'node:child_process';
 import { chmod, copyFile, readdir, readFile, rm, writeFile } from 'node:fs/promises';
-import { dirname, join, relative, sep } from 'node:path';
-import { type BuildOptions, build } from 'esbuild';
+import { dirname, join, relative, resolve, sep } from 'node:path';
+import { type BuildOptions, build, type Plugin } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
 
 const types = join('dist', 'types');
@@ -20,8 +20,22 @@ const common: BuildOptions = {
 };
 const external = [manifest.name, ...Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies })];
 
-// Importing zod reads a hundred files, which was half the cost of starting a thread. So the part of it that checks
-// Troupe's own options is bundled, and only a thread whose agents have schemas loads the user's copy.
+// A thread's start is mostly the finding and reading of files, and zod alone is a hundred. So what every thread needs
+// is bundled, with its licence, and only a thread whose agents have schemas loads the user's own zod.
+const inlined = ['zod', 'comlink', 'devalue', 'fastest-levenshtein'];
+
+/** Keeps core in one chunk. Left to itself, esbuild makes one for each set of entries that use some part of it. */
+const wholeCore: Plugin = {
+  name: 'whole-core',
+  setup(bundler) {
+    const index = resolve('packages/core/src/index.ts');
+    bundler.onResolve({ filter: /^@troupe\/core$/ }, () => ({ path: index, sideEffects: true }));
+    bundler.onResolve({ filter: /^\.\// }, ({ importer, path, resolveDir }) =>
+      importer === index ? { path: join(resolveDir, path.replace(/\.js$/, '.ts')), sideEffects: true } : undefined,
+    );
+  },
+};
+
 await build({
   ...common,
   entryPoints: {
@@ -32,10 +46,19 @@ await build({
     host: 'packages/runtime/src/host/main.ts',
     cli: 'apps/cli/src/main.ts',
   },
-  external: external.filter((name) => name !== 'zod'),
+  external: external.filter((name) => !inlined.includes(name)),
+  plugins: [wholeCore],
 });
-await copyFile(new URL('LICENSE', import.meta.resolve('zod/package.json')), join('dist', 'zod.LICENSE'));
-await build({ ...common, entryPoints: { gateway: 'packages/claude/src/gateway/main.ts' }, external });
+for (const name of inlined) {
+  const folder = join('node_modules', name);
+  const licence = (await readdir(folder)).find((file) => file.startsWith('LICENSE')) as string;
+  await copyFile(join(folder, licence), join('dist', `${name}.LICENSE`));
+}
+await build({
+  ...common,
+  entryPoints: { gateway: 'packages/claude/src/gateway/main.ts' },
+  external: external.filter((name) => name === 'zod' || !inlined.includes(name)),
+});
 await chmod(join('dist', 'cli.js'), 0o755);
 
 execSync('tsc -p scripts/tsconfig.declarations.json', { stdio: 'inherit' });

@@ -1,5 +1,5 @@
 import { HARNESS, type Harness, type MakeService, type TeamDefinition, TroupeError } from '@troupe/core';
-import type { z } from 'zod';
+import type { ZodRawShape } from 'zod';
 import { checkOptions } from './arguments.js';
 import { deferred } from './deferred.js';
 import type { Team } from './team.js';
@@ -26,7 +26,7 @@ export interface Extras {
   /** The public function, whose caller is the user's module. */
   called: (...args: never[]) => unknown;
   /** The options that the services add. */
-  options: z.ZodRawShape;
+  options: ZodRawShape;
   loadServices(): Promise<readonly MakeService[]>;
 }
 

@@ -1,5 +1,5 @@
 import { conform } from '@troupe/core';
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** What the model does in answer to one request. With no text, thinking or calls, the content is empty. */
 export interface FullReply {

@@ -3,7 +3,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { conform, messageOf } from '@troupe/core';
-import { z } from 'zod';
+import * as z from 'zod';
 import { newId } from './message.js';
 import { describeRequest, type ModelRequest } from './request.js';
 import { check } from './rules/check.js';

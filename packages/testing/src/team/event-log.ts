@@ -9,7 +9,7 @@ import {
   TroupeError,
   type TroupeEvent,
 } from '@troupe/core';
-import { z } from 'zod';
+import * as z from 'zod';
 import { callable, realMs } from './options.js';
 
 interface Waiter {

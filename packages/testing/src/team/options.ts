@@ -9,7 +9,7 @@ import {
   type Untyped,
 } from '@troupe/core';
 import type { TeamOptions } from '@troupe/troupe';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ScriptedModel } from '../model/scripted-model.js';
 
 type StubHandler<Events, Event> = (step: { event: Event; self: Self<Events> }) => unknown;

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { conform, TroupeError, unknownName } from '@troupe/core';
 import type { Team } from '@troupe/troupe';
-import { z } from 'zod';
+import * as z from 'zod';
 import { realMs } from './options.js';
 import type { SimulatedClock } from './simulated-clock.js';
 

@@ -1,6 +1,6 @@
 // What a server's tool returned, as a model can take it.
 import { quote } from '@troupe/core';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ImageBlock, ToolResult } from '../../content.js';
 import { imageOf } from './images.js';
 

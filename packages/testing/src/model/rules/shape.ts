@@ -1,6 +1,6 @@
 // The fields of a request to the Messages API. What must hold between them is in the other rules.
 import type { Untyped } from '@troupe/core';
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** A content block, as the API has it. */
 export interface Block {
