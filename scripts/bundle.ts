@@ -59,6 +59,13 @@ await build({
   entryPoints: { gateway: 'packages/claude/src/gateway/main.ts' },
   external: external.filter((name) => name === 'zod' || !inlined.includes(name)),
 });
+await build({
+  ...common,
+  entryPoints: ['packages/runtime/src/host/door.cts'],
+  format: 'cjs',
+  splitting: false,
+  outExtension: { '.js': '.cjs' },
+});
 await chmod(join('dist', 'cli.js'), 0o755);
 
 execSync('tsc -p scripts/tsconfig.declarations.json', { stdio: 'inherit' });

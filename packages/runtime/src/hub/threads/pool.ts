@@ -3,7 +3,7 @@ import { Piscina } from 'piscina';
 /** A pool that starts one host thread for each task, and ends it when the task is aborted. */
 export function createPool(): Piscina {
   const pool = new Piscina({
-    filename: new URL('./host.js', import.meta.url).href,
+    filename: new URL('./door.cjs', import.meta.url).href,
     minThreads: 0,
     // A task past this would wait in silence. The real bounds are `threads` and `limits.ownThreads`.
     maxThreads: 100_000,
