@@ -36,10 +36,10 @@ test("an agent's options come from its place in the team, then its definition, t
     attempts: 3,
     stepTimeoutMs: 300_000,
   } as const;
-  const other = { restart: 'permanent', thread: 'own', fresh: true, attempts: 1, stepTimeoutMs: 5 } as const;
-  expect(resolveRunOptions({}, {})).toEqual(defaults);
+  const other = { restart: 'permanent', thread: 'own', fresh: true, attempts: 1, stepTimeoutMs: 5, role: 'a' } as const;
+  expect(resolveRunOptions({}, {})).toEqual({ ...defaults, role: null });
   expect(resolveRunOptions({}, other)).toEqual(other);
-  expect(resolveRunOptions(defaults, other)).toEqual(defaults);
+  expect(resolveRunOptions({ ...defaults, role: 'b' }, other)).toEqual({ ...defaults, role: 'b' });
 });
 
 test('by default the first restart is immediate, waits double up to 30 s, and the 15th failure is the last', () => {

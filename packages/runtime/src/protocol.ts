@@ -218,4 +218,7 @@ export const Slot = {
   pongs: 2,
   /** How many imports are under way. */
   importing: 3,
+  /** `start` and `seq` as the last callback began. An endless loop of promises is often caught between two. */
+  lastStart: 4,
+  lastSeq: 5,
 } as const;

@@ -93,7 +93,7 @@ test('history is trimmed by age, down to nothing, and `seq` and open windows go 
 
 test('an event that a service marks is kept when the rest are trimmed', async () => {
   const journal = await openJournal();
-  const ledger = new Ledger(journal, 0);
+  const ledger = new Ledger(journal, 0, { now: Date.now });
   ledger.plug({ keeps: ({ type }) => type === 'decision' });
   ledger.open();
   const [, decision] = ['chatter', 'decision', 'chatter'].map((type) =>

@@ -6,8 +6,12 @@ import { examples } from '../help.js';
 import { print, printJson } from '../terminal/output.js';
 import { shorten, table } from '../terminal/table.js';
 
-function rowOf({ name, status, restarts, mailbox, thread, supervisor, reason = '' }: AgentInfo): string[] {
-  return [name, status, `${restarts}`, `${mailbox}`, `${thread ?? '-'}`, supervisor, shorten(reason)];
+function rowOf(
+  { name, status, restarts, mailbox, thread, supervisor, role, reason = '' }: AgentInfo,
+  withRole: boolean,
+): string[] {
+  const place = withRole ? [supervisor, role ?? '-'] : [supervisor];
+  return [name, status, `${restarts}`, `${mailbox}`, `${thread ?? '-'}`, ...place, shorten(reason)];
 }
 
 export function addPs(program: Command): void {
@@ -20,7 +24,9 @@ export function addPs(program: Command): void {
       const agents = await callTeam<AgentInfo[]>(dirOf(command), '/v1/agents');
       if (json) return printJson(agents);
       const heading = ['NAME', 'STATUS', 'RESTARTS', 'MAILBOX', 'THREAD', 'SUPERVISOR'];
+      const withRole = agents.some(({ role }) => role !== null);
+      if (withRole) heading.push('ROLE');
       if (agents.some(({ reason }) => reason)) heading.push('REASON');
-      print(table([heading, ...agents.map(rowOf)]));
+      print(table([heading, ...agents.map((agent) => rowOf(agent, withRole))]));
     });
 }

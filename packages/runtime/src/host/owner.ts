@@ -50,6 +50,8 @@ export function trackOwners(shared: Float64Array, recorder: typeof onEnter): voi
     before() {
       outer.push(current);
       enter(ownerOf(executionAsyncResource()));
+      memory[Slot.lastStart] = current?.start ?? 0;
+      memory[Slot.lastSeq] = current?.seq ?? 0;
     },
     after() {
       enter(outer.pop());

@@ -78,7 +78,7 @@ export class HostLink {
   /** Ends the thread, if it has not ended by itself, and tells the listener who was running. */
   lose(error: ErrorData, blame = true): void {
     if (this.ended) return;
-    const loss = { error, start: blame ? this.read('start') : 0, seq: blame ? this.read('seq') : 0 };
+    const loss = { error, ...(blame ? this.#running(error.code === 'THREAD_BLOCKED') : { start: 0, seq: 0 }) };
     this.end();
     this.#listener.lost(this, loss);
   }
@@ -93,6 +93,12 @@ export class HostLink {
     }
     this.#port.close();
     for (const resolve of this.#callers) resolve(undefined);
+  }
+
+  #running(blocked: boolean): Omit<Loss, 'error'> {
+    const [start, seq, lastStart] = [this.read('start'), this.read('seq'), this.read('lastStart')];
+    if (!blocked || (start !== 0 && start !== lastStart)) return { start, seq };
+    return { start: lastStart, seq: seq || this.read('lastSeq') };
   }
 
   #receive(message: ToHub): void {
