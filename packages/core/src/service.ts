@@ -35,6 +35,10 @@ export interface Teammate {
   role: string | null;
   /** Whether it takes steps, or will once it has started. */
   active: boolean;
+  /** Whether it is on its way out of the team. */
+  leaving: boolean;
+  /** The `seq` of the last event that it finished. */
+  cursor: number;
   definition: AgentDefinition | undefined;
   inputJson: string | undefined;
   /** The supervisors and agents above it, the nearest first, without the root. */
