@@ -4,6 +4,8 @@ import type { Cause, DefinitionAddress, ErrorData, Letter, Limits, SpawnOptions 
 /** For one of the hub's services. */
 export interface CommandCall {
   kind: 'command';
+  /** What it does is not undone when the agent starts afresh. */
+  lasting?: true;
   name: string;
   json: string;
   cause?: Cause;

@@ -172,7 +172,8 @@ export class AgentSelf implements Self {
     const subject = (data as Untyped)?.id ?? (data as Untyped)?.name ?? (data as Untyped)?.agent ?? '';
     // A step that runs again may come to its tasks in another order, and must not get one's answer for another.
     const key = `${name}:${quote(subject)}`;
-    return (await this.#tenant.calls.request(scope, key, { kind: 'command', name, json, cause: scope?.cause })).result;
+    const call = { kind: 'command', name, json, cause: scope?.cause, lasting: true } as const;
+    return (await this.#tenant.calls.request(scope, key, call)).result;
   }
 
   #json(type: string, data: unknown): string {

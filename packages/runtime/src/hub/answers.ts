@@ -15,6 +15,8 @@ export interface AnswerRecord extends CallKey {
   idempotencyKey?: string;
   /** How many times that `once` has begun. */
   attempt?: number;
+  /** Present for a command whose effect is not undone when the agent starts afresh. */
+  lasting?: true;
   /** Present while it waits for a reply. */
   ask?: Ask;
   /** The agent that it added. */

@@ -127,7 +127,11 @@ export class Calls {
     return { begin: idempotencyKey, attempt };
   }
 
-  async #command(start: Start, { name, json, cause }: CallOf<'command'>, record?: AnswerRecord): Promise<Answer> {
+  async #command(
+    start: Start,
+    { name, json, cause, lasting }: CallOf<'command'>,
+    record?: AnswerRecord,
+  ): Promise<Answer> {
     const { services, answers, vault } = this.#parts;
     if (!start.commands) {
       start.commands = new AbortController();
@@ -137,7 +141,7 @@ export class Calls {
     // A command that does not wait is recorded at once, since its start may end within this turn.
     const result = services.answer(name, json, { name: start.member.name, cause, signal });
     const answer = { json: vault.redactor.json(typeof result === 'string' ? result : await result) };
-    if (record && !signal.aborted) answers.save({ ...record, answer });
+    if (record && !signal.aborted) answers.save({ ...record, answer, lasting });
     return answer;
   }
 
