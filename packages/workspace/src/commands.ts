@@ -32,11 +32,7 @@ function handlersOf(board: Board, audit: Audit): Handlers {
     addTask: (task, caller) => revisePlan({ add: [task] }, caller)[0],
     revisePlan,
     task: ({ id }) => shown(tasks.find(id)),
-    tasks: ({ status, owner }) =>
-      tasks
-        .all()
-        .filter((task) => task.status === (status ?? task.status) && task.owner === (owner ?? task.owner))
-        .map(shown),
+    tasks: (filter) => tasks.list(filter).map(shown),
     claim: (input, caller) => shown(work.claim(input, caller)),
     assign: (input, caller) => shown(work.assign(input, caller)),
     handOff: (input, caller) => shown(work.handOff(input, caller)),

@@ -4,28 +4,32 @@ import { auditService } from './audit/service.js';
 import { assembleBoard, type Board } from './board/board.js';
 import { boardCommands } from './commands.js';
 
-function listenersOf({ work, watch, notices, objectives, figures, crew }: Board): Service['listeners'] {
-  const teamChanged = (_: unknown, letter: Letter) => watch.teamChanged(causeOf(letter));
-  const tasksChanged = (_: unknown, letter: Letter) => watch.lookForTakers(causeOf(letter));
+function listenersOf({ work, watch, takers, notices, objectives, figures, crew }: Board): Service['listeners'] {
+  const arrived = ({ agent }: { agent: string }, letter: Letter) => takers.gained(causeOf(letter), [agent]);
   const decisionChanged = ({ id }: { id: string }) => watch.decisionChanged(id);
   return {
-    'troupe.agent.joined': teamChanged,
-    'troupe.agent.restarting': teamChanged,
-    'troupe.agent.stopped': teamChanged,
-    'troupe.agent.left': teamChanged,
-    'troupe.role.given': teamChanged,
-    'troupe.role.defined': teamChanged,
+    'troupe.agent.joined': arrived,
+    'troupe.agent.restarting': arrived,
+    'troupe.agent.stopped': (_, letter) => takers.lost(causeOf(letter)),
+    'troupe.agent.left': (_, letter) => takers.lost(causeOf(letter)),
+    'troupe.role.given'(data, letter) {
+      takers.lost(causeOf(letter));
+      arrived(data, letter);
+    },
+    'troupe.role.defined'(_, letter) {
+      takers.lost(causeOf(letter));
+      takers.gained(causeOf(letter));
+    },
     'troupe.agent.failed'({ agent, reason }, letter) {
       work.lapse(agent, `"${agent}" has failed: ${reason}`, causeOf(letter));
-      watch.teamChanged(causeOf(letter));
+      takers.lost(causeOf(letter));
     },
     'troupe.dead-letter'({ agent, event: { seq }, message }, letter) {
       if (seq === undefined) return;
       work.lapse(agent, message, causeOf(letter), seq);
       objectives.abandon(agent, seq, causeOf(letter));
     },
-    'troupe.task.ready': tasksChanged,
-    'troupe.task.revised': tasksChanged,
+    'troupe.task.ready': ({ id }, letter) => takers.offered(id, causeOf(letter)),
     'troupe.decision.requested'({ id }) {
       watch.decisionChanged(id);
       notices.post(id, 'requested');
@@ -40,7 +44,7 @@ function listenersOf({ work, watch, notices, objectives, figures, crew }: Board)
 export const workspaceService: MakeService = (hub, _options, team) => {
   const board = assembleBoard(hub, team);
   const audit = new Audit(hub);
-  const { tasks, crew, work, watch, notices, objectives } = board;
+  const { tasks, crew, work, watch, takers, notices, objectives } = board;
   const service: Service = {
     commands: boardCommands(board, audit),
     listeners: listenersOf(board),
@@ -49,9 +53,11 @@ export const workspaceService: MakeService = (hub, _options, team) => {
     }),
     begin() {
       for (const owner of [...tasks.index.byOwner.keys()]) {
-        if (!crew.isThere(owner)) work.lapse(owner, `"${owner}" has failed`, undefined);
+        if (!crew.isThere(owner)) work.lapse(owner, `"${owner}" has failed or left`, undefined);
       }
       for (const part of [objectives, watch, notices]) part.begin();
+      takers.lost(undefined);
+      takers.gained(undefined);
     },
     reset: (agent) => work.remind(agent),
     leave(agent) {

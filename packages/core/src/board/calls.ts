@@ -3,7 +3,8 @@ import type { Untyped } from '../event.js';
 import type { AgentWorkspace, SubTeamSpec } from './workspace.js';
 
 /** A definition cannot cross a thread, but its address can. */
-function addressed({ agent, ...options }: SubTeamSpec['members'][number]): object {
+function addressed(member: SubTeamSpec['members'][number]): object {
+  const { agent, ...options } = 'agent' in member ? member : { agent: member };
   checkAgentDefinition(agent);
   return { ...options, agent: { url: agent.url, name: agent.name } };
 }

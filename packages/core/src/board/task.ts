@@ -66,7 +66,7 @@ export interface Task extends Omit<TaskSpec, 'dependsOn' | 'review'> {
   result?: Untyped;
   review?: ReviewRule;
   reviews: Review[];
-  /** The last 20. The audit has them all. */
+  /** The last 20, or fewer if their contexts are large. The audit has them all. */
   handovers: Handover[];
   /** What people decided when a decision held it. */
   answers: { decision: string; question: string; choice: string; by: string; note?: string }[];

@@ -1,5 +1,6 @@
+import type { AgentDefinition } from '../agent.js';
 import type { AgentChild } from '../define-team.js';
-import type { TroupeEvent } from '../event.js';
+import type { TroupeEvent, Untyped } from '../event.js';
 import type { AuditEntry, AuditKind, AuditVerdict } from './audit.js';
 import type { Decision, DecisionRequest } from './decision.js';
 import type { BoardDocument, DocumentInfo, DocumentWrite, Provenance } from './document.js';
@@ -10,7 +11,7 @@ import type { Review, Task, TaskChange, TaskSpec, TaskStatus } from './task.js';
 export interface SubTeamSpec extends ObjectiveSpec {
   id: string;
   /** They are spawned below the caller. Each needs a name that is free; the default is `<id>-<definition's name>`. */
-  members: readonly AgentChild[];
+  members: readonly (AgentDefinition<Untyped, Untyped> | AgentChild)[];
   tasks?: readonly TaskSpec[];
 }
 

@@ -6,6 +6,7 @@ import { Figures } from './figures.js';
 import { Notices } from './notices.js';
 import { Objectives } from './objectives.js';
 import { Planning } from './planning.js';
+import { Takers } from './takers.js';
 import { Tasks } from './tasks.js';
 import { Watch } from './watch.js';
 import { Work } from './work.js';
@@ -20,5 +21,6 @@ export function assembleBoard(hub: HubAccess, { roles = {}, workspace: settings 
   const decisions = new Decisions({ ...base, table, person: settings.escalateTo ?? 'operator' });
   const notices = new Notices(hub, decisions, settings.notify);
   const parts = { ...base, decisions, notices, planning: new Planning(base), documents: new Documents(base) };
-  return { ...parts, work: new Work(parts), objectives: new Objectives(parts), watch: new Watch(parts) };
+  const objectives = new Objectives(parts);
+  return { ...parts, objectives, work: new Work(parts), watch: new Watch(parts), takers: new Takers(parts) };
 }

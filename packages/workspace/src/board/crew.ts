@@ -2,6 +2,7 @@ import { type HubAccess, OUTSIDE, quote, type RegistryEntry, type Teammate, unkn
 import type { InputOf } from '@troupe/core/board/commands';
 import { refusal } from '../rules/refusal.js';
 import type { TaskRecord } from '../rules/task.js';
+import { Groups } from './groups.js';
 
 type Meant = Pick<TaskRecord, 'id' | 'role' | 'subTeam'>;
 
@@ -9,7 +10,7 @@ type Meant = Pick<TaskRecord, 'id' | 'role' | 'subTeam'>;
 export class Crew {
   readonly #hub: HubAccess;
   readonly #subTeamOf = new Map<string, string>();
-  readonly #sizes = new Map<string, number>();
+  readonly #members = new Groups();
 
   constructor(hub: HubAccess) {
     this.#hub = hub;
@@ -35,9 +36,10 @@ export class Crew {
     return (name !== undefined && this.#hub.agents.get(name)?.role) || null;
   }
 
-  /** Whether the name is that of a person, or of an agent that has neither left nor failed for good. */
+  /** Whether the name is that of a person, or of an agent that is not leaving and has not failed for good. */
   isThere(name: string): boolean {
-    return name === OUTSIDE || (this.#hub.agents.get(name)?.status ?? 'failed') !== 'failed';
+    const agent = this.#hub.agents.get(name);
+    return agent ? !agent.leaving && agent.status !== 'failed' : name === OUTSIDE;
   }
 
   /** The agent and those above it. Work that a spawn does is its spawner's too. */
@@ -49,18 +51,19 @@ export class Crew {
     return this.#subTeamOf.get(name);
   }
 
-  enlist(name: string, subTeam: string | undefined): void {
-    const count = (key: string | undefined, change: number) =>
-      key !== undefined && this.#sizes.set(key, (this.#sizes.get(key) ?? 0) + change);
-    count(this.#subTeamOf.get(name), -1);
-    count(subTeam, 1);
-    if (subTeam === undefined) this.#subTeamOf.delete(name);
-    else this.#subTeamOf.set(name, subTeam);
+  enlist(name: string, subTeam: string): void {
+    this.#subTeamOf.set(name, subTeam);
+    this.#members.add(subTeam, name);
+  }
+
+  discharge(name: string, subTeam: string): void {
+    this.#subTeamOf.delete(name);
+    this.#members.delete(subTeam, name);
   }
 
   /** A sub-team's tasks are for its members alone, while it has any, and they take no others. */
   inCircle(name: string, { subTeam }: Meant): boolean {
-    const manned = subTeam !== undefined && this.#sizes.get(subTeam) ? subTeam : undefined;
+    const manned = subTeam !== undefined && this.#members.of(subTeam).size > 0 ? subTeam : undefined;
     return name === OUTSIDE || this.#subTeamOf.get(name) === manned;
   }
 
@@ -71,20 +74,24 @@ export class Crew {
     return this.#hub.roles.allows(name, 'changes', 'work') ? undefined : 'its role does not have "work" in `changes`';
   }
 
+  /** Why an agent cannot be given the task, if it cannot. */
+  bar(name: string, task: Meant): string | undefined {
+    if (!this.isThere(name)) return 'that agent has failed or is leaving';
+    if (!this.inCircle(name, task)) return "a sub-team's tasks are for its members, and they take no others";
+    return this.roleBar(name, task);
+  }
+
   checkTaker(name: string, task: Meant): void {
     if (!this.#hub.agents.get(name)) throw unknownName(name, this.#hub.agents.names());
-    const bar =
-      (!this.isThere(name) && 'that agent has failed') ||
-      (!this.inCircle(name, task) && "a sub-team's tasks are for its members, and they take no others") ||
-      this.roleBar(name, task);
+    const bar = this.bar(name, task);
     if (bar) throw refusal(`"${name}" cannot take the task ${quote(task.id)}: ${bar}.`);
   }
 
-  anyoneFor(task: Meant): boolean {
-    for (const name of this.#hub.agents.names()) {
-      if (this.roleBar(name, task) || !this.inCircle(name, task)) continue;
-      if (this.isThere(name) && this.#hub.agents.get(name)?.status !== 'stopped') return true;
+  /** The first of these agents, or of all, that is in service and may take the task. */
+  takerOf(task: Meant, among: Iterable<string> = this.#hub.agents.names()): string | undefined {
+    for (const name of among) {
+      if (!this.bar(name, task) && this.#hub.agents.get(name)?.status !== 'stopped') return name;
     }
-    return false;
+    return undefined;
   }
 }

@@ -35,7 +35,7 @@ export class Decisions {
 
   constructor(parts: Parts) {
     this.#parts = parts;
-    for (const decision of this.list({ status: 'open' })) this.#hold(decision);
+    for (const decision of this.list({})) if (decision.status === 'open') this.#hold(decision);
     parts.tasks.onChange((task, _, cause) => {
       for (const id of isFinished(task) ? [...parts.tasks.index.holds.of(task.id)] : []) {
         if (this.find(id).decision.kind === 'escalation') this.withdraw(id, { name: RUNTIME, cause });
@@ -50,8 +50,8 @@ export class Decisions {
   }
 
   list({ status, owner }: InputOf<'decisions'>): Decision[] {
-    return [...this.#parts.table.values()]
-      .map(({ decision }) => decision)
+    return [...(status === 'open' ? this.open : this.#parts.table.keys())]
+      .map((id) => this.find(id).decision)
       .filter((each) => each.status === (status ?? each.status) && each.owner === (owner ?? each.owner))
       .sort((one, other) => one.requestedAt - other.requestedAt);
   }
@@ -153,7 +153,8 @@ export class Decisions {
       }
       tasks.save(task, task.stage === 'done' || task.stage === 'cancelled' ? [task.stage] : [], { name, cause });
     }
-    if (kind === 'question' && name !== requestedBy) hub.mail(requestedBy, 'troupe.outcome', { decision }, anew(cause));
+    const isNews = choice !== undefined || name !== requestedBy;
+    if (kind === 'question' && isNews) hub.mail(requestedBy, 'troupe.outcome', { decision }, anew(cause));
     return decision;
   }
 

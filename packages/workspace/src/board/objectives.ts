@@ -124,13 +124,17 @@ export class Objectives {
   }
 
   leave(agent: string): void {
-    const { crew } = this.#parts;
+    const { crew, tasks } = this.#parts;
     const id = crew.subTeamOf(agent);
     if (id === undefined) return;
     const record = this.#find(id);
     record.objective.members = record.objective.members?.filter((name) => name !== agent);
     this.#table.set(id, record);
-    crew.enlist(agent, undefined);
+    crew.discharge(agent, id);
+    if (record.objective.members?.length) return;
+    // The rest of the team may take its tasks now, and was turned away when they were first offered.
+    const left = [...tasks.index.bySubTeam.of(id)].map((task) => tasks.find(task));
+    for (const task of left) if (task.status === 'ready') tasks.offer(task, undefined);
   }
 
   /** A step that becomes a dead letter gives up its spawns, and so the sub-teams that it opened. */
@@ -152,7 +156,8 @@ export class Objectives {
   }
 
   #index({ subTeam, status, members = [] }: Objective): void {
-    if (subTeam !== undefined && status === 'open') this.open.add(subTeam);
+    if (subTeam === undefined) return;
+    if (status === 'open') this.open.add(subTeam);
     for (const name of members) this.#parts.crew.enlist(name, subTeam);
   }
 

@@ -1,4 +1,4 @@
-import { type Caller, type HubAccess, quote, type TaskChange, type TaskSpec } from '@troupe/core';
+import { type Caller, type HubAccess, quote, type TaskChange, type TaskSpec, TroupeError } from '@troupe/core';
 import { checkPlan, type Plan } from '../rules/plan.js';
 import { refusal } from '../rules/refusal.js';
 import { added, checkUnfinished, revised, type TaskRecord } from '../rules/task.js';
@@ -23,9 +23,10 @@ export class Planning {
   check(plan: Plan, caller: Caller): void {
     const { hub, tasks, crew } = this.#parts;
     checkPlan(plan, tasks.table);
-    if (tasks.index.unfinished.size + plan.add.length > hub.limits.openTasks + plan.cancel.length) {
+    const growth = plan.add.length - plan.cancel.length;
+    if (growth > 0 && tasks.index.unfinished.size + growth > hub.limits.openTasks) {
       const message = `The board would have more than limits.openTasks (${hub.limits.openTasks}) unfinished tasks.`;
-      throw refusal(`${message} Finish or cancel some, or raise the limit.`);
+      throw new TroupeError('LIMIT_EXCEEDED', `${message} Finish or cancel some, or raise the limit.`);
     }
     for (const task of [...plan.add, ...plan.change]) this.#checkRoles(task);
     if (plan.add.some(({ owner }) => owner !== undefined)) hub.roles.require(caller, 'changes', 'assignments');

@@ -9,11 +9,15 @@ import {
   type Task,
   type TaskDeed,
 } from '@troupe/core';
+import type { InputOf } from '@troupe/core/board/commands';
 import { unknown } from '../rules/refusal.js';
 import { statusOf, type TaskRecord } from '../rules/task.js';
 import { TaskIndex } from './task-index.js';
 
 export type OnChange = (task: TaskRecord, before: TaskRecord | undefined, cause: Cause | undefined) => void;
+
+/** A task that is offered more often than this is going round, so its chain of causes goes on until it is cut. */
+const MAX_FRESH_OFFERS = 100;
 
 /** What follows from it is new work, and not one more hop of the old. */
 export const anew = (cause: Cause | undefined): Cause | undefined => cause && { ...cause, detached: true };
@@ -34,15 +38,21 @@ export class Tasks {
     this.#hub = hub;
     this.#personOf = personOf;
     this.table = hub.table('workspace.task');
-    for (const task of this.all()) this.index.update(undefined, task);
+    for (const task of this.list()) this.index.update(undefined, task);
   }
 
   onChange(listener: OnChange): void {
     this.#listeners.push(listener);
   }
 
-  all(): TaskRecord[] {
-    return [...this.table.values()].sort((one, other) => one.place - other.place);
+  /** In the order in which they were added. A filter for unfinished ones costs nothing for those that are finished. */
+  list({ status, owner }: InputOf<'tasks'> = {}): TaskRecord[] {
+    const { byOwner, unfinished } = this.index;
+    const indexed = status !== undefined && status !== 'done' && status !== 'cancelled';
+    return [...(indexed ? (owner === undefined ? unfinished : byOwner.of(owner)) : this.table.keys())]
+      .map((id) => this.find(id))
+      .filter((task) => task.status === (status ?? task.status) && task.owner === (owner ?? task.owner))
+      .sort((one, other) => one.place - other.place);
   }
 
   find(id: string): TaskRecord {
@@ -56,8 +66,8 @@ export class Tasks {
   }
 
   view(task: TaskRecord): Task {
-    const { stage, place, blocked, workers, began, step, workedAs, rejections, lapses, stuck, unclaimable, ...shown } =
-      task;
+    const { stage, place, blocked, workers, began, step, workedAs, ...rest } = task;
+    const { rejections, setbacks, lapses, offers, stuck, unclaimable, ...shown } = rest;
     const { awaited, holds } = this.index;
     const blockers: Blocker[] = [
       ...[...holds.of(task.id)].map((decision) => ({ decision, owner: this.#personOf(decision) })),
@@ -78,25 +88,46 @@ export class Tasks {
     const now = this.#hub.clock.now();
     const task = { ...next, status, ...(moved && { since: now, stuck: undefined, unclaimable: undefined }) };
     if (status === 'claimed') task.began ??= now;
+    const recast = task.role !== before?.role;
+    if (recast) task.unclaimable = undefined;
     this.table.set(id, task);
 
     const told = deeds.length > 0 || !moved ? deeds : this.#unbidden(task, before);
     let { cause } = caller;
     for (const deed of told)
       cause = this.#hub.announce(`troupe.task.${deed}`, { ...this.view(task), by: caller.name }, cause);
-    if (moved && status === 'ready') this.#hub.announce('troupe.task.ready', this.view(task), anew(cause));
+    if ((moved || recast) && status === 'ready') this.offer(task, cause);
     const ownersOwnDoing = caller.name === task.owner && (deeds.includes('claimed') || deeds.includes('unblocked'));
     if (moved && status === 'claimed' && !ownersOwnDoing) {
-      this.tellOwner(task, reasonFor(told), deeds.length > 0 ? cause : anew(cause));
+      this.tellOwner(task, reasonFor(told), deeds.length > 0 ? cause : this.#fresh(task, cause));
     }
     for (const dependent of dependents) this.save(this.find(dependent), [], { name: RUNTIME, cause });
     for (const listener of this.#listeners) listener(task, before, cause);
     return task;
   }
 
+  /** Notes what has been announced about a task. */
+  mark(id: string, marks: Pick<TaskRecord, 'stuck' | 'unclaimable'>): TaskRecord {
+    const task = Object.assign(this.find(id), marks);
+    this.table.set(id, task);
+    return task;
+  }
+
+  /** Announces a ready task. */
+  offer(task: TaskRecord, cause: Cause | undefined): void {
+    this.#hub.announce('troupe.task.ready', this.view(task), this.#fresh(task, cause));
+  }
+
   tellOwner(task: TaskRecord, reason: AssignmentReason, cause: Cause | undefined): void {
-    task.step = this.#hub.mail(task.owner as string, 'troupe.assignment', { ...this.view(task), reason }, cause);
+    const seq = this.#hub.mail(task.owner as string, 'troupe.assignment', { ...this.view(task), reason }, cause);
+    task.step = seq ?? task.step;
     this.table.set(task.id, task);
+  }
+
+  #fresh(task: TaskRecord, cause: Cause | undefined): Cause | undefined {
+    task.offers++;
+    this.table.set(task.id, task);
+    return task.offers > MAX_FRESH_OFFERS ? cause : anew(cause);
   }
 
   #unbidden({ status }: TaskRecord, before: TaskRecord | undefined): TaskDeed[] {

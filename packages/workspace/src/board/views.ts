@@ -19,7 +19,7 @@ export function statusFor(
   return {
     objective: read('objective', () => [objectives.get()])[0],
     subTeams: read('objective', () => [...objectives.open].map((id) => objectives.get(id) as Objective)),
-    tasks: read('tasks', () => tasks.all().map((task) => tasks.view(task))),
+    tasks: read('tasks', () => tasks.list().map((task) => tasks.view(task))),
     decisions: read('decisions', () => decisions.list({ status: 'open' })),
     artifacts: read('artifacts', () => documents.list('artifact')),
     notes: read('notes', () => documents.list('note')),

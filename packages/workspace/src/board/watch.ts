@@ -1,8 +1,6 @@
-import type { Cancel, Cause, HubAccess, WorkspaceSettings } from '@troupe/core';
+import type { Cancel, HubAccess, WorkspaceSettings } from '@troupe/core';
 import { isFinished, type TaskRecord } from '../rules/task.js';
-import type { Crew } from './crew.js';
 import type { Decisions } from './decisions.js';
-import { Groups } from './groups.js';
 import type { Notices } from './notices.js';
 import type { Tasks } from './tasks.js';
 
@@ -11,38 +9,26 @@ const HOUR_MS = 3_600_000;
 interface Parts {
   hub: HubAccess;
   tasks: Tasks;
-  crew: Crew;
   decisions: Decisions;
   notices: Notices;
   settings: WorkspaceSettings;
 }
 
-/** The same for tasks that the same agents can take. */
-const needOf = ({ role, subTeam }: TaskRecord): string => JSON.stringify([role, subTeam]);
-
-/** Announces, once each, a task that is stuck, ready work that nobody can take, and a decision that is overdue. */
+/** Announces, once each, a task that is stuck and a decision that is overdue. */
 export class Watch {
   readonly #parts: Parts;
   readonly #alarms = new Map<string, Cancel>();
-  /** The ready tasks that have not been announced as unclaimable, by their need. */
-  readonly #ready = new Groups();
-  /** Whether anyone meets a need, for as long as the team stays as it is. */
-  readonly #met = new Map<string, boolean>();
   #halted = false;
 
   constructor(parts: Parts) {
     this.#parts = parts;
-    parts.tasks.onChange((task, before) => {
-      if (before) this.#ready.delete(needOf(before), before.id);
-      this.#follow(task);
-    });
+    parts.tasks.onChange((task) => this.#follow(task));
   }
 
   begin(): void {
     const { tasks, decisions } = this.#parts;
     for (const id of tasks.index.unfinished) this.#follow(tasks.find(id));
     for (const id of decisions.open) this.decisionChanged(id);
-    this.teamChanged(undefined);
   }
 
   halt(): void {
@@ -62,47 +48,14 @@ export class Watch {
     });
   }
 
-  teamChanged(cause: Cause | undefined): void {
-    this.#met.clear();
-    this.lookForTakers(cause);
-  }
-
-  lookForTakers(cause: Cause | undefined): void {
-    const { hub, tasks, crew } = this.#parts;
-    for (const need of [...this.#ready.keys()]) {
-      const [first] = this.#ready.of(need);
-      const met = this.#met.get(need) ?? crew.anyoneFor(tasks.find(first as string));
-      this.#met.set(need, met);
-      for (const id of met ? [] : [...this.#ready.of(need)]) {
-        const task = this.#mark(id, 'unclaimable');
-        const who = `${task.role ? `with the role "${task.role}"` : 'that may work'}${task.subTeam ? ' in its sub-team' : ''}`;
-        this.#ready.delete(need, id);
-        hub.announce(
-          'troupe.task.unclaimable',
-          { ...tasks.view(task), reason: `No agent ${who} is in service.` },
-          cause,
-        );
-      }
-    }
-  }
-
   #follow(task: TaskRecord): void {
     const { hub, tasks, settings } = this.#parts;
     const { id, status, since, stuckAfterMs = settings.stuckAfterMs ?? HOUR_MS } = task;
-    if (status === 'ready' && !task.unclaimable) this.#ready.add(needOf(task), id);
     // One that waits is not itself what is stuck.
     const watched = !isFinished(task) && status !== 'waiting' && !task.stuck;
     this.#arm(`task ${id}`, watched && since + stuckAfterMs, () => {
-      hub.announce('troupe.task.stuck', tasks.view(this.#mark(id, 'stuck')));
+      hub.announce('troupe.task.stuck', tasks.view(tasks.mark(id, { stuck: true })));
     });
-  }
-
-  #mark(id: string, what: 'stuck' | 'unclaimable'): TaskRecord {
-    const { tasks } = this.#parts;
-    const task = tasks.find(id);
-    task[what] = true;
-    tasks.table.set(id, task);
-    return task;
   }
 
   #arm(key: string, due: number | false, ring: () => void): void {

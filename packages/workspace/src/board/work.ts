@@ -90,7 +90,7 @@ export class Work {
     if (verdict === 'approve') return tasks.save(task, ['done'], caller);
     figures.add(task.workedAs ?? null, { rejected: 1, retries: 1 });
     decisions.escalateIfDue(task, caller);
-    const gone = task.owner === undefined || !crew.isThere(task.owner);
+    const gone = task.owner === undefined || crew.bar(task.owner, task);
     return tasks.save(gone ? { ...task, owner: undefined } : task, ['rejected'], caller);
   }
 
@@ -98,21 +98,25 @@ export class Work {
   lapse(agent: string, reason: string, cause: Caller['cause'], step?: number): void {
     const { tasks } = this.#parts;
     for (const task of tasks.ownedBy(agent)) {
-      if (task.stage === 'review') {
-        if (step === undefined) tasks.save({ ...task, owner: undefined }, [], { name: RUNTIME, cause });
-      } else if (step === undefined || step === task.step) {
-        // One that it could not yet begin is not what it failed on.
-        const lapses = task.lapses + (task.status === 'claimed' ? 1 : 0);
-        this.#release({ ...task, lapses }, reason, { name: RUNTIME, cause });
-      }
+      if (task.stage === 'review' || (step !== undefined && step !== task.step)) continue;
+      // One that it could not yet begin is not what it failed on.
+      const lapses = task.lapses + (task.status === 'claimed' ? 1 : 0);
+      this.#release({ ...task, lapses }, reason, { name: RUNTIME, cause });
     }
   }
 
-  /** An agent that starts afresh keeps its tasks, and no longer knows of them. */
+  /** An agent that starts afresh keeps its tasks, and knows only of those whose step it has yet to finish. */
   remind(agent: string): void {
-    const { tasks } = this.#parts;
-    for (const task of tasks.ownedBy(agent))
-      if (task.status === 'claimed') tasks.tellOwner(task, 'restarted', undefined);
+    const { hub, tasks, decisions } = this.#parts;
+    const cursor = hub.agents.get(agent)?.cursor ?? 0;
+    for (const task of tasks.ownedBy(agent)) {
+      if (task.status !== 'claimed' || (task.step ?? 0) > cursor) continue;
+      // Taking the reminder is a new step, so its supervisor would never give up on an agent that then fails.
+      const again = { ...task, setbacks: task.setbacks + 1 };
+      decisions.escalateIfDue(again, { name: RUNTIME });
+      const saved = tasks.save(again, [], { name: RUNTIME });
+      if (saved.status === 'claimed') tasks.tellOwner(saved, 'restarted', undefined);
+    }
   }
 
   #act({ name }: Caller): Act {

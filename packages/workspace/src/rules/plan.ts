@@ -1,6 +1,6 @@
 import { quote, type TaskChange, type TaskSpec } from '@troupe/core';
 import { refusal, unknown } from './refusal.js';
-import type { TaskRecord } from './task.js';
+import { isFinished, type TaskRecord } from './task.js';
 
 const MAX_SHOWN = 20;
 
@@ -66,7 +66,11 @@ export function checkPlan(plan: Plan, board: Board): void {
     }
   }
   // Nothing on the board depends on a new task, so only a changed one can lead a cycle through the board.
-  const next = (id: string) => edges.get(id) ?? (rewired.length > 0 ? (board.get(id)?.dependsOn ?? []) : []);
+  const standing = (id: string) => {
+    const task = rewired.length > 0 && !cancelled.has(id) && board.get(id);
+    return task && !isFinished(task) ? task.dependsOn : [];
+  };
+  const next = (id: string) => edges.get(id) ?? standing(id);
   const cycle = findCycle(edges.keys(), next);
   if (!cycle) return;
   const shown = cycle.length > MAX_SHOWN ? [...cycle.slice(0, MAX_SHOWN - 2), '…', cycle.at(-1)] : cycle;

@@ -12,9 +12,12 @@ import {
 import { refusal } from './refusal.js';
 
 const MAX_HANDOVERS = 20;
+/** Every event about a task carries its handovers. */
+const MAX_HANDOVER_CHARS = 1_000_000;
 const DEFAULT_ROUNDS = 3;
-/** Without a bound, a task that fails whoever takes it would go round for ever. */
+/** Without these bounds, a task that fails whoever takes it, or that each gives back, would go round for ever. */
 const MAX_LAPSES = 3;
+const MAX_SETBACKS = 20;
 
 /** A task as the journal holds it. */
 export interface TaskRecord extends Omit<Task, 'blockers'> {
@@ -30,12 +33,15 @@ export interface TaskRecord extends Omit<Task, 'blockers'> {
   step?: number;
   /** The role that its owner had on submitting it. */
   workedAs?: string | null;
-  /** How often it has been rejected, and how often its owner has failed it, since a person last looked. */
+  /** Since a person last looked: how often it was rejected, released or begun afresh, and failed by its owner. */
   rejections: number;
+  setbacks: number;
   lapses: number;
-  /** What has been announced since it got its status. */
+  /** How often it has been offered to the team or to its owner. */
+  offers: number;
+  /** What has been announced since it got its status. An unclaimable one is `relieved` once someone can take it. */
   stuck?: true;
-  unclaimable?: true;
+  unclaimable?: 'announced' | 'relieved';
 }
 
 export interface Surroundings {
@@ -52,7 +58,7 @@ export interface Act {
   time: number;
 }
 
-export const isFinished = ({ stage }: TaskRecord): boolean => stage === 'done' || stage === 'cancelled';
+export const isFinished = ({ stage }: Pick<TaskRecord, 'stage'>): boolean => stage === 'done' || stage === 'cancelled';
 
 export function statusOf(task: TaskRecord, { waits, stranded, held }: Surroundings): TaskStatus {
   if (task.stage === 'done' || task.stage === 'cancelled') return task.stage;
@@ -65,7 +71,7 @@ export function statusOf(task: TaskRecord, { waits, stranded, held }: Surroundin
 const ruleOf = (review: TaskSpec['review']): ReviewRule | undefined => (review === true ? {} : review || undefined);
 
 export function added({ owner, review, dependsOn, ...spec }: TaskSpec, place: number, act: Act): TaskRecord {
-  const counts = { retries: 0, rejections: 0, lapses: 0 };
+  const counts = { retries: 0, rejections: 0, setbacks: 0, lapses: 0, offers: 0 };
   const task: TaskRecord = {
     ...spec,
     status: 'waiting',
@@ -110,22 +116,29 @@ export function revised(task: TaskRecord, { title, description, role, dependsOn,
     role: role === undefined ? task.role : (role ?? undefined),
     dependsOn: dependsOn ? [...new Set(dependsOn)] : task.dependsOn,
     review: review === undefined ? task.review : ruleOf(review),
-    unclaimable: undefined,
   };
+}
+
+function newest(handovers: readonly Handover[]): Handover[] {
+  const kept = handovers.slice(-MAX_HANDOVERS);
+  while (kept.length > 1 && JSON.stringify(kept).length > MAX_HANDOVER_CHARS) kept.shift();
+  return kept;
 }
 
 /** What the last owner said about being blocked leaves with it. */
 export function handedOver(task: TaskRecord, handover: Handover): TaskRecord {
   checkOpen(task, handover.how.replace('-', ' '));
   const { to, how } = handover;
+  const released = how === 'released' ? 1 : 0;
   return {
     ...task,
     owner: to,
     step: undefined,
     blocked: task.blocked?.by === task.owner ? undefined : task.blocked,
     workers: to === undefined || task.workers.includes(to) ? task.workers : [...task.workers, to],
-    handovers: [...task.handovers, handover].slice(-MAX_HANDOVERS),
-    retries: task.retries + (how === 'released' ? 1 : 0),
+    handovers: newest([...task.handovers, handover]),
+    retries: task.retries + released,
+    setbacks: task.setbacks + released,
   };
 }
 
@@ -153,17 +166,19 @@ export function reviewed(task: TaskRecord, review: Omit<Review, 'round'>, expect
 }
 
 /** Why a person must now decide how the task goes on, if one must. */
-export function escalationOf({ id, rejections, lapses, review }: TaskRecord) {
+export function escalationOf({ id, rejections, setbacks, lapses, review }: TaskRecord) {
   if (rejections >= (review?.maxRounds ?? DEFAULT_ROUNDS)) {
     const question = `The task ${quote(id)} was rejected ${rejections} times. Accept it as it is, try again, or cancel it?`;
     return { question, options: ['accept', 'retry', 'cancel'], owner: review?.escalateTo };
   }
-  if (lapses < MAX_LAPSES) return undefined;
-  const question = `The task ${quote(id)} was released ${lapses} times because its owner failed. Try again, or cancel it?`;
+  if (lapses < MAX_LAPSES && setbacks < MAX_SETBACKS) return undefined;
+  const what =
+    lapses < MAX_LAPSES ? `or begun afresh ${setbacks} times` : `${lapses} times because its owner failed or left`;
+  const question = `The task ${quote(id)} was released ${what}. Try again, or cancel it?`;
   return { question, options: ['retry', 'cancel'], owner: undefined };
 }
 
 export function afterEscalation(task: TaskRecord, choice: string): TaskRecord {
-  if (choice === 'retry') return { ...task, rejections: 0, lapses: 0 };
+  if (choice === 'retry') return { ...task, rejections: 0, setbacks: 0, lapses: 0 };
   return { ...task, stage: choice === 'accept' ? 'done' : 'cancelled' };
 }

@@ -1,0 +1,85 @@
+import type { Cause, HubAccess } from '@troupe/core';
+import type { TaskRecord } from '../rules/task.js';
+import type { Crew } from './crew.js';
+import { Groups } from './groups.js';
+import type { Tasks } from './tasks.js';
+
+interface Parts {
+  hub: HubAccess;
+  tasks: Tasks;
+  crew: Crew;
+}
+
+/** The same for tasks that the same agents can take. */
+const needOf = ({ role, subTeam }: TaskRecord): string => JSON.stringify([role, subTeam]);
+
+/**
+ * Announces ready work that nobody can take, and offers it again when someone can, since a newcomer has missed the
+ * first offer. Each happens once while a task stays ready, or a helper that comes and goes would do so for ever.
+ */
+export class Takers {
+  readonly #parts: Parts;
+  /** The ready tasks by their need: those that seem to have a taker, and those announced to have none. */
+  readonly #covered = new Groups();
+  readonly #uncovered = new Groups();
+  /** Who met each need last, so that the whole team is searched only when that one no longer does. */
+  readonly #last = new Map<string, string>();
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    for (const id of parts.tasks.index.unfinished) this.#enter(parts.tasks.find(id));
+    parts.tasks.onChange((task, before) => {
+      if (before) for (const groups of [this.#covered, this.#uncovered]) groups.delete(needOf(before), before.id);
+      this.#enter(task);
+    });
+  }
+
+  offered(id: string, cause: Cause): void {
+    this.#check(needOf(this.#parts.tasks.find(id)), cause);
+  }
+
+  /** An agent may no longer be able to take what it could. */
+  lost(cause: Cause | undefined): void {
+    for (const need of [...this.#covered.keys()]) this.#check(need, cause);
+    for (const need of this.#last.keys()) if (this.#covered.of(need).size === 0) this.#last.delete(need);
+  }
+
+  /** These agents, or any, may be able to take what nobody could. */
+  gained(cause: Cause | undefined, among?: readonly string[]): void {
+    const { tasks, crew } = this.#parts;
+    for (const need of [...this.#uncovered.keys()]) {
+      const [first] = this.#uncovered.of(need);
+      if (crew.takerOf(tasks.find(first as string), among) === undefined) continue;
+      for (const id of [...this.#uncovered.of(need)]) {
+        this.#uncovered.delete(need, id);
+        tasks.offer(tasks.mark(id, { unclaimable: 'relieved' }), cause);
+      }
+    }
+  }
+
+  #enter(task: TaskRecord): void {
+    if (task.status !== 'ready' || task.unclaimable === 'relieved') return;
+    (task.unclaimable ? this.#uncovered : this.#covered).add(needOf(task), task.id);
+  }
+
+  #check(need: string, cause: Cause | undefined): void {
+    const { hub, tasks, crew } = this.#parts;
+    const [first] = this.#covered.of(need);
+    if (first === undefined) return;
+    const sample = tasks.find(first);
+    const last = this.#last.get(need);
+    const taker = (last && crew.takerOf(sample, [last])) ?? crew.takerOf(sample);
+    if (taker !== undefined) {
+      this.#last.set(need, taker);
+      return;
+    }
+    const who = sample.role ? `with the role "${sample.role}"` : 'that may work';
+    const reason = `No agent ${who}${sample.subTeam ? ' in its sub-team' : ''} is in service.`;
+    for (const id of [...this.#covered.of(need)]) {
+      const task = tasks.mark(id, { unclaimable: 'announced' });
+      this.#covered.delete(need, id);
+      this.#enter(task);
+      hub.announce('troupe.task.unclaimable', { ...tasks.view(task), reason }, cause);
+    }
+  }
+}
