@@ -1,4 +1,5 @@
 import { Argument, Command, InvalidArgumentError } from 'commander';
+import { claims } from './claims/scenario.js';
 import { handlerFanOut } from './fan-out/handler-scenario.js';
 import { statechartFanOut } from './fan-out/statechart-scenario.js';
 import { interruption } from './interruption.js';
@@ -16,13 +17,14 @@ const SCENARIOS = {
   window: windowLateness,
   start,
   models,
+  claims,
   reopen,
   'reopen-10x': reopenTenfold,
 } satisfies Record<string, Scenario>;
 
 type Name = keyof typeof SCENARIOS;
 
-const USUAL: Name[] = ['statecharts', 'fan-out', 'window', 'start', 'models'];
+const USUAL: Name[] = ['statecharts', 'fan-out', 'window', 'start', 'models', 'claims'];
 
 function positive(text: string): number {
   const value = Number(text);

@@ -1,7 +1,7 @@
 import type { Machine } from './machine.js';
 import type { Figure, Result, Unit, Verdict } from './scenario.js';
 
-const DECIMALS: Record<Unit, number> = { 'deliveries/s': 0, ms: 1, MB: 0, ratio: 3 };
+const DECIMALS: Record<Unit, number> = { 'deliveries/s': 0, ms: 1, µs: 0, MB: 0, ratio: 3 };
 
 const digits = (value: number, unit: Unit): string =>
   value.toLocaleString('en-US', { maximumFractionDigits: DECIMALS[unit] });

@@ -8,7 +8,7 @@ export interface Settings {
   machine: Machine;
 }
 
-export type Unit = 'deliveries/s' | 'ms' | 'MB' | 'ratio';
+export type Unit = 'deliveries/s' | 'ms' | 'µs' | 'MB' | 'ratio';
 
 /** One quantity, with a sample from each round. */
 export interface Figure {
