@@ -64,6 +64,21 @@ test('an artifact says who made it, for what and from what, across a reopening',
   expect((await board.artifacts()).map(({ name }) => name)).toEqual(['outline', 'article']);
 });
 
+test('a write is for the one task that its writer can work on, and for none if there are two', async () => {
+  const dir = tempDir();
+  const before = await open(['a'], { dir });
+  const later = (id) => task(id, { owner: 'a', dependsOn: ['first'] });
+  await before.board.revisePlan({ add: [task('first', { owner: 'a' }), later('second'), later('third')] });
+  await before.team.close();
+  const a = (await open(['a'], { dir })).as('a');
+  const written = [];
+  for (const name of ['first', 'second', 'third']) {
+    written.push((await a.writeArtifact({ name, content: '' })).task);
+    await a.complete(name);
+  }
+  expect(written).toEqual(['first', undefined, 'third']);
+});
+
 test("only a task's owner makes its artifacts, and anyone may add a note about it", async () => {
   const { board, as } = await open(['a', 'b']);
   await board.addTask(task('t', { owner: 'a' }));

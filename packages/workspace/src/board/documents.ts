@@ -110,8 +110,8 @@ export class Documents {
   #taskFor(kind: Kind, id: string | undefined, writer: string): TaskRecord | undefined {
     const { tasks, crew } = this.#parts;
     if (id === undefined) {
-      const [only, second] = tasks.ownedBy(writer).filter(({ status }) => status === 'claimed');
-      return second ? undefined : only;
+      const [only, second] = tasks.index.claimed.of(writer);
+      return only === undefined || second !== undefined ? undefined : tasks.find(only);
     }
     const task = tasks.find(id);
     if (kind === 'note' || writer === OUTSIDE) return task;

@@ -15,6 +15,8 @@ export class TaskIndex {
   /** For each task, those that it still waits for, and the open decisions that hold it. */
   readonly awaited = new Groups();
   readonly holds = new Groups();
+  /** By owner, those whose status is `claimed`. */
+  readonly claimed = new Groups();
   readonly #cancelled = new Groups();
   readonly #stageOf: (id: string) => TaskRecord['stage'] | undefined;
 
@@ -47,6 +49,12 @@ export class TaskIndex {
       else this.#unlink(dependent, id);
     }
     return dependents;
+  }
+
+  /** Call it once the task has the status that follows from `update`. */
+  settle(before: TaskRecord | undefined, { id, status, owner }: TaskRecord): void {
+    if (before?.owner !== undefined) this.claimed.delete(before.owner, id);
+    if (status === 'claimed') this.claimed.add(owner as string, id);
   }
 
   #link(id: string, dependsOn: readonly string[]): void {

@@ -38,7 +38,10 @@ export class Tasks {
     this.#hub = hub;
     this.#personOf = personOf;
     this.table = hub.table('workspace.task');
-    for (const task of this.list()) this.index.update(undefined, task);
+    for (const task of this.list()) {
+      this.index.update(undefined, task);
+      this.index.settle(undefined, task);
+    }
   }
 
   onChange(listener: OnChange): void {
@@ -91,6 +94,7 @@ export class Tasks {
     const recast = task.role !== before?.role;
     if (recast) task.unclaimable = undefined;
     this.table.set(id, task);
+    this.index.settle(before, task);
 
     const told = deeds.length > 0 || !moved ? deeds : this.#unbidden(task, before);
     let { cause } = caller;
