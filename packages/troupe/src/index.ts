@@ -1,6 +1,8 @@
 export type {
   AgentDefinition,
+  AgentWorkspace,
   AuditEntry,
+  BoardDocument,
   BoardStatus,
   Budget,
   DeadLetter,
@@ -8,6 +10,7 @@ export type {
   ErrorCode,
   EventOf,
   NoSchemas,
+  Objective,
   Role,
   Self,
   SupervisorDefinition,
@@ -16,6 +19,7 @@ export type {
   TeamDefinition,
   TroupeEvent,
   WindowResult,
+  Workspace,
 } from '@troupe/core';
 export {
   ask,
