@@ -114,13 +114,15 @@ test('a step that becomes a dead letter gives up its own claims, and no others',
 });
 
 test('when its owner fails for good a task is ready again, and the late result is refused', async () => {
+  const repair = gate();
   const { team, board, as, run, until } = await open(['a', 'b'], { tree: { maxFailures: 2 } });
   await board.addTask(task('t'));
   await as('a').claim('t');
-  await run('a', ({ isOpen, args }) => isOpen(args) || Promise.reject(new Error('No.')), gate().path);
+  await run('a', ({ isOpen, args }) => isOpen(args) || Promise.reject(new Error('No.')), repair.path);
   await until('troupe.task.ready', 2);
   await expectRefused(board.assign('t', { to: 'a' }), 'has failed');
   await as('b').claim('t');
+  repair.open();
   await team.restart('a');
   await expectRefused(as('a').complete('t', { result: 'late' }), 'any more: it belongs to "b"');
   expect(await as('b').complete('t', { result: 'new' })).toMatchObject({ result: 'new', retries: 1 });
