@@ -47,6 +47,7 @@ test.each([
   ['{"@timestamp":"2024-03-01T10:00:00Z","log":{"level":"warn"},"message":"Slow"}', 'warning', 'Slow'],
   ['{"ts":1709287200.0,"level":"warn","msg":"Slow","error":null}', 'warning', 'Slow'],
   ['2024-03-01T10:00:00Z stdout F {"level":"error","msg":"Lost it"}', 'error', 'Lost it'],
+  ['{"time_local":"01/Mar/2024:10:00:00 +0000","status":"503","uri":"/a"},', 'error', 'HTTP 503 /a'],
   ['time="2024-03-01T10:00:00Z" level=info msg="Deploying v2"', 'change', 'Deploying v2'],
 ])('%s is read', (line, level, text) => {
   const entry = entryOf(line, calendar);
@@ -57,7 +58,7 @@ test.each([
   '01/02/2024 10:00:00 ERROR Which month?',
   '2024-13-01 10:00:00 ERROR',
   '  since 2024-03-01 10:00:00',
-  '{"a":',
+  '{"time":"2024-03-01T10:00:00Z","level":5',
 ])('%s begins no entry', (line) => expect(entryOf(line, calendar)).toBeUndefined());
 
 test('the offset applies only to a time that names none', () => {

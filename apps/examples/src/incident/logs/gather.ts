@@ -25,6 +25,7 @@ function reasonOf(sample: string): string {
   if (sample === '') return 'it is empty';
   if (/(.\0){8}/.test(sample)) return 'it is binary, or UTF-16, which iconv -f utf-16 -t utf-8 converts';
   if (sample.includes('\0')) return 'it is binary; of archives, only .gz is read';
+  if (/^(\{|\[\s*(\{|$))/.test(sample)) return 'JSON must be one object to a line, with a "time" or "timestamp"';
   const forms = '2024-03-01 12:00:00, Mar  1 12:00:00 or 01/Mar/2024:12:00:00';
   return `no line near its start has a timestamp such as ${forms}. It begins "${sample.slice(0, 60)}"`;
 }

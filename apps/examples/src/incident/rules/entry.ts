@@ -13,11 +13,25 @@ type Fields = Record<string, unknown>;
 type Body = Pick<Entry, 'level' | 'message' | 'exception'>;
 
 const MAX_CHARS = 1000;
+const MAX_REQUEST_CHARS = 16_000;
 const LEVEL_WITHIN_CHARS = 80;
 const MAX_WORDS_BEFORE_STAMP = 4;
 
 const KEYS = {
-  time: ['@timestamp', 'timestamp', 'time', 'ts', '@t', 't', 'asctime', 'datetime', 'date', '__REALTIME_TIMESTAMP'],
+  time: [
+    '@timestamp',
+    'timestamp',
+    'time',
+    'ts',
+    '@t',
+    't',
+    'asctime',
+    'datetime',
+    'time_local',
+    'time_iso8601',
+    'date',
+    '__REALTIME_TIMESTAMP',
+  ],
   level: ['level_name', 'level', 'severity', 'levelname', 'log.level', 'lvl', '@l', 'PRIORITY'],
   message: ['message', 'msg', 'log', 'event', '@m', '@mt', 'MESSAGE'],
   error: ['err', 'error', 'exception', 'exc_info', 'stack_trace', 'stack', '@x'],
@@ -25,7 +39,7 @@ const KEYS = {
   path: ['path', 'uri', 'url', 'request_uri'],
 };
 
-const REQUEST = /^\]? "(?:([A-Z]+) ([^\s?"]*))?(?:[^"\\]|\\.)*" (\d{3})\b/;
+const REQUEST = /^\]? "(?:([A-Z]+) ([^\s?"]*)(?=[\s?"]))?(?:[^"\\]|\\.)*" (\d{3})\b/;
 const PAIR = /(?<!\S)([\w.@]+)=(?:"((?:[^"\\]|\\.)*)"|(\S*))/g;
 const EXCEPTION = /^(?:Caused by: |Exception in thread "[^"]*" )?((?:[\w$.]*(?:Exception|Error)\b|panic:).*)/;
 /** Threads, loggers and process ids, which come between the level and the message. */
@@ -52,7 +66,7 @@ function fieldsOf(text: string): Fields | undefined {
     return Object.fromEntries(pairs.map(([, key, quoted, bare]) => [key, quoted ?? bare]));
   }
   try {
-    return text.startsWith('{') ? JSON.parse(text) : undefined;
+    return text.startsWith('{') ? JSON.parse(text.replace(/,$/, '')) : undefined;
   } catch {
     return undefined;
   }
@@ -68,7 +82,7 @@ function bodyOfFields(fields: Fields): Body | undefined {
   if (/^[1-5]\d\d$/.test(status) && (!text || (Number(status) >= 500 && (declared ?? 'info') === 'info'))) {
     return request(status, typeof fields.method === 'string' ? fields.method : '', pick(fields, 'path'));
   }
-  const error = pick(fields, 'error')?.split('\n', 1)[0];
+  const [error] = uncoloured(pick(fields, 'error') ?? '').split('\n', 1);
   const message = tidy(uncoloured(text ?? error ?? ''));
   if (!declared && !message) return undefined;
   // Docker wraps a line that may have a level of its own.
@@ -103,11 +117,12 @@ export function entryOf(line: string, calendar: Calendar): Entry | undefined {
   const text = uncoloured(line);
   const fields = fieldsOf(text.trim());
   const whole = fields && structured(fields, calendar);
-  if (whole) return whole;
+  // Read as text, broken JSON would lose its level without a word.
+  if (whole || text.startsWith('{"')) return whole;
   const stamp = findStamp(text, calendar);
   if (!stamp) return undefined;
   const { time, lacks, before, after } = stamp;
-  const access = REQUEST.exec(after);
+  const access = REQUEST.exec(after.slice(0, MAX_REQUEST_CHARS));
   if (access) return { time, lacks, ...request(access[3] ?? '', access[1], access[2]) };
   // A date in the middle of a stack trace or a sentence is not the time of a new entry.
   if (before !== '' && (/^\s+[^\s[]/.test(before) || EXCEPTION.test(before))) return undefined;
