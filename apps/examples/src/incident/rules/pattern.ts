@@ -18,23 +18,30 @@ function masked(text: string): string {
     .replace(/#(?::+#)+/g, '#');
 }
 
-function* widerForms(pattern: string): Generator<string> {
+function widened(pattern: string, at: number): string | undefined {
   const words = pattern.split(' ');
-  if (words.length < MIN_WORDS || words[0] === 'HTTP') return;
-  for (let at = 1; at < words.length; at++) yield words.with(at, ANY_WORD).join(' ');
+  if (words.length < MIN_WORDS || at >= words.length || words[0] === 'HTTP') return undefined;
+  return words.with(at, ANY_WORD).join(' ');
 }
 
-/** Gives one name to patterns that differ in a single word, such as a user's name, where there are many of them. */
+/** One name for patterns that differ in a single word, such as a user's name, where there are many of them. */
 export function commonNames(patterns: ReadonlySet<string>): Map<string, string> {
-  const variants = new Map<string, number>();
-  for (const pattern of patterns) {
-    for (const form of widerForms(pattern)) variants.set(form, (variants.get(form) ?? 0) + 1);
+  const names = new Map<string, string>();
+  // A word at a time, so that only one form of each pattern is in memory.
+  for (let at = 1, left = [...patterns]; left.length > 0; at++) {
+    const forms = left.map((pattern) => widened(pattern, at));
+    const variants = new Map<string | undefined, number>();
+    for (const form of forms) variants.set(form, (variants.get(form) ?? 0) + 1);
+    left = left.filter((pattern, index) => {
+      const form = forms[index];
+      if (form && (variants.get(form) ?? 0) >= MIN_VARIANTS) names.set(pattern, form);
+      return form && !names.has(pattern);
+    });
   }
-  const isCommon = (form: string): boolean => (variants.get(form) ?? 0) >= MIN_VARIANTS;
-  return new Map([...patterns].map((pattern) => [pattern, [...widerForms(pattern)].find(isCommon) ?? pattern]));
+  return names;
 }
 
 export function fits(text: string, name: string): boolean {
   const pattern = patternOf(text);
-  return pattern === name || [...widerForms(pattern)].includes(name);
+  return pattern === name || name.split(' ').some((word, at) => word === ANY_WORD && widened(pattern, at) === name);
 }
