@@ -13,7 +13,7 @@ export function followTeam(screen: Screen, team: Writers): void {
     row(data.by, `REJECTS ${data.id}: ${data.reviews.at(-1)?.findings.join(' ')}`, 'red');
   });
   team.subscribe('troupe.task.done', ({ data }) => {
-    row(data.by, `${data.review ? 'APPROVES' : 'finishes'} ${data.id}`, 'green');
+    row(data.by, `${data.reviews.at(-1)?.verdict === 'approve' ? 'APPROVES' : 'finishes'} ${data.id}`, 'green');
   });
   team.subscribe('troupe.artifact.written', ({ data }) => row(data.by, `writes ${data.name}, version ${data.version}`));
   team.subscribe('troupe.decision.requested', ({ data }) =>
