@@ -17,6 +17,7 @@ test.each([
   ['CRLF and CR', '# Hives\r\n\r\nOne.\r\rTwo.', ['a.md:3 | Hives | One.', 'a.md:5 | Hives | Two.']],
   ['an underlined heading', 'Hives\n=====\nOne.', ['a.md:3 | Hives | One.']],
   ['a list', '- One\n  more\n2. Two', ['a.md:1-2 | a.md | One more', 'a.md:3 | a.md | Two']],
+  ['a table', '| a |\n| - |\n| 1 |', ['a.md:1 | a.md | | a |', 'a.md:3 | a.md | | 1 |']],
   ['front matter', '---\ntitle: Hives\n---\nOne.', ['a.md:4 | a.md | One.']],
   ['fenced code', '```sh\n# not a heading\n```\nOne.', ['a.md:4 | a.md | One.']],
 ])('passages keep their lines through %s', (_, text, passages) => {

@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { type ChildProcess, execFile } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -31,10 +31,11 @@ async function desk(changes = {}) {
   mkdirSync(folder);
   for (const [name, text] of Object.entries(BEES)) writeFileSync(join(folder, name), text);
 
+  let child: ChildProcess;
   async function run(args: string[], { input = '', key = model.anthropic.apiKey } = {}) {
     const env = { ANTHROPIC_BASE_URL: model.anthropic.baseURL, ANTHROPIC_API_KEY: key };
     const ended = await new Promise((resolve) => {
-      const child = execFile(
+      child = execFile(
         process.execPath,
         ['--import', 'tsx', MAIN, '--out', out, ...args],
         { env },
@@ -45,7 +46,8 @@ async function desk(changes = {}) {
     expect(model.refused).toEqual([]);
     return ended;
   }
-  return { root, folder, out, dir, run, requests: model.requests, bees: [folder, '--topic', 'honey'] };
+  const kill = (signal: NodeJS.Signals) => child.kill(signal);
+  return { kill, root, folder, out, dir, run, requests: model.requests, bees: [folder, '--topic', 'honey'] };
 }
 
 test('the team talks, rejects a draft, follows the person, and cites the lines that it quotes', async () => {
@@ -130,6 +132,22 @@ test('--model goes on after a wrong key and a spent budget, and offers each role
     ['editor'],
   ]);
   expect(holders('read_artifact')).not.toContain('orchestrator');
+});
+
+test('a run that is interrupted or killed in the middle of a turn is finished by the next', async () => {
+  const signals = { outliner: ['SIGINT'], editor: ['SIGKILL'] };
+  const cutOff = (request) => {
+    const signal = request.results.length > 0 && signals[request.agent].pop();
+    if (!signal) return script[request.agent](request);
+    kill(signal);
+    return { text: 'Too late.', breakOff: 'silence' };
+  };
+  const { run, kill, bees, dir, out } = await desk({ outliner: cutOff, editor: cutOff });
+  expect(await run([...bees, ...CLAUDE, '--dir', dir, '--decide', '1'])).toMatchObject({ code: 130, stderr: '' });
+  expect(await run([...CLAUDE, '--dir', dir])).toMatchObject({ code: null });
+  const { code, text } = await run([...CLAUDE, '--dir', dir]);
+  expect([code, text]).toEqual([0, expect.stringContaining('brief v1, evidence v1, outline v1, article v2')]);
+  expect(readFileSync(out, 'utf8')).toContain('340 kg of honey.”[^1]');
 });
 
 /** The script's writer, with a lead of the test's. */

@@ -1,4 +1,4 @@
-/** A paragraph or list item of one of the user's documents. */
+/** A paragraph, list item or table row of one of the user's documents. */
 export interface Passage {
   /** How it is cited: `notes/heat.md:7-9`. The pieces of one very long line share it. */
   source: string;
@@ -15,6 +15,8 @@ const HEADING = /^ {0,3}#{1,6}\s+(\S.*)/;
 const RULE = /^ {0,3}(?:={3,}|-{3,})\s*$/;
 const FENCE = /^\s*(`{3,}|~{3,})[^`]*$/;
 const ITEM = /^\s*(?:[-*+•]|\d{1,2}[.)])\s+/;
+const ROW = /^\s*\|.*\|\s*$/;
+const WORDLESS = /^[^\p{L}\p{N}]*$/u;
 
 export const squeeze = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
@@ -54,10 +56,10 @@ export function passagesOf(document: string, content: string): Passage[] {
     if (title !== '' && title.length <= MAX_HEADING_CHARS) {
       close();
       heading = title;
-    } else if (fence || line.trim() === '' || RULE.test(line)) {
+    } else if (fence || WORDLESS.test(line)) {
       close();
     } else {
-      if (ITEM.test(line) || (open && open.text.length + line.length > MAX_CHARS)) close();
+      if (ITEM.test(line) || ROW.test(line) || (open && open.text.length + line.length > MAX_CHARS)) close();
       open = { first: open?.first ?? at + 1, last: at + 1, text: `${open?.text ?? ''} ${line.replace(ITEM, '')}` };
     }
   }
