@@ -4,7 +4,7 @@ import { auditService } from './audit/service.js';
 import { assembleBoard, type Board } from './board/board.js';
 import { boardCommands } from './commands.js';
 
-function listenersOf({ work, watch, takers, notices, objectives, figures, crew }: Board): Service['listeners'] {
+function listenersOf({ tasks, work, watch, takers, notices, objectives, figures, crew }: Board): Service['listeners'] {
   const arrived = ({ agent }: { agent: string }, letter: Letter) => takers.gained(causeOf(letter), [agent]);
   const decisionChanged = ({ id }: { id: string }) => watch.decisionChanged(id);
   return {
@@ -21,7 +21,10 @@ function listenersOf({ work, watch, takers, notices, objectives, figures, crew }
       takers.gained(causeOf(letter));
     },
     'troupe.agent.failed'({ agent, reason }, letter) {
-      work.lapse(agent, `"${agent}" has failed: ${reason}`, causeOf(letter));
+      // Its spawns are stopped with it, and only its own restart would bring them back.
+      for (const owner of [...tasks.index.byOwner.keys()].filter((name) => crew.lineOf(name).includes(agent))) {
+        work.lapse(owner, `"${agent}" has failed: ${reason}`, causeOf(letter));
+      }
       takers.lost(causeOf(letter));
     },
     'troupe.dead-letter'({ agent, event: { seq }, message }, letter) {

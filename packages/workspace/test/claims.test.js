@@ -128,6 +128,15 @@ test('when its owner fails for good a task is ready again, and the late result i
   expect(await as('b').complete('t', { result: 'new' })).toMatchObject({ result: 'new', retries: 1 });
 });
 
+test('a task is ready again when the agent that spawned its owner fails for good', async () => {
+  const { team, board, run, until } = await open(['a', 'b'], { tree: { maxFailures: 2 } });
+  await team.spawn(member('helper').agent, { name: 'helper', under: 'a' });
+  await board.addTask(task('t', { owner: 'helper', data: { part: 1 } }));
+  await run('a', () => Promise.reject(new Error('No.')));
+  const { data } = await until('troupe.task.ready');
+  expect(data).toMatchObject({ id: 't', data: { part: 1 }, handovers: [{ how: 'assigned' }, { how: 'released' }] });
+});
+
 test('when its owner leaves a task goes to another, and a namesake has no claim on it', async () => {
   const { team, board, as, settled } = await open([member('b', { ready: claimAndComplete })]);
   const { agent } = member('a');

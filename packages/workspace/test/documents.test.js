@@ -20,6 +20,16 @@ describe.each(['Artifact', 'Note'])('%ss', (kind) => {
   });
 });
 
+test('a task names the versions that were submitted, whatever is written later', async () => {
+  const { board, as } = await open(['a', 'b']);
+  await board.addTask(task('t', { owner: 'a', review: true }));
+  await as('a').writeArtifact({ name: 'doc', content: 'first' });
+  await as('a').writeArtifact({ name: 'doc', content: 'second', version: 1 });
+  await as('a').complete('t');
+  await board.writeArtifact({ name: 'doc', content: 'third', version: 2, task: 't' });
+  expect((await as('b').review('t', { verdict: 'approve' })).artifacts).toEqual([{ name: 'doc', version: 2 }]);
+});
+
 test('agents that read, write and try again lose no update', async () => {
   const names = ['a', 'b', 'c', 'd'];
   const { team, board, run } = await open(names);

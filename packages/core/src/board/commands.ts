@@ -28,6 +28,7 @@ const task = z.strictObject({
   id,
   title: text.max(1000),
   description: text.optional(),
+  data: z.unknown().optional(),
   dependsOn: ids.optional().describe('The ids of the tasks that must be done first.'),
   role: nameSchema.optional().describe('The role that may take it.'),
   owner: nameSchema.optional().describe('The teammate to assign it to.'),

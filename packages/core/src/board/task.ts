@@ -15,6 +15,8 @@ export interface TaskSpec {
   id: string;
   title: string;
   description?: string;
+  /** Any JSON that whoever takes it needs. */
+  data?: Untyped;
   dependsOn?: readonly string[];
   /** The role that may take it. The default is any. */
   role?: string;
@@ -66,6 +68,8 @@ export interface Task extends Omit<TaskSpec, 'dependsOn' | 'review'> {
   result?: Untyped;
   review?: ReviewRule;
   reviews: Review[];
+  /** The last version of each artifact that was written for it. These are what a review judges. */
+  artifacts?: { name: string; version: number }[];
   /** The last 20, or fewer if their contexts are large. The audit has them all. */
   handovers: Handover[];
   /** What people decided when a decision held it. */

@@ -55,7 +55,7 @@ export class Documents {
   }
 
   write(kind: Kind, write: InputOf<'writeArtifact'>, caller: Caller): DocumentInfo {
-    const { hub } = this.#parts;
+    const { hub, tasks } = this.#parts;
     const { name, content, version: read = 0 } = write;
     const task = this.#taskFor(kind, write.task, caller.name);
     this.#checkVersion(kind, name, read);
@@ -71,6 +71,10 @@ export class Documents {
     };
     const version = { info, seq: hub.announce(`troupe.${kind}.written`, info, caller.cause).seq };
     this.newest[kind].set(name, version);
+    if (kind === 'artifact' && task?.stage === 'open') {
+      const others = task.artifacts?.filter((artifact) => artifact.name !== name) ?? [];
+      tasks.mark(task.id, { artifacts: [...others, { name, version: info.version }] });
+    }
     hub.shelves.add([`workspace.${kind}`, name, 'version'], version, info.version);
     hub.shelves.add([`workspace.${kind}`, name, 'content'], content, info.version);
     return info;

@@ -111,7 +111,7 @@ export class Tasks {
   }
 
   /** Notes what has been announced about a task. */
-  mark(id: string, marks: Pick<TaskRecord, 'stuck' | 'unclaimable'>): TaskRecord {
+  mark(id: string, marks: Pick<TaskRecord, 'stuck' | 'unclaimable' | 'artifacts'>): TaskRecord {
     const task = Object.assign(this.find(id), marks);
     this.table.set(id, task);
     return task;

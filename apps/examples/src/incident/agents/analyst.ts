@@ -11,8 +11,8 @@ import { timelineOf } from '../rules/timeline.js';
 type Board = Self['workspace'];
 type Result = Omit<Scan, 'tallies'> & { tallies: string[] };
 
-async function readPart(board: Board, { id, title, description = '' }: Task): Promise<Result> {
-  const part: Part = JSON.parse(description);
+async function readPart(board: Board, { id, title, data }: Task): Promise<Result> {
+  const part: Part = data;
   const found = await scan(part);
   const tallies: string[] = [];
   for (const content of found.tallies) {

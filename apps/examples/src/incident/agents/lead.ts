@@ -26,7 +26,7 @@ async function planReading(board: Board): Promise<void> {
   const reads = partsOf(files, analysts).map((part, at) => ({
     id: `read-${at + 1}`,
     title: `Read ${part.file.name.slice(-200)} from byte ${part.start}`,
-    description: JSON.stringify(part),
+    data: part,
     role: 'analyst',
   }));
   const dependsOn = reads.map(({ id }) => id);
