@@ -30,7 +30,7 @@ export interface Batch {
   events: readonly Row[];
   records: readonly (readonly [kind: string, key: string, value: string | null])[];
   notes?: readonly NoteChange[];
-  /** New bodies for stored events. After a batch with any, nothing that was ever deleted is left in the files. */
+  /** New bodies for stored events. After a batch with this list, even empty, nothing that was ever deleted is left in the files. */
   rewrites?: readonly (readonly [seq: number, body: string])[];
   /** Deletes the events up to `seq`, and the notes of these kinds that stand at them. */
   trim?: { seq: number; kinds: readonly string[] };

@@ -74,7 +74,7 @@ export function sqliteJournal(database: Database.Database, file: string, release
       attempt('write to', file, () => {
         transact(database, () => write(batch));
         written = true;
-        if (batch.rewrites?.length) emptyLog();
+        if (batch.rewrites) emptyLog();
       }),
     keyed: (key) => attempt('read', file, () => (selectKeyed.all([key]) as [string][])[0]?.[0]),
     size: () => attempt('read', file, () => (selectSize.all([]) as [[number]])[0][0]),

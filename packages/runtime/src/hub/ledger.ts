@@ -96,9 +96,10 @@ export class Ledger {
     this.#pending().notes.push([prefix]);
   }
 
-  /** Replaces the body of a committed event, and leaves nothing of the old one on the disk. */
-  rewrite(seq: number, body: string): void {
-    this.#pending().rewrites.push([seq, body]);
+  /** Replaces the bodies of committed events, and leaves nothing on the disk of what has been replaced or deleted. */
+  rewrite(bodies: readonly [seq: number, body: string][]): void {
+    const pending = this.#pending();
+    pending.rewrites = (pending.rewrites ?? []).concat(bodies);
   }
 
   trim(seq: number): void {

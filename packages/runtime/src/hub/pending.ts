@@ -32,7 +32,7 @@ export type RecordValue = string | null | (() => string);
 export class Pending {
   entries: Entry[] = [];
   notes: NoteChange[] = [];
-  rewrites: [seq: number, body: string][] = [];
+  rewrites: [seq: number, body: string][] | undefined;
   trim: number | undefined;
   /** Resolves when it is committed, however many tries that takes. */
   readonly done = deferred();
@@ -50,7 +50,7 @@ export class Pending {
   absorb(later: Pending): void {
     this.entries = this.entries.concat(later.entries);
     this.notes = this.notes.concat(later.notes);
-    this.rewrites = this.rewrites.concat(later.rewrites);
+    if (later.rewrites) this.rewrites = (this.rewrites ?? []).concat(later.rewrites);
     this.trim = later.trim ?? this.trim;
     for (const [kind, ofKind] of later.#records) for (const [key, value] of ofKind) this.write(kind, key, value);
     this.done.promise.then(later.done.resolve, later.done.reject);
