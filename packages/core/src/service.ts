@@ -72,10 +72,12 @@ export interface History {
   /** The last `seq` given out. */
   readonly head: number;
   letters(seqs: readonly number[]): Promise<Map<number, Letter>>;
-  /** Those past `after` and up to `until`, in order. */
+  /** Those past `after` and up to `until`, each after its cause. */
   between(after: number, until: number, wanted: (header: Header) => boolean): AsyncIterable<Letter>;
   /** Resolves when no reader has one of these still to come. Rejects, naming one, if that takes more than a moment. */
   untilRead(letters: readonly Letter[]): Promise<void>;
+  /** The same, for when the agent's stored state no longer holds the text. */
+  untilDropped(agent: string, text: string): Promise<void>;
   /** Erases their data from the disk, with their dead letters and all that was noted for replay. */
   erase(letters: readonly Letter[]): void;
 }

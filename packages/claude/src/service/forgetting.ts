@@ -20,10 +20,12 @@ function isOurs(agent: string, { type, source, to, data }: TroupeEvent): boolean
   return (data.agent ?? to) === agent;
 }
 
-/** The events that a turn took, and those that it made. */
+/** The events that a turn took, with those that opened its windows, and those that it made. */
 async function lettersOf({ history }: HubAccess, agent: string, { seqs, until }: Stretch): Promise<Letter[]> {
   const taken = [...(await history.letters(seqs)).values()];
-  const letters = taken.filter(({ event }) => event.source !== RUNTIME || event.type === 'troupe.window.closed');
+  const windows = taken.filter(({ event }) => event.type === 'troupe.window.closed');
+  const triggers = await history.letters(windows.flatMap(({ event }) => event.cause ?? []));
+  const letters = [...[...taken, ...triggers.values()].filter(({ event }) => event.source !== RUNTIME), ...windows];
   const causes = new Set(seqs);
   const wanted = ({ type, source }: Header) =>
     source === RUNTIME ? TELLING.test(type) : source === agent || type === 'troupe.reply';
@@ -42,22 +44,26 @@ export async function forget(hub: HubAccess, store: Store, agent: string, key: s
     const message = `The conversation ${quote(key)} of "${agent}" has events that are not dealt with.`;
     throw new TroupeError('AGENT_UNAVAILABLE', `${message} Forget it once they are.`);
   }
-  const letters: Letter[] = [];
+  const found = new Map<number, Letter>();
   // It may have another turn while the journal is being read.
   for (let after = 0, more = true; more; ) {
     checkAtRest();
-    await hub.history.untilRead(letters);
+    await hub.history.untilRead([...found.values()]);
     const stretches = await store.stretches({ agent, key }, after);
     more = stretches.length > 0;
-    for (const stretch of stretches) letters.push(...(await lettersOf(hub, agent, stretch)));
+    for (const stretch of stretches) {
+      for (const letter of await lettersOf(hub, agent, stretch)) found.set(letter.event.seq, letter);
+      if (stretch.run) await hub.history.untilDropped(agent, stretch.run);
+    }
     after = stretches.at(-1)?.until ?? after;
   }
   checkAtRest();
+  const letters = [...found.values()];
   for (const { event } of letters) {
     if (event.type === 'troupe.decision.requested') hub.run('workspace.forgetDecision', { id: event.data.id }, caller);
   }
   store.erase(agent, key);
   store.eraseStretches({ agent, key });
   hub.history.erase(letters);
-  hub.record('troupe.forgotten', { agent, seqs: letters.map(({ event }) => event.seq), by: caller.name });
+  hub.record('troupe.forgotten', { agent, seqs: [...found.keys()], by: caller.name });
 }

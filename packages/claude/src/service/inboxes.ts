@@ -35,6 +35,7 @@ export class Inboxes {
       if (!interrupt) waits.checkHeard(known, event);
     } catch (error) {
       hub.bury(agent, letter, error as TroupeError);
+      store.addStretch({ agent, key }, [letter]);
       // The agent has stopped the turn's actor already.
       if (interrupt && known?.turn?.run) schedule.release(known);
       return;

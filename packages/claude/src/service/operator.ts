@@ -6,8 +6,8 @@ import {
   conform,
   type HubAccess,
   type Operate,
-  quote,
   overriding,
+  quote,
   TroupeError,
   unknownName,
 } from '@troupe/core';

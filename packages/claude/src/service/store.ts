@@ -9,6 +9,8 @@ type Address = Pick<Conversation, 'agent' | 'key'>;
 export interface Stretch {
   seqs: number[];
   until: number;
+  /** The turn's last run. The agent's state has that, and the conversation's key, for a moment longer. */
+  run?: string;
 }
 
 const PAGE = 1000;
@@ -98,9 +100,9 @@ export class Store {
   }
 
   /** Notes that the conversation is through with these events. */
-  addStretch({ agent, key }: Address, letters: readonly Letter[]): void {
+  addStretch({ agent, key }: Address, letters: readonly Letter[], run?: string): void {
     if (typeof key === 'number' || letters.length === 0) return;
-    const stretch: Stretch = { seqs: letters.map(({ event }) => event.seq), until: this.#hub.history.head };
+    const stretch: Stretch = { seqs: letters.map(({ event }) => event.seq), until: this.#hub.history.head, run };
     this.#hub.shelves.add(shelf('stretch', agent, key), stretch, stretch.until);
   }
 

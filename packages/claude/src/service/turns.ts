@@ -120,7 +120,7 @@ export class Turns {
       store.removeFromInbox(conversation, event.seq);
       waits.forget(event);
     }
-    store.addStretch(conversation, letters);
+    store.addStretch(conversation, letters, turn.run);
     Object.assign(conversation, { turn: undefined });
     schedule.release(conversation);
   }

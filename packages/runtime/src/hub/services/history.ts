@@ -1,17 +1,37 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Header, type History, type Letter, TroupeError } from '@troupe/core';
+import { type Header, type History, type Letter, RUNTIME, TroupeError } from '@troupe/core';
+import type { DeadLetterNote } from '../dead-letters.js';
 import { letterOf } from '../envelope.js';
 import type { Hub } from '../hub.js';
 import type { Mailbox } from '../mail/mailbox.js';
 import { letterPages } from '../mail/pages.js';
 
-const KEPT_PER_PAGE = 256;
+const DEAD_LETTER = 'troupe.dead-letter';
+const NOTES_PER_PAGE = 256;
 const READ_WAIT_MS = 2000;
 const POLL_MS = 10;
 
 const headerOf = ({ event: { seq, type, source, to } }: Letter): Header => ({ seq, type, source, target: to ?? null });
 
-export function openHistory({ ledger, journal, router, trace, services, retention }: Hub): History {
+/** The announcement of a stored dead letter, which outlasts that event. */
+function announcementOf(text: string, seq: number): Letter {
+  const { time, letter: data }: DeadLetterNote = JSON.parse(text);
+  return { event: { seq, type: DEAD_LETTER, data, source: RUNTIME, time, cause: data.event.seq ?? data.event.cause } };
+}
+
+/** `laggard` names whoever is still being waited for. */
+async function waitOn(laggard: () => string | undefined): Promise<void> {
+  const deadline = Date.now() + READ_WAIT_MS;
+  for (let who = laggard(); who; who = laggard()) {
+    if (Date.now() > deadline) {
+      const message = `${who} has yet to finish with some of these events, so nothing was erased.`;
+      throw new TroupeError('AGENT_UNAVAILABLE', `${message} Try again once it has, or remove it.`);
+    }
+    await sleep(POLL_MS);
+  }
+}
+
+export function openHistory({ ledger, journal, router, roster, trace, windows, services, retention }: Hub): History {
   function readerBehind(letters: readonly Letter[]): Mailbox | undefined {
     let behind: Mailbox | undefined;
     for (const header of letters.map(headerOf)) {
@@ -23,10 +43,12 @@ export function openHistory({ ledger, journal, router, trace, services, retentio
   }
 
   async function* keptBetween(after: number, until: number): AsyncGenerator<Letter> {
-    for (let at = after; at < until; ) {
-      const page = await journal.notes('kept', at, KEPT_PER_PAGE);
-      for (const [seq, body] of page) if (seq <= until) yield letterOf(body);
-      at = page.at(-1)?.[0] ?? until;
+    for (const [kind, read] of Object.entries({ kept: letterOf, 'dead-letter': announcementOf })) {
+      for (let at = after; at < until; ) {
+        const page = await journal.notes(kind, at, NOTES_PER_PAGE);
+        for (const [seq, text] of page) if (seq <= until) yield read(text, seq);
+        at = page.at(-1)?.[0] ?? until;
+      }
     }
   }
 
@@ -49,26 +71,23 @@ export function openHistory({ ledger, journal, router, trace, services, retentio
       for await (const letter of keptBetween(after, trimmed)) if (wanted(headerOf(letter))) yield letter;
       for await (const page of letterPages(journal, trimmed, until, wanted)) yield* page.map(({ letter }) => letter);
     },
-    async untilRead(letters) {
-      const deadline = Date.now() + READ_WAIT_MS;
-      for (let behind = readerBehind(letters); behind; behind = readerBehind(letters)) {
-        if (Date.now() > deadline) {
-          const message = `${behind.owner} has yet to read some of these events, so nothing was erased.`;
-          throw new TroupeError('AGENT_UNAVAILABLE', `${message} Try again once it has, or remove it.`);
-        }
-        await sleep(POLL_MS);
-      }
-    },
+    untilRead: (letters) => waitOn(() => readerBehind(letters)?.owner),
+    untilDropped: (agent, text) =>
+      waitOn(() => {
+        const member = roster.members.get(agent);
+        return member?.state?.includes(text) ? member.mailbox.owner : undefined;
+      }),
     erase(letters) {
-      for (const letter of letters) {
+      const bodies = letters.map((letter): [number, string] => {
         const { seq, type } = letter.event;
         const body = JSON.stringify({ ...letter, event: { ...letter.event, data: null, forgotten: true } });
-        ledger.rewrite(seq, body);
-        if (type === 'troupe.dead-letter') ledger.note('dead-letter', seq, null);
-        if (!services.keeps({ type })) continue;
-        ledger.note('kept', seq, null);
-        ledger.note('kept', seq, body);
-      }
+        if (type === DEAD_LETTER) ledger.note('dead-letter', seq, null);
+        if (services.keeps({ type })) for (const text of [null, body]) ledger.note('kept', seq, text);
+        return [seq, body];
+      });
+      ledger.rewrite(bodies);
+      // A stored window may be one that has closed since, and holds a copy of its trigger.
+      windows.saveAll();
       trace.erase();
     },
   };
