@@ -150,10 +150,10 @@ export type ToHub =
 /** What an agent's role gives it. */
 export interface Grant {
   role: string | null;
-  /** One that it may read and that is not set has no value. Absent in a replay, which reads the environment. */
-  secrets?: Record<string, string | undefined>;
+  /** One that it may read and that is not set has no value. */
+  secrets: Record<string, string | undefined>;
   /** Whether the team declares roles. */
-  bound?: boolean;
+  bound: boolean;
 }
 
 export interface StartOrder {
@@ -183,7 +183,7 @@ export interface HostControl {
   start(order: StartOrder): void;
   /** Lets the agent take mail only up to `until`, and results only if `results`. */
   hold(start: number, until: number, results: boolean): void;
-  setRole(start: number, role: string | null): void;
+  regrant(start: number, change: Partial<Grant>): void;
   /** Resolves when the agent is not within a step, and all that it finished is reported. */
   quiet(start: number): Promise<void>;
   /** In a replay, has the agent take this result next. A promise is waited for, and anything else is as recorded. */

@@ -77,9 +77,9 @@ export class Host implements Landlord {
       tenant.begin(order);
     },
     hold: (start, until, results) => this.tenants.get(start)?.steps.hold(until, results),
-    setRole: (start, role) => {
+    regrant: (start, change) => {
       const tenant = this.tenants.get(start);
-      if (tenant) tenant.grant.role = role;
+      if (tenant) Object.assign(tenant.grant, change);
     },
     quiet: async (start) => {
       await this.tenants.get(start)?.steps.quiet();

@@ -10,10 +10,11 @@ function unwrap(answer: Answer): Untyped {
 }
 
 /** Runs `work` unless the journal has its result, and resolves only when the journal has. */
-export async function once(tenant: Tenant, scope: Scope | undefined, name: string, work: Parameters<Self['once']>[1]) {
-  if (typeof name !== 'string' || typeof work !== 'function') {
-    throw new TroupeError('INVALID_OPTIONS', `self.once takes a name and a function, but got ${quote(name)} first.`);
+export async function once(tenant: Tenant, scope: Scope | undefined, given: string, work: Parameters<Self['once']>[1]) {
+  if (typeof given !== 'string' || typeof work !== 'function') {
+    throw new TroupeError('INVALID_OPTIONS', `self.once takes a name and a function, but got ${quote(given)} first.`);
   }
+  const name = tenant.redactor?.text(given) ?? given;
   if (scope?.status === 'cancelled' || tenant.ended) throw tenant.calls.aborted();
   const key = scope?.keyFor(`once:${name}`);
   if (!scope || !key) {

@@ -1,4 +1,4 @@
-import { denial, markOf, type Redactor, type Secrets, TroupeError, unsetSecret } from '@troupe/core';
+import { denial, type Redactor, type Secrets, TroupeError, unsetSecret } from '@troupe/core';
 import type { Scope } from './scope.js';
 import type { Tenant } from './tenant.js';
 
@@ -7,7 +7,6 @@ export function secretsOf(tenant: Tenant, scope: Scope | undefined): Secrets {
   return {
     get(name) {
       const { role, secrets, bound } = tenant.grant;
-      if (!secrets) return process.env[name] ?? markOf(name);
       if (bound && !Object.hasOwn(secrets, name)) {
         const json = JSON.stringify({ name });
         tenant.calls.notify({ kind: 'command', name: 'control.readSecret', json, cause: scope?.cause });

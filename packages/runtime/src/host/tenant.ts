@@ -70,7 +70,7 @@ export class Tenant {
     this.outbox = host.outbox;
     this.#host = host;
     this.grant = order.grant;
-    const { secrets = {} } = order.grant;
+    const { secrets } = order.grant;
     this.redactor = Object.keys(secrets).length > 0 ? new Redactor(secrets) : undefined;
     this.steps = new Steps(this, order);
   }

@@ -48,7 +48,7 @@ export class Calls {
     const { ledger, answers, trace } = this.#parts;
     const agent = start.member.name;
     const traced = key && !key.untraced && call.kind !== 'outcome';
-    if (traced) trace.called(agent, start.number, key, call);
+    if (traced) trace.called(agent, start.number, key, call.kind === 'spawn' ? this.#cleaned(call) : call);
     const respond: Respond = (answer) => {
       // An answer that comes after its step has ended had no part in that step.
       const late = typeof key?.holder === 'number' && start.reported && key.holder <= start.cursor;
@@ -111,6 +111,11 @@ export class Calls {
     // Nobody could answer while the team was down, and an ask that failed for that would be made a second time.
     record.ask.deadline = this.#parts.ledger.clock.now() + record.ask.timeoutMs;
     asks.open(record.ask, (answer) => this.#answered(record, answer));
+  }
+
+  /** A spawn is noted for replay before it is refused for a secret in its input. */
+  #cleaned(call: CallOf<'spawn'>): CallOf<'spawn'> {
+    return { ...call, inputJson: call.inputJson && this.#parts.vault.redactor.json(call.inputJson) };
   }
 
   /** Notes that a `once` is under way, and returns the key that is the same on every try of it, and on no other call. */

@@ -78,7 +78,7 @@ export function assembleHub(settings: HubSettings) {
   const asks = new Asks(ledger.clock);
   const services = new Services();
   const answers = new Answers(ledger);
-  const trace = new Trace(ledger, blackBox && settings.retention);
+  const trace = new Trace(ledger, roles, blackBox && settings.retention);
   const windows = new Windows(ledger, gate);
   const order = { teamId, journal, ledger, gate, router, catchUp, limits, log, background };
   const books = { ...order, roster, roles, vault, asks, answers, trace, windows, services };

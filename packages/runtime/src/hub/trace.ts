@@ -3,6 +3,7 @@ import type { Answer, Call, CallKey, Checkpoint, Holder, Output, ResultMark } fr
 import type { RetentionOptions } from '../team-options.js';
 import type { Ledger, Tap } from './ledger.js';
 import type { Entry } from './pending.js';
+import type { Roles } from './roles/roles.js';
 import type { Member } from './tree/member.js';
 
 /** An agent's state is noted about this many times within what retention keeps. */
@@ -37,6 +38,8 @@ export type TraceNote = { agent: string } & (
       subscribes: readonly string[];
       role?: string;
       sights?: readonly Sight[];
+      /** The names of those that it may read. */
+      secrets?: readonly string[];
       time: number;
     }
   | {
@@ -54,7 +57,7 @@ export type TraceNote = { agent: string } & (
   | { kind: 'call'; run: string; origin: number; holder: Holder; name: string; deed: Deed }
   | { kind: 'answer'; run: string; holder: Holder; name: string; answer: Answer }
   /** Its role changed at `seq`. In a team with roles, `patterns` is what it may observe from there on. */
-  | { kind: 'role'; seq: number; role: string | null; patterns?: readonly string[] }
+  | { kind: 'role'; seq: number; role: string | null; patterns?: readonly string[]; secrets: readonly string[] }
   /** The agent left, or lost its state. */
   | { kind: 'end'; cursor: number }
 );
@@ -89,6 +92,7 @@ export function deedOf(made: Output | Exclude<Call, { kind: 'outcome' }>): Deed 
 /** Writes the notes for replay, as one row for each commit. A step that only changes state needs none. */
 export class Trace implements Tap {
   readonly #ledger: Ledger;
+  readonly #roles: Roles;
   readonly #retention: Required<RetentionOptions> | undefined;
   readonly #opened = Date.now().toString(36);
   #notes: TraceNote[] = [];
@@ -98,8 +102,9 @@ export class Trace implements Tap {
   #stretch = { bytes: 0, began: Date.now() };
 
   /** With no `retention` there is no `dir` to replay, and it writes nothing. */
-  constructor(ledger: Ledger, retention: Required<RetentionOptions> | undefined) {
+  constructor(ledger: Ledger, roles: Roles, retention: Required<RetentionOptions> | undefined) {
     this.#ledger = ledger;
+    this.#roles = roles;
     this.#routed = ledger.head;
     this.#retention = retention;
   }
@@ -117,8 +122,9 @@ export class Trace implements Tap {
     const { address, spawned, inputJson, subscribes } = record;
     const time = Date.now();
     this.#based.add(member);
-    const place = { address, spawned, inputJson, subscribes, role: member.role ?? undefined, sights: mailbox.sights };
-    this.note({ kind: 'base', agent, cursor, state, resumes, ...place, time });
+    const place = { address, spawned, inputJson, subscribes };
+    const grant = { role: member.role ?? undefined, sights: mailbox.sights, secrets: this.#roles.secretsOf(member) };
+    this.note({ kind: 'base', agent, cursor, state, resumes, ...place, ...grant, time });
   }
 
   /** Drops all the notes so far. Each agent can be replayed again from its next step. */

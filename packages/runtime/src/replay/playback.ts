@@ -1,3 +1,4 @@
+import { markOf, Redactor } from '@troupe/core';
 import type { JournalReader } from '@troupe/journal';
 import { letterOf } from '../hub/envelope.js';
 import { type Deed, deedOf, type NoteOf } from '../hub/trace.js';
@@ -20,6 +21,10 @@ interface Step {
   holder?: Holder;
   deeds: readonly Deed[];
 }
+
+/** The journal has no secrets. `resources` may need the real ones, so those of the environment are used. */
+const standInsFor = (names: readonly string[] = []) =>
+  Object.fromEntries(names.map((name) => [name, process.env[name] || markOf(name)]));
 
 /** Takes one agent through one life. It has the agent checkpoint after every step, and compares each with the record. */
 export class Playback {
@@ -47,15 +52,12 @@ export class Playback {
 
   /** Rejects with a `Parting` at the first difference. */
   async run(code: Pick<StartOrder, 'address' | 'inputJson'>): Promise<void> {
-    const { agent: name, base, steps, end } = this.#life;
+    const { agent: name, base, roles, steps, end } = this.#life;
     const { state, cursor, time: replayTime } = base;
     const plain = { name, state, cursor, replayTime, stepTimeoutMs: Infinity, skips: [], newest: [] };
-    this.#seat = await this.#stage.begin({
-      ...plain,
-      ...code,
-      grant: { role: base.role ?? null },
-      careful: [0, Infinity],
-    });
+    const grant = { role: base.role ?? null, secrets: standInsFor(base.secrets), bound: base.sights !== undefined };
+    const redactor = new Redactor(standInsFor([base, ...roles].flatMap(({ secrets = [] }) => secrets)));
+    this.#seat = await this.#stage.begin({ ...plain, ...code, grant, careful: [0, Infinity] }, redactor);
     const [first] = steps;
     const startNote = state === undefined && first && first.cursor <= cursor && !first.result ? first : undefined;
     if (state === undefined) {
@@ -89,8 +91,8 @@ export class Playback {
     const { mail, roles } = this.#life;
     for (let change = roles[0]; change && change.seq < until; change = roles[0]) {
       await this.#giveMail(change.seq, deeds, skipped);
-      const { role } = change;
-      link.call((host) => host.setRole(start, role));
+      const grant = { role: change.role, secrets: standInsFor(change.secrets) };
+      link.call((host) => host.regrant(start, grant));
       roles.shift();
     }
     for (let page = mail.take(until, LETTERS_PER_READ); page.length > 0; page = mail.take(until, LETTERS_PER_READ)) {

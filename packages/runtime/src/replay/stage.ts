@@ -1,7 +1,8 @@
-import { DEFAULT_LIMITS, type ErrorData, type Limits } from '@troupe/core';
+import { DEFAULT_LIMITS, type ErrorData, type Limits, Redactor } from '@troupe/core';
 import { within } from '../alarm.js';
 import { deferred } from '../deferred.js';
 import { Router } from '../hub/mail/router.js';
+import { cleanReport } from '../hub/roles/vault.js';
 import { HostLink } from '../hub/threads/host-link.js';
 import { createPool } from '../hub/threads/pool.js';
 import type { Report, StartOrder } from '../protocol.js';
@@ -27,8 +28,11 @@ export class Stage {
   #start = 0;
   #heard = new Queue<Heard>();
   #news = deferred();
+  #redactor = new Redactor({});
 
-  async begin(order: Omit<StartOrder, 'start'>): Promise<Seat> {
+  /** What the agent makes is cleaned of secrets, as the record was. */
+  async begin(order: Omit<StartOrder, 'start'>, redactor: Redactor): Promise<Seat> {
+    this.#redactor = redactor;
     const start = ++this.#start;
     const link = this.#link && !this.#link.ended ? this.#link : this.#newThread();
     this.#link = link;
@@ -64,6 +68,7 @@ export class Stage {
 
   #newThread(): HostLink {
     const hear = (heard: Heard) => {
+      cleanReport(heard, this.#redactor);
       this.#heard.push(heard);
       this.#news.resolve();
     };

@@ -1,26 +1,32 @@
 // What one agent can do to another, within its role.
-import { type Caller, type Command, NO_ROLE, type Permission, type Service } from '@troupe/core';
+import { type Command, NO_ROLE, type Permission, type Service, TroupeError } from '@troupe/core';
 import type { Hub } from '../hub.js';
-import type { Member } from '../tree/member.js';
+import { familyOf, type Member } from '../tree/member.js';
 
 export function controlService({ roster, roles, gate, post, operations, stops }: Hub): Service {
   const control =
-    (action: string, permission: Permission, act: (target: Member, text: string, caller: Caller) => unknown): Command =>
-    ({ agent, text }, caller) => {
+    (action: string, permission: Permission, act: (target: Member) => unknown): Command =>
+    ({ agent }, caller) => {
       const target = roster.agent(agent);
       roles.require(caller, permission, target.role ?? NO_ROLE);
+      if (action === 'stop' && familyOf(target).some(({ name }) => name === caller.name)) {
+        const why = 'That would cut off this very step, which would then stop it again at every restart.';
+        throw new TroupeError('INVALID_OPTIONS', `"${caller.name}" cannot stop itself, or an agent above it. ${why}`);
+      }
       post.extendChain(caller, action);
       gate.record('troupe.control', { action, target: agent, by: caller.name }, caller.cause);
-      return act(target, text, caller);
+      return act(target);
     };
   return {
     commands: {
       'control.pause': control('pause', 'pauses', ({ name }) => operations.pause(name)),
       'control.resume': control('resume', 'pauses', ({ name }) => operations.resume(name)),
       'control.stop': control('stop', 'stops', (target) => stops.stop(target, 'stopped')),
-      'control.redirect': control('redirect', 'redirects', ({ name: to }, text, { name: source, cause }) => {
-        post.admit({ type: 'message', json: JSON.stringify({ text, interrupt: true }), source, to }, cause);
-      }),
+      'control.redirect': ({ agent: to, text }, { name: source, cause }) => {
+        // With no receiver it would be published.
+        const { name } = roster.agent(to);
+        post.admit({ type: 'message', json: JSON.stringify({ text, interrupt: true }), source, to: name }, cause);
+      },
       // The host has refused it already, having no such secret. This puts that on the record.
       'control.readSecret': ({ name }, caller) => roles.require(caller, 'secrets', name),
     },

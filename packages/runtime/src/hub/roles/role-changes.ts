@@ -12,6 +12,7 @@ import {
   withSight,
 } from '@troupe/core';
 import type { Gate } from '../gate.js';
+import type { Retention } from '../retention.js';
 import type { Starts } from '../threads/starts.js';
 import type { Trace } from '../trace.js';
 import type { Member } from '../tree/member.js';
@@ -23,6 +24,7 @@ interface Parts {
   gate: Gate;
   roster: Roster;
   roles: Roles;
+  retention: Retention;
   starts: Starts;
   trace: Trace;
   supervision: Supervision;
@@ -75,7 +77,7 @@ export class RoleChanges {
     for (const member of members) {
       this.#turnSight(member, seq);
       const start = starts.of(member);
-      start?.link.call((host) => host.setRole(start.number, member.role));
+      start?.link.call((host) => host.regrant(start.number, { role: member.role }));
     }
     // What an agent has read, or opened with it, goes only with its start.
     const outdated = members.filter(
@@ -85,15 +87,16 @@ export class RoleChanges {
   }
 
   #turnSight(member: Member, seq: number): void {
-    const { roster, roles, trace } = this.#parts;
+    const { roster, roles, retention, trace } = this.#parts;
     const { name: agent, mailbox, record, role } = member;
     const patterns = roles.declared ? (roles.sightsOf(member)[0] as Sight).patterns : undefined;
     if (patterns && mailbox.sights) {
-      const needed = mailbox.sights.filter(({ until = seq }) => until > mailbox.cursor);
+      // After a crash, mail is counted from a stored cursor, which may lie well before the mailbox's own.
+      const needed = mailbox.sights.filter(({ until = seq }) => until > retention.trimmed);
       mailbox.sights = withSight(needed, seq, patterns);
       record.sights = mailbox.sights.slice(0, -1);
     }
     roster.save(member);
-    trace.note({ kind: 'role', agent, seq, role, patterns });
+    trace.note({ kind: 'role', agent, seq, role, patterns, secrets: roles.secretsOf(member) });
   }
 }

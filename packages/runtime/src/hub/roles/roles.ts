@@ -32,6 +32,9 @@ import type { Vault } from './vault.js';
 const DENIED = 'troupe.denied';
 const NOTHING: Role = {};
 
+const interrupts = (type: string, json: string): boolean =>
+  type === 'message' && json.includes('"interrupt":true') && JSON.parse(json).interrupt === true;
+
 interface Parts {
   ledger: Ledger;
   gate: Gate;
@@ -112,13 +115,15 @@ export class Roles implements RoleAccess {
     return value;
   }
 
-  /** Throws unless the caller may publish the event, or send it to `receiver`. */
+  /** Throws unless the caller may publish the event, or send it to `receiver`. One that redirects goes on the record. */
   checkMessage(caller: Caller, type: string, json: string, receiver: Member | undefined): void {
-    if (!this.declared || receiver?.name === caller.name) return;
-    const redirects = type === 'message' && JSON.parse(json)?.interrupt === true;
+    const { name: by, cause } = caller;
+    if (receiver?.name === by) return;
     if (!receiver) this.require(caller, 'publishes', type);
-    if (redirects) this.require(caller, 'redirects', receiver ? (receiver.role ?? NO_ROLE) : '*');
-    else if (receiver) this.require(caller, 'contacts', receiver.role ?? NO_ROLE);
+    if (interrupts(type, json)) {
+      this.require(caller, 'redirects', receiver ? (receiver.role ?? NO_ROLE) : '*');
+      this.#parts.gate.record('troupe.control', { action: 'redirect', target: receiver?.name, by }, cause);
+    } else if (receiver && this.declared) this.require(caller, 'contacts', receiver.role ?? NO_ROLE);
   }
 
   /** Throws unless the caller may spawn an agent that asks for this role, and returns the role that it gets. */
@@ -155,9 +160,13 @@ export class Roles implements RoleAccess {
     return this.declared ? (this.of(name)?.env ?? []).toSorted() : undefined;
   }
 
-  grantOf({ name, role }: Member): Grant {
-    const names = this.declared ? (this.of(name)?.secrets ?? []) : undefined;
-    return { role, secrets: this.#parts.vault.read(names), bound: this.declared };
+  /** The names of the secrets that the agent may read. */
+  secretsOf({ name }: Member): readonly string[] {
+    return this.declared ? (this.of(name)?.secrets ?? []) : this.#parts.vault.names;
+  }
+
+  grantOf(member: Member): Grant {
+    return { role: member.role, secrets: this.#parts.vault.read(this.secretsOf(member)), bound: this.declared };
   }
 
   #nameOf(agent: string): string | null {

@@ -1,5 +1,8 @@
 import { MIN_SECRET_CHARS, Redactor, TroupeError } from '@troupe/core';
 
+/** A host refuses a state that holds one of its agent's own secrets, but it does not know the team's others. */
+const STORED_JSON = ['json', 'outputJson', 'event', 'state'];
+
 /** The team's secrets: those that it was given, and those of the environment that a role names. */
 export class Vault {
   redactor = new Redactor({});
@@ -24,8 +27,11 @@ export class Vault {
     this.redactor = new Redactor(Object.fromEntries(this.#values));
   }
 
-  /** All of them, unless `names` are given. */
-  read(names: readonly string[] = [...this.#values.keys()]): Record<string, string | undefined> {
+  get names(): string[] {
+    return [...this.#values.keys()];
+  }
+
+  read(names: readonly string[]): Record<string, string | undefined> {
     return Object.fromEntries(names.map((name) => [name, this.#values.get(name)]));
   }
 
@@ -37,14 +43,21 @@ export class Vault {
     throw new TroupeError('INVALID_OPTIONS', `The input of "${agent}" holds the secret ${found}. ${advice}`);
   }
 
-  /** Cleans, in place, what has come from a host. Its text is either JSON or that of an error. */
+  /** An input is left as it is, for `checkInput` to refuse. */
   clean(message: object): void {
-    if (this.redactor.empty) return;
-    for (const [key, value] of Object.entries(message)) {
-      if (typeof value === 'object' && value !== null) this.clean(value);
-      if (typeof value !== 'string') continue;
-      if (key === 'message' || key === 'stack') Reflect.set(message, key, this.redactor.text(value));
-      else if (['json', 'outputJson', 'event'].includes(key)) Reflect.set(message, key, this.redactor.json(value));
-    }
+    cleanReport(message, this.redactor, STORED_JSON);
+  }
+}
+
+/** Cleans, in place, what has come from a host: the text of its errors, and the fields that hold JSON. */
+export function cleanReport(message: object, redactor: Redactor, jsonFields = [...STORED_JSON, 'inputJson']): void {
+  if (redactor.empty) return;
+  for (const [key, value] of Object.entries(message)) {
+    // A letter is from the journal, so it is clean, and the fields of its data mean nothing here.
+    if (key === 'letter') continue;
+    if (typeof value === 'object' && value !== null) cleanReport(value, redactor, jsonFields);
+    if (typeof value !== 'string') continue;
+    if (key === 'message' || key === 'stack') Reflect.set(message, key, redactor.text(value));
+    else if (jsonFields.includes(key)) Reflect.set(message, key, redactor.json(value));
   }
 }
