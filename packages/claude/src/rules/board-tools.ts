@@ -57,9 +57,14 @@ export const BOARD_TOOLS: readonly BoardTool[] = [
   },
   onBoard('read_task', 'task', 'Shows one task in full, with its result, reviews and handovers.'),
   onBoard('set_objective', 'setObjective', "Sets the team's objective."),
-  onBoard('complete_objective', 'completeObjective', 'Marks the objective as met, once no task for it is unfinished.', {
-    anyOf: ['objective'],
-  }),
+  onBoard(
+    'complete_objective',
+    'completeObjective',
+    "Marks the team's or a sub-team's objective as met, once no task for it is unfinished.",
+    {
+      anyOf: ['objective', 'plan'],
+    },
+  ),
   onBoard(
     'revise_plan',
     'revisePlan',

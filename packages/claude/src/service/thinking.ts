@@ -58,7 +58,8 @@ export class Thinking {
     const entries = await store.recent(conversation, signal);
     signal.throwIfAborted();
     const role = roleOf(hub, agent);
-    const tools = [...toolbox.values()].filter(({ target }) => suits(target, role, traits)).map(({ offer }) => offer);
+    const offered: Toolbox = new Map([...toolbox].filter(([, { target }]) => suits(target, role, traits)));
+    const tools = [...offered.values()].map(({ offer }) => offer);
     const system = systemPrompt(agent, instructions, briefing.place(agent, turn.board === true));
     const preamble = JSON.stringify([model, system, tools]);
     const inputTokens = estimateTokens(entries, preamble.length);
@@ -84,7 +85,8 @@ export class Thinking {
     const response = await requests.make(conversation, request, { inputTokens, streams: true, signal });
     signal.throwIfAborted();
     if (!response) return false;
-    if (!('error' in response)) this.#absorb(thought, response, toolbox, basis);
+    // A role denies what was not offered, and says why. With no role, nothing else would keep it from running.
+    if (!('error' in response)) this.#absorb(thought, response, role ? toolbox : offered, basis);
     else if (response.about === 'length') this.#overflow(turn);
     else if (
       response.about === 'thinking' &&
