@@ -47,13 +47,20 @@ export class Audit {
   }
 
   async verify({ anchor }: InputOf<'verifyAudit'>): Promise<AuditVerdict> {
+    const sound = { entries: 0, forgotten: 0, head: GENESIS.hash };
+    const problem = await this.#firstProblem(sound, anchor).catch((error) => {
+      if (error instanceof SyntaxError) return `An entry past ${sound.entries}, or its event, cannot be read.`;
+      throw error;
+    });
+    return { ok: !problem, ...sound, problem };
+  }
+
+  /** Counts in `sound` how far it has come. */
+  async #firstProblem(sound: Omit<AuditVerdict, 'ok'>, anchor = GENESIS.hash): Promise<string | undefined> {
     const end = await this.#committedHead();
     /** The forgotten events that no later entry has accounted for yet. */
     const unexplained = new Map<number, number>();
-    const unseen = new Set([end.hash, anchor ?? '']);
-    let head = GENESIS;
-    let forgotten = 0;
-    const verdict = (problem?: string) => ({ ok: !problem, entries: head.index, forgotten, head: head.hash, problem });
+    const unseen = new Set([end.hash, anchor]);
     unseen.delete(GENESIS.hash);
     for await (const page of this.#pages(0)) {
       // The salts are read first, so an event that is forgotten meanwhile is seen as that.
@@ -61,21 +68,23 @@ export class Audit {
       const letters = await this.#hub.history.letters(page.map(({ seq }) => seq));
       for (const link of page) {
         const event = letters.get(link.seq)?.event;
-        const fault = faultOf(head, link, event, salts.get(link.seq));
-        if (fault) return verdict(fault);
-        head = link;
+        const fault = faultOf({ index: sound.entries, hash: sound.head }, link, event, salts.get(link.seq));
+        if (fault) return fault;
+        Object.assign(sound, { entries: link.index, head: link.hash });
         unseen.delete(link.hash);
         if (event?.forgotten) {
           unexplained.set(link.seq, link.index);
-          forgotten++;
+          sound.forgotten++;
         } else if (event?.type === 'troupe.forgotten') for (const seq of event.data.seqs) unexplained.delete(seq);
       }
-      if (head.index >= end.index && unexplained.size === 0) break;
+      if (sound.entries >= end.index && unexplained.size === 0) break;
     }
     const [index] = unexplained.values();
-    if (index !== undefined) return verdict(`The data of entry ${index} is gone, and no \`forget\` accounts for that.`);
-    if (unseen.has(end.hash)) return verdict(`The chain does not end where it should, at entry ${end.index}.`);
-    return verdict(unseen.size > 0 ? 'The chain does not pass through the anchor.' : undefined);
+    if (index !== undefined) return `The data of entry ${index} is gone, and no \`forget\` accounts for that.`;
+    if (unseen.has(end.hash) || sound.entries > this.#head.index) {
+      return `The chain does not end where it should, at entry ${end.index}.`;
+    }
+    return unseen.size > 0 ? 'The chain does not pass through the anchor.' : undefined;
   }
 
   /** An event and its causes, as far back as the journal has them. */
