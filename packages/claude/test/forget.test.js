@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { filesWith } from '../../runtime/test/roles/cast.js';
 import { puppet } from './agents.js';
 import { held, refusal, tempDir, wordsOf } from './harness.js';
-import { judge, support } from './roles-agents.js';
+import { judge, scout, support } from './roles-agents.js';
 import { launchObeying, obeying } from './roles-harness.js';
 
 const WORDS = 'my-lamp-Zq7Xv9';
@@ -146,6 +146,16 @@ test('an event that two agents saw is gone when both have forgotten it', async (
   await team.forget('expert', { conversation: customer });
   expect(filesWith(dir, WORDS)).not.toEqual([]);
   await expectForgotten();
+});
+
+test('what a Claude teammate was asked stays in its own conversation, until that is forgotten too', async () => {
+  const { team, call, dir } = await launchSupport({ cast: [children[0], { agent: scout, role: 'support' }] });
+  expect((await call('ask_teammate', { to: 'scout', text })).text).toBe(`About ${WORDS}.`);
+  await team.forget('support', { conversation: customer });
+  expect(JSON.stringify(await team.transcript('scout'))).toContain(WORDS);
+  await team.forget('scout');
+  expect(filesWith(dir, WORDS)).toEqual([]);
+  expect((await team.workspace.verifyAudit()).ok).toBe(true);
 });
 
 test("the event that opened a turn's window is forgotten with it", async () => {
