@@ -90,8 +90,9 @@ export interface ClaudeCalls {
   /**
    * Erases a conversation from the disk: its transcript, and the data of the events that it took and made. The audit
    * still verifies. It is refused while the conversation has work, or someone has yet to read one of those events.
+   * A turn that had no key is named by the `seq` of its `event`.
    */
-  forget(name: string, options?: { conversation?: string }): Promise<void>;
+  forget(name: string, options?: { conversation?: string; event?: number }): Promise<void>;
   /** Calls `listener` with every Claude agent's text as it arrives, and returns the function that ends that. */
   onText(listener: (piece: TextPiece) => unknown): () => void;
 }

@@ -158,6 +158,23 @@ test('what a Claude teammate was asked stays in its own conversation, until that
   expect((await team.workspace.verifyAudit()).ok).toBe(true);
 });
 
+test('the turn that a teammate took with no key goes with the conversation that asked it', async () => {
+  const { call, expectForgotten, seen } = await launchSupport();
+  await call('ask_teammate', { to: 'expert', text: JSON.stringify([{ name: 'search', input: { text } }]) });
+  expect(seen('troupe.tool.called').map(({ data }) => data.agent)).toEqual(['support', 'expert']);
+  await expectForgotten();
+});
+
+test('a turn with no key is forgotten by its event', async () => {
+  const { team, use, dir } = await launchSupport();
+  await use('support', 'search', { text });
+  const [{ cause }] = await team.workspace.audit({ kind: 'tool' });
+  expect(filesWith(dir, WORDS)).not.toEqual([]);
+  await team.forget('support', { event: cause });
+  expect(filesWith(dir, WORDS)).toEqual([]);
+  expect(await team.workspace.verifyAudit()).toMatchObject({ ok: true, forgotten: 1 });
+});
+
 test("the event that opened a turn's window is forgotten with it", async () => {
   const { team, until, expectForgotten } = await launchSupport({ cast: [{ agent: judge, role: 'support' }] });
   await team.publish('ticket.opened', { customer, text });

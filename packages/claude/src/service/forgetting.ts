@@ -9,7 +9,7 @@ import {
   TroupeError,
   type TroupeEvent,
 } from '@troupe/core';
-import type { Store, Stretch } from './store.js';
+import type { Address, Store, Stretch } from './store.js';
 
 /** The runtime's events that repeat what a conversation said. The board's are the team's work, and stay. */
 const TELLING = /^troupe\.(wake|denied|dead-letter|tool\.called|turn\.ended|budget\.spent|decision\.\w+)$/;
@@ -38,32 +38,48 @@ async function lettersOf({ history }: HubAccess, agent: string, { seqs, until }:
   return letters.filter(({ event }) => !event.forgotten);
 }
 
-export async function forget(hub: HubAccess, store: Store, agent: string, key: string, caller: Caller): Promise<void> {
-  function checkAtRest(): void {
-    if (!store.find({ agent, key })) return;
-    const message = `The conversation ${quote(key)} of "${agent}" has events that are not dealt with.`;
-    throw new TroupeError('AGENT_UNAVAILABLE', `${message} Forget it once they are.`);
-  }
+function checkAtRest(store: Store, { agent, key }: Address): void {
+  if (!store.find({ agent, key })) return;
+  const which = typeof key === 'number' ? `for event ${key}` : quote(key);
+  const message = `The conversation ${which} of "${agent}" has events that are not dealt with.`;
+  throw new TroupeError('AGENT_UNAVAILABLE', `${message} Forget it once they are.`);
+}
+
+export async function forget(hub: HubAccess, store: Store, address: Address, caller: Caller): Promise<void> {
   const found = new Map<number, Letter>();
-  // It may have another turn while the journal is being read.
-  for (let after = 0, more = true; more; ) {
-    checkAtRest();
-    await hub.history.untilRead([...found.values()]);
-    const stretches = await store.stretches({ agent, key }, after);
-    more = stretches.length > 0;
-    for (const stretch of stretches) {
-      for (const letter of await lettersOf(hub, agent, stretch)) found.set(letter.event.seq, letter);
-      if (stretch.run) await hub.history.untilDropped(agent, stretch.run);
-    }
-    after = stretches.at(-1)?.until ?? after;
+  /** With the `until` of the last stretch that has been read of each. */
+  const conversations = new Map([[address, 0]]);
+  function checkAllAtRest(): void {
+    for (const each of conversations.keys()) checkAtRest(store, each);
   }
-  checkAtRest();
+  // One may have another turn while the journal is being read.
+  for (let more = true; more; ) {
+    more = false;
+    checkAllAtRest();
+    await hub.history.untilRead([...found.values()]);
+    for (const [conversation, after] of conversations) {
+      for (const stretch of await store.stretches(conversation, after)) {
+        more = true;
+        conversations.set(conversation, stretch.until);
+        for (const letter of await lettersOf(hub, conversation.agent, stretch)) {
+          const { seq, source, to } = letter.event;
+          // A teammate's turn that had no key was about this message alone, and could never be named.
+          if (source === conversation.agent && to !== undefined && !found.has(seq)) {
+            conversations.set({ agent: to, key: seq }, 0);
+          }
+          found.set(seq, letter);
+        }
+        if (stretch.run) await hub.history.untilDropped(conversation.agent, stretch.run);
+      }
+    }
+  }
+  checkAllAtRest();
   const letters = [...found.values()];
   for (const { event } of letters) {
     if (event.type === 'troupe.decision.requested') hub.run('workspace.forgetDecision', { id: event.data.id }, caller);
   }
-  store.erase(agent, key);
-  store.eraseStretches({ agent, key });
+  store.erase(address.agent, address.key);
+  for (const conversation of conversations.keys()) store.eraseStretches(conversation);
   hub.history.erase(letters);
-  hub.record('troupe.forgotten', { agent, seqs: [...found.keys()], by: caller.name });
+  hub.record('troupe.forgotten', { agent: address.agent, seqs: [...found.keys()], by: caller.name });
 }

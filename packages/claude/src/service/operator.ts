@@ -43,6 +43,9 @@ const scope = z
   .strictObject({ name: name.optional(), conversation: conversation.optional() })
   .refine((of) => of.conversation === undefined || of.name !== undefined, "`conversation` needs its agent's `name`");
 const which = z.strictObject({ conversation: conversation.default('') });
+const forgotten = z
+  .strictObject({ conversation: conversation.optional(), event: z.int().positive().optional() })
+  .refine((of) => of.conversation === undefined || of.event === undefined, 'give either `conversation` or `event`');
 const page = which.extend({ after: z.int().nonnegative().default(0), limit: z.int().positive().default(1000) });
 
 function command<Shape extends z.ZodRawShape>(
@@ -105,11 +108,11 @@ export function operatorCommands({ hub, store, overrides, accounts, budgets }: P
       claudeNamed(hub, agent);
       return store.transcript({ agent, key: options.conversation }, options.after, options.limit);
     }),
-    command('forget', { name, options: which.prefault({}) }, async ({ name: agent, options }, caller) => {
-      const key = options.conversation;
+    command('forget', { name, options: forgotten.prefault({}) }, async ({ name: agent, options }, caller) => {
+      const key = options.event ?? options.conversation ?? '';
       // An agent that has left may still have events in the journal.
       if ((await store.stretches({ agent, key }, 0)).length === 0) claudeNamed(hub, agent);
-      return forget(hub, store, agent, key, caller);
+      return forget(hub, store, { agent, key }, caller);
     }),
   ]);
 }

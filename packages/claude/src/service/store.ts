@@ -3,7 +3,7 @@ import type { Key } from '../commands.js';
 import type { Entry, Said } from '../rules/transcript.js';
 import { type Conversation, type Head, idOf, type Talking } from './conversation.js';
 
-type Address = Pick<Conversation, 'agent' | 'key'>;
+export type Address = Pick<Conversation, 'agent' | 'key'>;
 
 /** The events that one turn took, and the last `seq` when it ended. `forget` finds a conversation's events by these. */
 export interface Stretch {
@@ -101,7 +101,7 @@ export class Store {
 
   /** Notes that the conversation is through with these events. */
   addStretch({ agent, key }: Address, letters: readonly Letter[], run?: string): void {
-    if (typeof key === 'number' || letters.length === 0) return;
+    if (letters.length === 0) return;
     const stretch: Stretch = { seqs: letters.map(({ event }) => event.seq), until: this.#hub.history.head, run };
     this.#hub.shelves.add(shelf('stretch', agent, key), stretch, stretch.until);
   }

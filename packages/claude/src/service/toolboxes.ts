@@ -1,4 +1,4 @@
-import type { Caller, HubAccess, Role } from '@troupe/core';
+import { type Caller, type HubAccess, type Role, TroupeError, unknownName } from '@troupe/core';
 import { DEFAULT_TOOL_TIMEOUT_MS, type McpSpec, type Traits } from '../define/spec.js';
 import type { Gateway } from '../gateway/link.js';
 import type { McpAddress, McpServer } from '../gateway/mcp/server.js';
@@ -44,6 +44,9 @@ export async function toolboxOf(
     .filter(([name]) => reaches(allowed, name) && reaches(role && (role.tools ?? []), name))
     .map(async ([name, spec]) => {
       const tools = await gateway.mcpTools(serverOf(hub, { name: agent }, name, spec), signal);
+      const names = tools.map((tool) => tool.name);
+      const stray = spec.tools?.find((wanted) => !names.includes(wanted));
+      if (stray) throw new TroupeError('MCP_FAILED', unknownName(stray, names, `tool of the server "${name}"`).message);
       return [name, tools.filter((tool) => !spec.tools || spec.tools.includes(tool.name))] as const;
     });
   const all = withMcpTools(own, await Promise.all(listings));
