@@ -54,6 +54,11 @@ export class Gateway {
     this.#log = log;
   }
 
+  /** Has the thread load the SDK while the first request is being made ready. */
+  warm(): void {
+    if (!this.#closed) this.#worker ??= this.#start();
+  }
+
   request(
     request: ModelRequest,
     signal: AbortSignal,

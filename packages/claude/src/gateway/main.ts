@@ -1,21 +1,19 @@
-// The gateway's thread. It loads the SDK and the MCP client only when a job needs them.
+// The gateway's thread. It loads the MCP client only when a job needs it.
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { toErrorData } from '@troupe/core';
 import { clip } from '../rules/framing.js';
 import type { McpPool } from './mcp/pool.js';
-import type { Model } from './model.js';
 import type { FromGateway, Job, ToGateway } from './protocol.js';
 
 const port = parentPort as MessagePort;
 const post = (message: FromGateway): void => port.postMessage(message);
 const log = (level: 'debug' | 'warn', message: string): void => post({ kind: 'log', level, message });
 const running = new Map<number, AbortController>();
-let model: Promise<Model> | undefined;
+const model = import('./model.js').then(({ Model }) => new Model(workerData, log));
 let pool: Promise<McpPool> | undefined;
 
 async function perform(id: number, job: Job, signal: AbortSignal): Promise<unknown> {
   if (job.kind === 'model') {
-    model ??= import('./model.js').then(({ Model }) => new Model(workerData, log));
     return (await model).request(job.request, signal, (progress) => post({ kind: 'progress', id, progress }));
   }
   pool ??= import('./mcp/pool.js').then(

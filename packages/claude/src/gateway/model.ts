@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import Anthropic, { APIError } from '@anthropic-ai/sdk';
 import { transformJSONSchema } from '@anthropic-ai/sdk/lib/transform-json-schema';
 import { messageOf } from '@troupe/core';
@@ -94,6 +94,7 @@ export class Model {
   /** Or why there can be none. */
   readonly #client: Anthropic | string;
   readonly #limiter: Limiter;
+  #lastBegun: Promise<unknown> = Promise.resolve();
   readonly #log: (level: 'debug' | 'warn', message: string) => void;
 
   constructor(settings: GatewaySettings, log: (level: 'debug' | 'warn', message: string) => void) {
@@ -126,6 +127,8 @@ export class Model {
       const slot = await this.#limiter.take(signal);
       let waitMs: number;
       try {
+        // Building a request takes a millisecond or two. One in each turn lets the first leave before the last is built.
+        await (this.#lastBegun = this.#lastBegun.then(() => nextTurn()));
         const response = await this.#attempt(this.#client, params, slot, signal, report);
         const { outputSchema } = request;
         return {

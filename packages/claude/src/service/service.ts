@@ -58,7 +58,10 @@ function agentCommands({
       if (conversation) act(conversation, data);
     };
   return {
-    'claude.hear': (data, { name }) => inboxes.hear(name, data),
+    'claude.hear'(data, { name }) {
+      gateway.warm();
+      inboxes.hear(name, data);
+    },
     'claude.refuse': (data, { name }) => inboxes.refuse(name, data),
     'claude.result': within((conversation, { id, result }) => toolCalls.answer(conversation, id, result)),
     'claude.hold': within((conversation, { id, owner }) => toolCalls.hold(conversation, id, owner)),

@@ -68,6 +68,11 @@ test('a tool that a server adds is offered from the next request on', async () =
   expect(await use('test__fresh')).toEqual({ failed: false, text: 'fresh' });
 });
 
+test('a tool that is to be offered and that the server lacks fails the turn, with the nearest name', async () => {
+  const { use } = await launchUser({ all: { ...overStdio().address, tools: ['ecko'] } });
+  expect(await refusal(use('all__echo'))).toMatchObject({ code: 'MCP_FAILED', message: containing('is "echo"') });
+});
+
 test('a server that cannot start fails the turn with the reason, and the agent can go on without it', async () => {
   const { team, model, use, restarts } = await launchUser({ gone: { command: join(tempDir(), 'missing') } });
   expect(await refusal(use('gone__lost'))).toMatchObject({ code: 'MCP_FAILED', message: containing('"gone"') });
