@@ -5,6 +5,7 @@ import { bodyOf, type Draft } from './envelope.js';
 import { type Entry, type NoteKind, Pending, type RecordKind, type RecordValue } from './pending.js';
 
 const RETRY_MS = 500;
+const LINGER_MS = 20;
 
 /** What plugs into the one path that every event takes. */
 export interface Tap {
@@ -46,6 +47,7 @@ export class Ledger {
   #phase: 'held' | 'open' | 'closing' = 'held';
   #due = false;
   #retry: NodeJS.Timeout | undefined;
+  #linger: NodeJS.Timeout | undefined;
   #sealed: TroupeError | undefined;
 
   constructor(journal: Journal, head: number, clock: Clock) {
@@ -88,6 +90,15 @@ export class Ledger {
     this.#pending().write(kind, key, value);
   }
 
+  /** For what nobody waits on. It goes with the next commit, and has one of its own only after a while. */
+  writeLater(kind: RecordKind, key: string, value: RecordValue): void {
+    if (!this.#next) {
+      this.#next = new Pending();
+      this.#linger = setTimeout(() => this.#hurry(), LINGER_MS);
+    }
+    this.#next.write(kind, key, value);
+  }
+
   note(kind: NoteKind, seq: number, value: string | null): void {
     this.#pending().notes.push([kind, seq, value]);
   }
@@ -114,12 +125,14 @@ export class Ledger {
   /** Resolves when all that has been appended and written so far is committed and routed. */
   settled(): Promise<void> {
     if (this.#sealed) return Promise.reject(this.#sealed);
+    this.#hurry();
     return (this.#next ?? this.#running)?.done.promise ?? Promise.resolve();
   }
 
   /** The same for a caller who must not wait for room on the disk: it rejects if the next try fails. */
   acknowledged(): Promise<void> {
     if (this.#sealed) return Promise.reject(this.#sealed);
+    this.#hurry();
     if (this.trouble) this.#soon();
     return (this.#next ?? this.#running)?.attempt.promise ?? Promise.resolve();
   }
@@ -148,15 +161,24 @@ export class Ledger {
   seal(reason: TroupeError): void {
     this.#sealed ??= reason;
     clearTimeout(this.#retry);
+    clearTimeout(this.#linger);
     this.#next?.done.reject(reason);
     this.#next?.attempt.reject(reason);
   }
 
   #pending(): Pending {
+    this.#hurry();
     if (this.#next) return this.#next;
     this.#next = new Pending();
     this.#soon();
     return this.#next;
+  }
+
+  #hurry(): void {
+    if (!this.#linger) return;
+    clearTimeout(this.#linger);
+    this.#linger = undefined;
+    this.#soon();
   }
 
   #soon(): void {

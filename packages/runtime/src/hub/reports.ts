@@ -102,14 +102,15 @@ export class Reports {
         restarts: member.record.restarts,
       });
     }
+    // Steps that only change state can run again, so many rounds of them may share one sync of the disk.
     if (passed > 0) {
       mailbox.pass(cursor, passed);
-      ledger.write('cursor', name, String(cursor));
+      ledger.writeLater('cursor', name, String(cursor));
       strikes.prune(member);
     }
     if (state !== undefined) {
       member.state = state;
-      ledger.write('state', name, state);
+      ledger.writeLater('state', name, state);
     }
     if (progress) {
       start.progressed = true;
