@@ -128,7 +128,8 @@ export class Model {
       let waitMs: number;
       try {
         // Building a request takes a millisecond or two. One in each turn lets the first leave before the last is built.
-        await (this.#lastBegun = this.#lastBegun.then(() => nextTurn()));
+        this.#lastBegun = this.#lastBegun.then(() => nextTurn());
+        await this.#lastBegun;
         const response = await this.#attempt(this.#client, params, slot, signal, report);
         const { outputSchema } = request;
         return {
