@@ -74,7 +74,7 @@ export interface RuntimeEvents extends BoardEvents {
   'troupe.agent.failed': { agent: string; reason: string };
   'troupe.agent.done': { agent: string; output?: Untyped };
   'troupe.agent.left': { agent: string; reason: string };
-  'troupe.agent.configured': { agent: string; changed: string[] };
+  'troupe.agent.configured': { agent: string; changed: string[]; by?: string };
   'troupe.supervisor.gave-up': { supervisor: string; child: string; reason: string };
   'troupe.thread.lost': { thread: number; reason: string; agents: string[]; charged?: string };
   'troupe.journal.stalled': { reason: string };
@@ -97,7 +97,7 @@ export interface RuntimeEvents extends BoardEvents {
     spent: { tokens: number; turns: number; usd: number };
     renewsAt?: number;
   };
-  'troupe.budget.set': BudgetScope & { budget: Budget };
+  'troupe.budget.set': BudgetScope & { budget: Budget; by?: string };
   'troupe.role.given': { agent: string; role: string | null; by: string };
   'troupe.role.defined': { role: string; definition: Role | null; by: string };
   // The rest are for the record. Your own subscribers get them, and agents do not, but for a denial of their own.

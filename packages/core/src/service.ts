@@ -25,6 +25,8 @@ export interface Shelves {
   remove(path: readonly string[], at: number): void;
   /** Erases the list at this path, and all those below it. */
   erase(path: readonly string[]): void;
+  /** The last parts of the paths of the lists below this path, all of which must be one part longer. */
+  below(path: readonly string[], limit: number): Promise<string[]>;
   /** The next entries past `after`, including any that were added before this call and are not yet committed. */
   read<Value>(path: readonly string[], after: number, limit: number): Promise<[at: number, value: Value][]>;
 }
@@ -149,6 +151,8 @@ export interface HubAccess {
 export interface Caller {
   /** An agent, or `outside`. */
   name: string;
+  /** For `outside`: who it is, if a token says. */
+  person?: string;
   cause?: Cause;
   /** Aborted when the start that made the call ends. */
   signal?: AbortSignal;

@@ -61,6 +61,8 @@ export interface Journal extends JournalReader {
   commit(batch: Batch): Promise<void>;
   /** The body of the event with this idempotency key, if the journal holds one. */
   keyed(key: string): Promise<string | undefined>;
+  /** The kinds of note that begin with `prefix`, in order. */
+  kinds(prefix: string, limit: number): Promise<string[]>;
   /** The bytes in use. */
   size(): Promise<number>;
 }

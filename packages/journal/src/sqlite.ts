@@ -21,6 +21,9 @@ export function sqliteJournal(database: Database.Database, file: string, release
   const deleteEvents = database.prepare('DELETE FROM events WHERE seq <= ?');
   const setTrimmed = database.prepare('UPDATE trimmed SET seq = max(seq, ?)');
   const selectKeyed = database.prepare('SELECT body FROM events WHERE key = ?').raw();
+  const selectKinds = database
+    .prepare("SELECT DISTINCT kind FROM notes WHERE kind >= ?1 AND kind < ?1 || x'FF' ORDER BY kind LIMIT ?2")
+    .raw();
   const selectSize = database
     .prepare(
       'SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size',
@@ -77,6 +80,7 @@ export function sqliteJournal(database: Database.Database, file: string, release
         if (batch.rewrites) emptyLog();
       }),
     keyed: (key) => attempt('read', file, () => (selectKeyed.all([key]) as [string][])[0]?.[0]),
+    kinds: (prefix, limit) => attempt('read', file, () => (selectKinds.all([prefix, limit]) as [string][]).flat()),
     size: () => attempt('read', file, () => (selectSize.all([]) as [[number]])[0][0]),
     close: () => attempt('close', file, close),
   };

@@ -6,6 +6,7 @@ import {
   type Harness,
   type MakeService,
   resolvePolicy,
+  type Table,
   type TeamDefinition,
   TroupeError,
 } from '@troupe/core';
@@ -25,6 +26,7 @@ import { Stored } from './hub/stored.js';
 import { BlackBox } from './hub/threads/black-box.js';
 import { familyOf } from './hub/tree/member.js';
 import { openLog } from './log.js';
+import { LogTail } from './log-tail.js';
 import { resolveLimits, resolveRetention, type TeamOptions } from './team-options.js';
 
 const DEFAULT_DRAIN_MS = 5000;
@@ -40,6 +42,10 @@ export interface Setting {
 /** Owns a hub from the opening of its journal to the closing. */
 export class Lifetime {
   readonly name: string;
+  /** Present if the control API is served. */
+  readonly logTail: LogTail | undefined;
+  /** The tokens that people have been given, as the journal holds them: the SHA-256 of each, by name. */
+  people!: Table<string>;
   readonly #hub: Hub;
   readonly #blackBox: BlackBox | undefined;
   readonly #closed = deferred();
@@ -52,6 +58,7 @@ export class Lifetime {
   private constructor(team: TeamDefinition, options: TeamOptions, opened: Opened) {
     this.name = team.name;
     this.#blackBox = options.dir === undefined ? undefined : new BlackBox(resolve(options.dir));
+    this.logTail = options.control ? new LogTail() : undefined;
     const vault = new Vault(options.secrets);
     this.#hub = assembleHub({
       vault,
@@ -64,7 +71,7 @@ export class Lifetime {
       threads: options.threads ?? Math.max(8, availableParallelism()),
       blockedAfterMs: options.blockedAfterMs ?? 30_000,
       blackBox: this.#blackBox,
-      log: openLog(team.name, vault, options.log),
+      log: openLog(team.name, vault, this.logTail, options.log),
       fatal: (error) => this.#fail(error),
     });
   }
@@ -89,6 +96,7 @@ export class Lifetime {
       });
       const hub = lifetime.#hub;
       const access = accessTo(hub, stored);
+      lifetime.people = access.table('control.person');
       const given = { ...options, budget: options.budget ?? team.budget };
       hub.services.add(controlService(hub));
       for (const service of services.flatMap((make) => make(access, given, team))) hub.services.add(service);

@@ -46,7 +46,7 @@ export async function startWith(extras: Extras, team: TeamDefinition | string, g
   const lifetime = await Lifetime.open(definition, options, { places, services, harness });
   const handle = teamHandle(lifetime);
   try {
-    if (options.control) await (await import('./control/server.js')).serveControl(lifetime, handle, options);
+    if (options.control) await (await import('./control/server.js')).serveControl(lifetime, options);
     checkNotAborted(signal);
     const close = () => lifetime.close();
     signal?.addEventListener('abort', close);

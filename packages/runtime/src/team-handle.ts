@@ -4,6 +4,7 @@ import {
   guarded,
   isPattern,
   isPrintable,
+  type Operate,
   OUTSIDE,
   PATTERN_RULE,
   quote,
@@ -33,16 +34,30 @@ const listOptions = z.strictObject({
 });
 const retryOptions = z.strictObject({ to: z.string().optional() });
 
-/** What users hold. It checks their arguments and passes them to the hub. Its functions work when destructured. */
-export function teamHandle(lifetime: Lifetime): Team {
-  /** Resolves once what the operation did is committed. It is not begun while the disk is known to be full. */
-  const operate = async <Result>(operation: (hub: Hub) => Promise<Result>): Promise<Result> => {
-    const { ledger } = lifetime.hub;
-    if (ledger.trouble) await ledger.acknowledged();
-    const result = await ledger.unlessStalled(operation(lifetime.hub));
-    await ledger.acknowledged();
-    return result;
-  };
+/** Resolves once what the operation did is committed. It is not begun while the disk is known to be full. */
+async function operateOn<Result>(lifetime: Lifetime, operation: (hub: Hub) => Promise<Result>): Promise<Result> {
+  const { ledger } = lifetime.hub;
+  if (ledger.trouble) await ledger.acknowledged();
+  const result = await ledger.unlessStalled(operation(lifetime.hub));
+  await ledger.acknowledged();
+  return result;
+}
+
+export function commandOf(lifetime: Lifetime, person: string | undefined): Operate {
+  return (name, data) =>
+    operateOn(lifetime, async ({ services, limits, vault }) => {
+      const json = vault.redactor.json(toJson(data, limits, `The call to ${name}`, 'options'));
+      return JSON.parse(await services.answer(name, json, { name: OUTSIDE, person })).result;
+    });
+}
+
+/**
+ * What users hold. It checks their arguments and passes them to the hub. Its functions work when destructured. With a
+ * `person`, the audit names them for what it controls.
+ */
+export function teamHandle(lifetime: Lifetime, person?: string): Team {
+  const by = person ?? OUTSIDE;
+  const operate = <Result>(operation: (hub: Hub) => Promise<Result>) => operateOn(lifetime, operation);
   const jsonOf = (type: string, data: unknown): string => {
     checkType(type);
     const { limits, vault } = lifetime.hub;
@@ -53,25 +68,20 @@ export function teamHandle(lifetime: Lifetime): Team {
     const key = options === undefined ? undefined : checkOptions(postOptions, options, call).idempotencyKey;
     return lifetime.hub.intake.post({ type, json: jsonOf(type, data), to, key });
   };
-  const command = (name: string, data: unknown) =>
-    operate(async ({ services, limits, vault }) => {
-      const json = vault.redactor.json(toJson(data, limits, `The call to ${name}`, 'options'));
-      return JSON.parse(await services.answer(name, json, { name: OUTSIDE })).result;
-    });
   /** It is on the record before it begins, so that no crash can leave it done and not recorded. */
   const control = (action: string, target: string, act: (hub: Hub) => Promise<void>, details?: object) =>
     operate(async (hub) => {
       hub.roster.node(target);
-      hub.gate.record('troupe.control', { action, target, details, by: OUTSIDE });
+      hub.gate.record('troupe.control', { action, target, details, by });
       await act(hub);
     });
   const deadLetter = (action: string, id: number, act: (hub: Hub) => Promise<void>) =>
     operate(async (hub) => {
       await act(hub);
-      hub.gate.record('troupe.control', { action, details: { deadLetter: id }, by: OUTSIDE });
+      hub.gate.record('troupe.control', { action, details: { deadLetter: id }, by });
     });
   return {
-    ...lifetime.hub.services.calls(command),
+    ...lifetime.hub.services.calls(commandOf(lifetime, person)),
     name: lifetime.name,
     closed: lifetime.closed,
     deadLetters: {
@@ -125,7 +135,7 @@ export function teamHandle(lifetime: Lifetime): Team {
         if (departure) await departure;
         const { spawns, roles } = lifetime.hub;
         const role = roles.forSpawn({ name: OUTSIDE }, options.role ?? definition.role, options.under);
-        const member = spawns.begin({ definition, options: { ...options, role }, inputJson, by: OUTSIDE });
+        const member = spawns.begin({ definition, options: { ...options, role }, inputJson, by });
         await spawns.started(member);
         return { name: member.name };
       });
@@ -140,8 +150,8 @@ export function teamHandle(lifetime: Lifetime): Team {
     },
     remove: (name) =>
       control('remove', name, ({ membership, roster }) => membership.leave(roster.agent(name), 'it was removed')),
-    setRole: (name, role) => operate(({ roleChanges }) => roleChanges.give(name, role)),
-    defineRole: (name, role) => operate(({ roleChanges }) => roleChanges.define(name, role)),
+    setRole: (name, role) => operate(({ roleChanges }) => roleChanges.give(name, role, by)),
+    defineRole: (name, role) => operate(({ roleChanges }) => roleChanges.define(name, role, by)),
     roles: async () => structuredClone(lifetime.hub.roles.all()),
     async agents() {
       const { hub } = lifetime;

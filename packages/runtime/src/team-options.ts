@@ -1,4 +1,4 @@
-import { type Budget, budgetSchema, DEFAULT_LIMITS, type Limits, type Untyped } from '@troupe/core';
+import { type Budget, budgetSchema, DEFAULT_LIMITS, type Limits, nameSchema, type Untyped } from '@troupe/core';
 import * as z from 'zod';
 import { signalSchema } from './arguments.js';
 
@@ -18,6 +18,10 @@ export interface ControlOptions {
   host?: string;
   /** The default is a new random one. */
   token?: string;
+  /** Tokens by the name of a person. A decision that is answered with one is that person's. */
+  people?: Readonly<Record<string, string>>;
+  /** The names by which it is reached, beyond `localhost`, `host` and any address. */
+  allowedHosts?: readonly string[];
 }
 
 /** How much of the history that everybody has read is kept. Unread mail is never trimmed. */
@@ -54,6 +58,7 @@ export interface TeamOptions {
 const MIN_JOURNAL_BYTES = 100_000;
 
 const unbounded = (schema: z.ZodNumber) => schema.or(z.literal(Number.POSITIVE_INFINITY)).optional();
+const token = z.string().regex(/^[\w.~+/-]+=*$/, 'a token has letters, digits and . _ ~ + / -');
 const limit = z.int().positive().optional();
 
 export const teamOptionsSchema = z
@@ -83,10 +88,9 @@ export const teamOptionsSchema = z
         z.strictObject({
           port: z.int().min(0).max(65_535).optional(),
           host: z.string().min(1).optional(),
-          token: z
-            .string()
-            .regex(/^[\w.~+/-]+=*$/, 'a token has letters, digits and . _ ~ + / -')
-            .optional(),
+          token: token.optional(),
+          people: z.record(nameSchema, token).optional(),
+          allowedHosts: z.array(z.string().min(1).toLowerCase()).optional(),
         }),
       ])
       .optional(),

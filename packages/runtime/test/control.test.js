@@ -114,7 +114,7 @@ test('a bad request is refused with a status, a code and its cause', async () =>
   const { call, post } = await serve();
   expect(await call('publish', '{"type":')).toEqual(refusal(400, 'INVALID_OPTIONS', 'not JSON'));
   expect(await post('publish', null)).toEqual(refusal(400, 'INVALID_OPTIONS'));
-  expect(await post('publish', { type: 1 })).toEqual(refusal(400, 'INVALID_OPTIONS', 'body.type'));
+  expect(await post('publish', { type: 1 })).toEqual(refusal(400, 'INVALID_OPTIONS', 'request.type'));
   expect(await post('publish', { type: 'a', dat: 1 })).toEqual(refusal(400, 'INVALID_OPTIONS', 'dat'));
   expect(await post('publish', { type: 'troupe.a' })).toEqual(refusal(400, 'INVALID_EVENT', 'reserved'));
   expect(await post('close', { drainMs: -1 })).toEqual(refusal(400, 'INVALID_OPTIONS', 'body.drainMs'));

@@ -73,16 +73,24 @@ function checkTools(hub: HubAccess, agent: string, tools: readonly string[]): vo
 }
 
 export function operatorCommands({ hub, store, overrides, accounts, budgets }: Parts): Record<string, Command> {
-  function setBudget(account: Account, budget: z.output<typeof budgetSchema> | null): void {
+  function setBudget(account: Account, budget: z.output<typeof budgetSchema> | null, { person: by }: Caller): void {
     account.balance.budget = budget ? overriding(account.coded, budget) : undefined;
     account.save();
-    hub.announce('troupe.budget.set', { ...account.scope, budget: budgetOf(account) });
+    hub.announce('troupe.budget.set', { ...account.scope, budget: budgetOf(account), by });
     budgets.review();
   }
   return Object.fromEntries([
-    command('configure', { name, changes }, (given) => {
+    command('configure', { name, changes }, (given, { person }) => {
       checkTools(hub, given.name, given.changes.tools ?? []);
-      overrides.change(given.name, given.changes);
+      overrides.change(given.name, given.changes, person);
+    }),
+    command('settings', { name }, ({ name: agent }) => {
+      const { model, instructions, tools, mcp } = claudeNamed(hub, agent);
+      return { model, instructions, tools: Object.keys({ ...tools, ...mcp }), ...overrides.settingsOf(agent) };
+    }),
+    command('conversations', { name }, ({ name: agent }) => {
+      claudeNamed(hub, agent);
+      return store.keys(agent);
     }),
     command('usage', {}, () => ({
       ...accounts.usage(),
@@ -91,17 +99,18 @@ export function operatorCommands({ hub, store, overrides, accounts, budgets }: P
         return { ...account.scope, budget, spent: spentIn(account.balance.tally, budget.per, hub.clock.now()) };
       }),
     })),
-    command('setBudget', { budget: budgetSchema.nullable(), of: scope.default({}) }, async ({ budget, of }) => {
+    command('setBudget', { budget: budgetSchema.nullable(), of: scope.default({}) }, async ({ budget, of }, caller) => {
       if (of.name !== undefined && !hub.supervisors.has(of.name) && !hub.agents.get(of.name)) {
         throw unknownName(of.name, [...hub.supervisors.keys(), ...hub.agents.names()], 'agent or supervisor');
       }
-      if (of.name === undefined || of.conversation === undefined) return setBudget(accounts.named(of.name), budget);
+      if (of.name === undefined || of.conversation === undefined)
+        return setBudget(accounts.named(of.name), budget, caller);
       claudeNamed(hub, of.name);
       const address = { agent: of.name, key: of.conversation };
       const head = await store.head(address);
       const open = store.open(address);
       open.head ??= head;
-      setBudget(accounts.ofConversation(open, open.head), budget);
+      setBudget(accounts.ofConversation(open, open.head), budget, caller);
       store.putAway(open);
     }),
     command('transcript', { name, options: page.prefault({}) }, ({ name: agent, options }) => {

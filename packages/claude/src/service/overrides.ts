@@ -40,7 +40,7 @@ export class Overrides {
     return Object.fromEntries(changed);
   }
 
-  change(agent: string, changes: Changes): void {
+  change(agent: string, changes: Changes, by: string | undefined): void {
     const coded = codedOf(claudeNamed(this.#hub, agent));
     const names = Object.keys(changes) as (keyof Settings)[];
     const stored: Record<string, Override<unknown>> = { ...this.#table.get(agent) };
@@ -49,7 +49,7 @@ export class Overrides {
       else stored[name] = overriding(coded[name], changes[name]);
     }
     this.#table.set(agent, stored);
-    this.#hub.announce('troupe.agent.configured', { agent, changed: names });
+    this.#hub.announce('troupe.agent.configured', { agent, changed: names, by });
   }
 
   drop(agent: string): void {

@@ -80,6 +80,12 @@ export class Store {
     return this.find(address)?.head ?? stored?.[1] ?? { length: 0, from: 1, tally: {} };
   }
 
+  /** The keys of the agent's conversations: those that have work, and then up to a page of the rest. */
+  async keys(agent: string): Promise<string[]> {
+    const stored = (await this.#hub.shelves.below(shelf('head', agent), PAGE)).map((key): Key => JSON.parse(key));
+    return [...new Set([...this.of(agent).map(({ key }) => key), ...stored])].filter((key) => typeof key === 'string');
+  }
+
   /** Erases the transcript of one conversation, or those of all an agent's. */
   erase(agent: string, key?: Key): void {
     this.#hub.shelves.erase(shelf('transcript', agent, key));

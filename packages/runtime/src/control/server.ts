@@ -1,18 +1,19 @@
-import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { rename, rm, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
-import { type AddressInfo, isIPv6 } from 'node:net';
+import { type AddressInfo, isIPv6, type Socket } from 'node:net';
 import { resolve } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
 import { asTroupeError } from '@troupe/core';
 import type { Lifetime } from '../lifetime.js';
-import type { Team } from '../team.js';
 import type { TeamOptions } from '../team-options.js';
-import { controlRoutes } from './routes.js';
+import { controlApp } from './app.js';
+import { newToken, People } from './people.js';
 
 /** How long the answers that are on their way, such as the one to a close, have to leave. */
 const LAST_ANSWERS_MS = 500;
+/** How long a client has to send its request, and to take some of an answer. */
+const SLOW_MS = 30_000;
 
 /** A reader never sees half the file, and it is the owner's alone even if an earlier one was not. */
 async function writePrivately(file: string, text: string): Promise<void> {
@@ -23,14 +24,26 @@ async function writePrivately(file: string, text: string): Promise<void> {
 }
 
 /** Serves the control API until the team closes, with its address and token in `control.json`. */
-export async function serveControl(lifetime: Lifetime, team: Team, { dir, control }: TeamOptions): Promise<void> {
+export async function serveControl(lifetime: Lifetime, { dir, control }: TeamOptions): Promise<void> {
   const given = typeof control === 'object' ? control : {};
-  const { host = '127.0.0.1', port = 0, token = randomBytes(24).toString('base64url') } = given;
+  const { host = '127.0.0.1', port = 0, token = newToken(), people = {}, allowedHosts = [] } = given;
+  const app = controlApp(lifetime, new People(token, people, lifetime.people), [host, ...allowedHosts]);
   const file = resolve(dir as string, 'control.json');
   // By default the adapter replaces the process's Request and Response, which are the user's too.
+  const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   const server = createServer(
-    getRequestListener(controlRoutes(lifetime, team, token).fetch, { overrideGlobalObjects: false }),
+    { headersTimeout: SLOW_MS, requestTimeout: SLOW_MS, connectionsCheckingInterval: 1000 },
+    listener,
   );
+  const busy = new WeakSet<Socket>();
+  // A connection may be quiet while its ask waits. One that is quiet with an answer unread is a slow client's.
+  server.setTimeout(SLOW_MS, (socket) => {
+    if (socket.writableLength > 0 || !busy.has(socket)) socket.destroy();
+  });
+  server.on('request', ({ socket }, response) => {
+    busy.add(socket);
+    response.once('finish', () => busy.delete(socket));
+  });
   const stop = () => {
     server.close();
     setTimeout(() => server.closeAllConnections(), LAST_ANSWERS_MS).unref();

@@ -34,6 +34,10 @@ export class Timers {
     this.#deadLetters = deadLetters;
   }
 
+  of(member: Member): TimerRecord[] {
+    return [...(this.#byAgent.get(member)?.values() ?? [])].map(({ timer }) => timer);
+  }
+
   set(member: Member, { id, token, ms, repeats, type, json }: Extract<Output, { kind: 'timer' }>): void {
     const agent = member.name;
     this.cancel(member, id);

@@ -43,3 +43,13 @@ export async function* letterPages(
     }
   }
 }
+
+/** Those of these events that the journal still has, or keeps for good. */
+export async function storedLetters(journal: JournalReader, seqs: readonly number[]): Promise<Map<number, Letter>> {
+  const bodies = await journal.bodies(seqs);
+  for (const seq of seqs) {
+    const [at, body] = (!bodies.has(seq) && (await journal.notes('kept', seq - 1, 1))[0]) || [];
+    if (at === seq) bodies.set(seq, body as string);
+  }
+  return new Map([...bodies].map(([seq, body]) => [seq, letterOf(body)]));
+}

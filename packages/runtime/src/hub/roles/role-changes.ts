@@ -3,7 +3,6 @@ import {
   checkRoleNames,
   conform,
   nameSchema,
-  OUTSIDE,
   overriding,
   type Role,
   roleSchema,
@@ -41,18 +40,18 @@ export class RoleChanges {
     this.#parts = parts;
   }
 
-  async give(agent: string, given: unknown): Promise<void> {
+  async give(agent: string, given: unknown, by: string): Promise<void> {
     const { gate, roster, roles } = this.#parts;
     const member = roster.agent(agent);
     const role = conform(nameSchema.nullable(), given, about('setRole', 'role'));
     if (role !== null) roles.checkName(role);
     await this.#change([member], () => {
       member.record.role = role === null ? undefined : overriding(member.options.role, role);
-      return gate.announce('troupe.role.given', { agent, role: member.role, by: OUTSIDE }).seq;
+      return gate.announce('troupe.role.given', { agent, role: member.role, by }).seq;
     });
   }
 
-  async define(given: unknown, spec: unknown): Promise<void> {
+  async define(given: unknown, spec: unknown, by: string): Promise<void> {
     const { gate, roster, roles } = this.#parts;
     if (!roles.declared) {
       throw new TroupeError('INVALID_OPTIONS', 'This team declares no roles. Give defineTeam `roles` first.');
@@ -64,7 +63,7 @@ export class RoleChanges {
     const holders = [...roster.members.values()].filter(({ role }) => role === name);
     await this.#change(holders, () => {
       roles.define(name, definition);
-      return gate.announce('troupe.role.defined', { role: name, definition, by: OUTSIDE }).seq;
+      return gate.announce('troupe.role.defined', { role: name, definition, by }).seq;
     });
   }
 

@@ -4,7 +4,7 @@ import type { DeadLetterNote } from '../dead-letters.js';
 import { letterOf } from '../envelope.js';
 import type { Hub } from '../hub.js';
 import type { Mailbox } from '../mail/mailbox.js';
-import { letterPages } from '../mail/pages.js';
+import { letterPages, storedLetters } from '../mail/pages.js';
 
 const DEAD_LETTER = 'troupe.dead-letter';
 const NOTES_PER_PAGE = 256;
@@ -58,12 +58,7 @@ export function openHistory({ ledger, journal, router, roster, trace, windows, s
     },
     async letters(seqs) {
       await ledger.settled();
-      const bodies = await journal.bodies(seqs);
-      for (const seq of seqs) {
-        const [at, body] = (!bodies.has(seq) && (await journal.notes('kept', seq - 1, 1))[0]) || [];
-        if (at === seq) bodies.set(seq, body as string);
-      }
-      return new Map([...bodies].map(([seq, body]) => [seq, letterOf(body)]));
+      return storedLetters(journal, seqs);
     },
     async *between(after, until, wanted) {
       await ledger.settled();

@@ -1,5 +1,5 @@
-import type { Shelves, Table } from '@troupe/core';
-import type { Journal } from '@troupe/journal';
+import type { Shelves, Table, Untyped } from '@troupe/core';
+import type { Journal, JournalReader } from '@troupe/journal';
 import type { Ledger } from '../ledger.js';
 
 export function openTable<Value>(ledger: Ledger, kind: string, values: Map<string, Value>): Table<Value> {
@@ -24,6 +24,13 @@ export function openTable<Value>(ledger: Ledger, kind: string, values: Map<strin
 /** Each part is quoted, so a path's kind is a prefix of exactly those of the paths below it. */
 const kindOf = (path: readonly string[]) => `shelf:${path.map((part) => JSON.stringify(part)).join('')}` as const;
 
+export async function readShelf(journal: JournalReader, path: readonly string[], after: number, limit: number) {
+  return (await journal.notes(kindOf(path), after, limit)).map(([at, text]): [number, Untyped] => [
+    at,
+    JSON.parse(text),
+  ]);
+}
+
 export function openShelves(ledger: Ledger, journal: Journal): Shelves {
   return {
     add: (path, value, at = ledger.head) => ledger.note(kindOf(path), at, JSON.stringify(value)),
@@ -31,7 +38,12 @@ export function openShelves(ledger: Ledger, journal: Journal): Shelves {
     erase: (path) => ledger.eraseNotes(kindOf(path)),
     async read(path, after, limit) {
       await ledger.settled();
-      return (await journal.notes(kindOf(path), after, limit)).map(([at, text]) => [at, JSON.parse(text)]);
+      return readShelf(journal, path, after, limit);
+    },
+    async below(path, limit) {
+      await ledger.settled();
+      const prefix = kindOf(path);
+      return (await journal.kinds(prefix, limit)).map((kind) => JSON.parse(kind.slice(prefix.length)));
     },
   };
 }

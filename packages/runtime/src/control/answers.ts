@@ -1,0 +1,68 @@
+// What the runtime's own routes answer.
+import type { RunOptions, TroupeEvent, Untyped, WindowSpec } from '@troupe/core';
+import type { AgentInfo, TreeInfo } from '../team.js';
+
+export interface AgentDetail extends AgentInfo {
+  /** Absent if its code cannot be found. */
+  definition?: {
+    name: string;
+    url: string;
+    kind: 'handlers' | 'statechart' | 'claude';
+    description?: string;
+    capabilities?: readonly string[];
+    version: number;
+    window?: WindowSpec;
+    /** For a Claude agent: what holds now, after any `configure`. */
+    model?: string;
+    instructions?: string;
+    tools?: readonly string[];
+  };
+  subscribes: readonly string[];
+  options: Required<Omit<RunOptions, 'role'>>;
+  input?: Untyped;
+  /** As of its last checkpoint: a machine's state value, and its context or the handlers' state. */
+  value?: Untyped;
+  state?: Untyped;
+  /** The next 20. */
+  timers: { type: string; due: number; everyMs?: number }[];
+  /** The open asks from it and to it, up to 20 of each. */
+  asks: { seq: number; from: string; to: string; type: string; deadline: number }[];
+}
+
+export interface EventPage {
+  /** In order. One whose data is longer than `maxDataChars` has `data: null`, and that length in `cut`. */
+  events: (TroupeEvent & { cut?: number })[];
+  /** Give it as `after` for the next page. */
+  next: number;
+  /** The last `seq` that is committed, and the last that is trimmed. */
+  head: number;
+  trimmed: number;
+}
+
+export interface LogPage {
+  /** pino's lines, parsed. */
+  lines: ({ level: number; time: number; msg?: string; agent?: string } & Record<string, Untyped>)[];
+  next: number;
+}
+
+/** What the threads did during one sampling. A share is of the time, from 0 to 1. */
+export interface Load {
+  ms: number;
+  eventsPerSecond: number;
+  /** Of the whole process: its resident bytes, and its CPU time as a number of cores. */
+  memory: number;
+  cpu: number;
+  threads: { thread: number; agents: number; busy: number; by: { agent: string; share: number }[] }[];
+}
+
+export interface RuntimeReads {
+  /** `person` is whose token was sent. */
+  '/v1/team': { name: string; person: string | null; running: boolean; head: number; time: number };
+  '/v1/agents': AgentInfo[];
+  '/v1/tree': TreeInfo;
+  '/v1/agent': AgentDetail;
+  '/v1/load': Load;
+  '/v1/events': EventPage;
+  '/v1/logs': LogPage;
+  '/v1/people': string[];
+}

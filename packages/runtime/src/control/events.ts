@@ -1,0 +1,111 @@
+// Pages of the journal. A client that follows asks again, so one that is slow holds nothing in the team's memory.
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { isPattern, matches, PATTERN_RULE, RUNTIME, type TroupeEvent } from '@troupe/core';
+import type { JournalReader, SizedHeader } from '@troupe/journal';
+import * as z from 'zod';
+import { letterOf } from '../hub/envelope.js';
+import type { EventPage } from './answers.js';
+import { count, text, waitMs } from './route.js';
+
+const MAX_EVENTS = 5000;
+const MAX_PAGE_BYTES = 8 * 1024 * 1024;
+const HEADERS_PER_READ = 1000;
+/** A filter that matches little must not keep one request going through a whole journal. */
+const MAX_SCANNED = 200_000;
+const POLL_MS = 50;
+
+export interface EventSource {
+  journal: JournalReader;
+  /** The last `seq` that is committed, and the last that is trimmed. */
+  bounds(): { head: number; trimmed: number };
+  signal?: AbortSignal;
+}
+
+const patterns = z
+  .string()
+  .transform((list) => list.split(','))
+  .pipe(z.array(z.string().refine(isPattern, PATTERN_RULE)));
+
+export const eventQuery = {
+  after: count(),
+  limit: count(MAX_EVENTS),
+  last: count(MAX_EVENTS),
+  type: patterns.optional(),
+  agent: text,
+  maxDataChars: count(),
+  waitMs,
+};
+
+type Query = z.output<z.ZodObject<typeof eventQuery>>;
+
+/** What the runtime announces of an agent names it only in the data. */
+const involves = (agent: string, { source, to, data }: TroupeEvent): boolean =>
+  source === agent || to === agent || (source === RUNTIME && [data?.agent, data?.owner, data?.by].includes(agent));
+
+/** Those of a stretch that are wanted, from its one end, until the page is full. */
+async function pick(
+  journal: JournalReader,
+  headers: SizedHeader[],
+  query: Query,
+  room: { count: number; bytes: number },
+) {
+  const { type: types, agent, maxDataChars = Number.POSITIVE_INFINITY } = query;
+  const wanted = headers.filter(
+    ({ type, source, target }) =>
+      (!types || types.some((pattern) => matches(pattern, type))) &&
+      (agent === undefined || source === agent || target === agent || source === RUNTIME || type === 'troupe.reply'),
+  );
+  const events: EventPage['events'] = [];
+  let reached = headers.at(-1)?.seq;
+  for (let at = 0; at < wanted.length && room.count > 0 && room.bytes > 0; ) {
+    const some: SizedHeader[] = [];
+    for (let bytes = 0; at < wanted.length && some.length < room.count && bytes < room.bytes; at++) {
+      some.push(wanted[at] as SizedHeader);
+      bytes += (wanted[at] as SizedHeader).bytes;
+    }
+    const bodies = await journal.bodies(some.map(({ seq }) => seq));
+    for (const { seq, bytes } of some) {
+      const body = bodies.get(seq);
+      const event = body === undefined ? undefined : letterOf(body).event;
+      if (!event || (agent !== undefined && !involves(agent, event))) continue;
+      const cut = bytes > maxDataChars ? JSON.stringify(event.data).length : 0;
+      events.push(cut > maxDataChars ? { ...event, data: null, cut } : event);
+      room.count--;
+      room.bytes -= bytes;
+    }
+    if (at < wanted.length) reached = some.at(-1)?.seq;
+    else reached = headers.at(-1)?.seq;
+  }
+  return { events, reached };
+}
+
+async function readPage({ journal, bounds }: EventSource, query: Query): Promise<EventPage> {
+  const { head, trimmed } = bounds();
+  const after = Math.min(Math.max(query.after ?? 0, trimmed), head);
+  const backwards = query.last !== undefined;
+  const room = { count: query.last ?? query.limit ?? 1000, bytes: MAX_PAGE_BYTES };
+  const events: EventPage['events'] = [];
+  let [low, high] = [after, head];
+  while (low < high && room.count > 0 && room.bytes > 0 && head - after - (high - low) < MAX_SCANNED) {
+    const from = backwards ? Math.max(low, high - HEADERS_PER_READ) : low;
+    const until = Math.min(high, from + HEADERS_PER_READ);
+    const headers = (await journal.headers(from, until - from)).filter(({ seq }) => seq <= until);
+    const picked = await pick(journal, backwards ? headers.reverse() : headers, query, room);
+    events.push(...picked.events);
+    if (backwards) high = from;
+    else low = picked.reached === headers.at(-1)?.seq ? until : (picked.reached as number);
+    await nextTurn();
+  }
+  return { events: backwards ? events.reverse() : events, next: backwards ? head : low, head, trimmed };
+}
+
+/** With `last`, the newest past `after`, and otherwise the oldest. With `waitMs`, it waits for one to come. */
+export async function eventPage(source: EventSource, query: Query): Promise<EventPage> {
+  const deadline = Date.now() + (query.waitMs ?? 0);
+  let page = await readPage(source, query);
+  while (page.events.length === 0 && page.next === page.head && Date.now() < deadline && !source.signal?.aborted) {
+    await sleep(POLL_MS);
+    page = await readPage(source, { ...query, after: page.next });
+  }
+  return page;
+}

@@ -1,0 +1,49 @@
+import { DEFAULT_LIMITS, type HubAccess, type MakeService, OUTSIDE, TroupeError } from '@troupe/core';
+import { readJournal } from '@troupe/journal';
+import { realClock } from '../alarm.js';
+import { storedLetters } from '../hub/mail/pages.js';
+import { Services } from '../hub/services/services.js';
+import { readShelf } from '../hub/services/storage.js';
+import { Stored } from '../hub/stored.js';
+import { STORED_READS, type StoredSource } from './stored-reads.js';
+
+export interface OfflineTeam {
+  /** Answers as the control API would. Rejects with `TEAM_CLOSED` for a route that needs a running team. */
+  get(route: string, query?: Record<string, string>): Promise<unknown>;
+  close(): Promise<void>;
+}
+
+/** Reads a `dir` as it is at this moment. It takes no lock, writes nothing, and runs none of the team's code. */
+export async function openOffline(dir: string, makeService: MakeService): Promise<OfflineTeam> {
+  const journal = await readJournal(dir);
+  const { head, trimmed, records } = await journal.load();
+  const stored = new Stored(records);
+  // The services are never begun, and only their reading commands are reached, which use no more than this.
+  const access = {
+    clock: realClock,
+    limits: DEFAULT_LIMITS,
+    table: (kind: string) => stored.ofService(kind),
+    shelves: { read: readShelf.bind(null, journal) },
+    history: { head, letters: storedLetters.bind(null, journal) },
+    roles: { allows: () => true, require() {} },
+    settled: async () => {},
+  } as unknown as HubAccess;
+  const services = new Services();
+  for (const service of [makeService(access, {}, {})].flat()) services.add(service);
+  const source: StoredSource = {
+    name: stored.team?.name ?? '',
+    running: false,
+    journal,
+    bounds: () => ({ head, trimmed }),
+    command: async (name, data) =>
+      JSON.parse(await services.answer(name, JSON.stringify(data), { name: OUTSIDE })).result,
+  };
+  return {
+    async get(path, query = {}) {
+      const read = STORED_READS[path];
+      if (read) return read(source, query);
+      throw new TroupeError('TEAM_CLOSED', `No team is running in ${dir}.`);
+    },
+    close: () => journal.close(),
+  };
+}

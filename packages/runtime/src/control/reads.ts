@@ -1,0 +1,33 @@
+import * as z from 'zod';
+import { describeTree } from '../hub/views.js';
+import { describeInFull } from './describe.js';
+import { sampleLoad } from './load.js';
+import { count, type Route, route, text, waitMs } from './route.js';
+import type { Source } from './source.js';
+import { STORED_READS } from './stored-reads.js';
+
+const name = z.string();
+
+/** The GET routes. */
+export const READS: Record<string, Route<Source>> = {
+  ...STORED_READS,
+  '/v1/agents': route({}, ({ team }) => team.agents()),
+  '/v1/tree': route({}, ({ hub }) => describeTree(hub, hub.roster.root)),
+  '/v1/agent': route({ name }, ({ hub }, query) => describeInFull(hub, query.name)),
+  '/v1/load': route({ ms: count(5000) }, ({ hub }, { ms = 500 }) => sampleLoad(hub, ms)),
+  '/v1/logs': route(
+    { after: count(), last: count(), agent: text, level: count(), waitMs },
+    ({ logTail, signal }, query) => logTail.page(query, signal),
+  ),
+  '/v1/dead-letters': route({ after: count(), limit: count(10_000) }, ({ team }, query) =>
+    team.deadLetters.list(query),
+  ),
+  '/v1/roles': route({}, ({ team }) => team.roles()),
+  '/v1/people': route({}, ({ people }) => people.names()),
+  '/v1/usage': route({}, ({ command }) => command('claude.usage', {})),
+  '/v1/conversations': route({ name }, ({ command }, query) => command('claude.conversations', query)),
+  '/v1/transcript': route(
+    { name, conversation: text, after: count(), limit: count(10_000) },
+    ({ command }, { name, ...options }) => command('claude.transcript', { name, options }),
+  ),
+};

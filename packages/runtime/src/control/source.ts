@@ -1,0 +1,15 @@
+import type { Hub } from '../hub/hub.js';
+import type { LogTail } from '../log-tail.js';
+import type { Team } from '../team.js';
+import type { People } from './people.js';
+import type { StoredSource } from './stored-reads.js';
+
+/** What a route of a running team works on. What it does is on the record as `person`'s. */
+export interface Source extends StoredSource {
+  hub: Hub;
+  team: Team;
+  people: People;
+  logTail: LogTail;
+  /** Aborted when the client has gone, or the team closes. */
+  signal: AbortSignal;
+}

@@ -1,0 +1,38 @@
+// The reads that need only the journal, and so also work on the `dir` of a team that is not running.
+import { TroupeError, type Untyped } from '@troupe/core';
+import * as z from 'zod';
+import { type EventSource, eventPage, eventQuery } from './events.js';
+import { count, type Route, route, text } from './route.js';
+
+export interface StoredSource extends EventSource {
+  name: string;
+  running: boolean;
+  person?: string;
+  /** Runs a service's command. */
+  command(name: string, data: unknown): Promise<Untyped>;
+}
+
+const through = (command: string, shape: z.ZodRawShape = {}): Route<StoredSource> =>
+  route(shape, (source: StoredSource, input) => source.command(command, input));
+
+const document = (kind: string, command: string): Route<StoredSource> =>
+  route({ name: z.string(), version: count() }, async (source: StoredSource, input) => {
+    const found = await source.command(command, input);
+    if (found) return found;
+    throw new TroupeError('WORKSPACE_REFUSED', `There is no ${kind} named ${JSON.stringify(input.name)}.`);
+  });
+
+export const STORED_READS: Record<string, Route<StoredSource>> = {
+  '/v1/team': route({}, ({ name, person = null, running, bounds }) => {
+    return { name, person, running, head: bounds().head, time: Date.now() };
+  }),
+  '/v1/events': route(eventQuery, eventPage),
+  '/v1/status': through('workspace.status'),
+  '/v1/tasks': through('workspace.tasks', { status: text, owner: text }),
+  '/v1/decisions': through('workspace.decisions', { status: text, owner: text }),
+  '/v1/artifact': document('artifact', 'workspace.readArtifact'),
+  '/v1/note': document('note', 'workspace.readNote'),
+  '/v1/audit': through('workspace.audit', { after: count(), limit: count(10_000), kind: text, by: text }),
+  '/v1/audit/verify': through('workspace.verifyAudit', { anchor: text }),
+  '/v1/why': through('workspace.why', { seq: count(), artifact: text, version: count(), decision: text }),
+};

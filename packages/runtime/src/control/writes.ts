@@ -1,0 +1,102 @@
+import { isAbsolute } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { type AgentDefinition, isAgentDefinition, nameSchema, quote, TroupeError, type Untyped } from '@troupe/core';
+import * as z from 'zod';
+import { importModule } from '../modules.js';
+import { LineStream } from './lines.js';
+import { refusalOf } from './refusals.js';
+import { type Route, route, text } from './route.js';
+import type { Source } from './source.js';
+
+const name = z.string();
+const any = z.unknown().optional();
+const event = { type: z.string(), data: any };
+const id = z.int();
+
+const onAgent = (call: 'kill' | 'stop' | 'pause' | 'resume' | 'remove'): Route<Source> =>
+  route({ name }, ({ team }: Source, body) => team[call](body.name));
+
+/** A person's token could otherwise run any file, or make itself another person's. */
+const teamOnly =
+  (run: Route<Source>): Route<Source> =>
+  (source, given) => {
+    if (source.person === undefined) return run(source, given);
+    throw new TroupeError('DENIED', `This needs the team's own token, and that of "${source.person}" was sent.`);
+  };
+
+async function definitionIn(file: string, wanted: string | undefined): Promise<AgentDefinition> {
+  const exported: Untyped = await importModule(pathToFileURL(file).href);
+  // A TypeScript file that is loaded as CommonJS has its exports one level down.
+  const all = [...new Set([...Object.values(exported), ...Object.values(exported.default ?? {})])];
+  const definitions = all.filter(isAgentDefinition);
+  const [found, second] = definitions.filter((definition) => definition.name === (wanted ?? definition.name));
+  if (found && !second) return found;
+  const names = definitions.map((definition) => quote(definition.name)).join(', ');
+  const what = wanted === undefined ? 'several agents, so name one' : `no agent ${quote(wanted)}. It has these`;
+  throw new TroupeError('INVALID_OPTIONS', `${file} exports ${names ? `${what}: ${names}` : 'no agent'}.`);
+}
+
+/** Whose answer it is. One who has a token of their own can answer only with that. */
+function answererOf({ person, people }: Source, by: string | undefined): string {
+  if (person !== undefined && (by ?? person) === person) return person;
+  if (person !== undefined) throw new TroupeError('DENIED', `The token of "${person}" cannot answer as ${quote(by)}.`);
+  if (by === undefined) throw new TroupeError('INVALID_OPTIONS', 'Say in `by` who answers, or send their own token.');
+  if (!people.names().includes(by)) return by;
+  throw new TroupeError('DENIED', `${quote(by)} has a token of their own, and only that answers for them.`);
+}
+
+const ask = route(
+  { ...event, to: name, timeoutMs: z.number().positive().optional(), stream: z.boolean().optional() },
+  async ({ team, hub, signal }: Source, { to, type, data, timeoutMs, stream }) => {
+    if (!stream) return { data: await team.ask(to, type, data, { timeoutMs, signal }) };
+    hub.roster.agent(to);
+    return new LineStream(async (lines) => {
+      const onText = (delta: string) => lines.write(delta ? { delta } : { delta, again: true });
+      const asked = team.ask(to, type, data, { timeoutMs, onText, signal: lines.signal });
+      lines.write(await asked.then((answer) => ({ data: answer }), refusalOf));
+      lines.end();
+    });
+  },
+);
+
+/** The POST routes. */
+export const WRITES: Record<string, Route<Source>> = {
+  '/v1/publish': route({ ...event, idempotencyKey: text }, ({ team }, { type, data, idempotencyKey }) =>
+    team.publish(type, data, { idempotencyKey }),
+  ),
+  '/v1/send': route({ ...event, to: name, idempotencyKey: text }, ({ team }, { to, type, data, idempotencyKey }) =>
+    team.send(to, type, data, { idempotencyKey }),
+  ),
+  '/v1/ask': ask,
+  '/v1/kill': onAgent('kill'),
+  '/v1/stop': onAgent('stop'),
+  '/v1/pause': onAgent('pause'),
+  '/v1/resume': onAgent('resume'),
+  '/v1/remove': onAgent('remove'),
+  '/v1/restart': route({ name, fresh: z.boolean().optional() }, ({ team }, { name, fresh }) =>
+    team.restart(name, { fresh }),
+  ),
+  '/v1/spawn': teamOnly(
+    route(
+      { file: z.string().refine(isAbsolute, 'expected an absolute path'), agent: text, options: any },
+      async ({ team }, { file, agent, options }) => team.spawn(await definitionIn(file, agent), options as Untyped),
+    ),
+  ),
+  '/v1/configure': route({ name, changes: any }, ({ command }, body) => command('claude.configure', body)),
+  '/v1/role': route({ name, role: z.string().nullable() }, ({ team }, body) => team.setRole(body.name, body.role)),
+  '/v1/budget': route({ budget: any, name: text, conversation: text }, ({ command }, { budget, ...of }) =>
+    command('claude.setBudget', { budget, of }),
+  ),
+  '/v1/decide': route({ id: z.string(), choice: z.string(), by: text, note: text }, (source, body) =>
+    source.command('workspace.decide', { ...body, by: answererOf(source, body.by) }),
+  ),
+  '/v1/dead-letters/retry': route({ id, to: text }, ({ team }, body) =>
+    team.deadLetters.retry(body.id, { to: body.to }),
+  ),
+  '/v1/dead-letters/drop': route({ id }, ({ team }, body) => team.deadLetters.drop(body.id)),
+  '/v1/people/give': teamOnly(
+    route({ name: nameSchema }, async ({ people, hub }, body) => ({ token: await people.give(body.name, hub) })),
+  ),
+  '/v1/people/revoke': teamOnly(route({ name }, ({ people, hub }, body) => people.revoke(body.name, hub))),
+  '/v1/close': teamOnly(route({ drainMs: z.number().nonnegative().optional() }, ({ team }, body) => team.close(body))),
+};

@@ -1,0 +1,48 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { LogPage } from './control/answers.js';
+
+const MAX_LINES = 5000;
+const MAX_CHARS = 4 * 1024 * 1024;
+const POLL_MS = 50;
+
+export interface LogQuery {
+  after?: number;
+  last?: number;
+  agent?: string;
+  /** The least, as pino numbers it. */
+  level?: number;
+  waitMs?: number;
+}
+
+/** The newest lines of a team's log, for the control API. They are numbered from 1, and end with the process. */
+export class LogTail {
+  readonly #lines = new Map<number, string>();
+  #first = 1;
+  #last = 0;
+  #chars = 0;
+
+  add(line: string): void {
+    this.#lines.set(++this.#last, line);
+    this.#chars += line.length;
+    while (this.#lines.size > MAX_LINES || this.#chars > MAX_CHARS) {
+      this.#chars -= (this.#lines.get(this.#first) as string).length;
+      this.#lines.delete(this.#first++);
+    }
+  }
+
+  async page(
+    { after = 0, last = MAX_LINES, agent, level = 0, waitMs = 0 }: LogQuery,
+    signal: AbortSignal,
+  ): Promise<LogPage> {
+    const deadline = Date.now() + waitMs;
+    // A number past the last is one that an earlier process gave out.
+    const from = after > this.#last ? 0 : after;
+    while (this.#last === from && Date.now() < deadline && !signal.aborted) await sleep(POLL_MS);
+    const lines: LogPage['lines'] = [];
+    for (let at = this.#last; at > from && at >= this.#first && lines.length < last; at--) {
+      const line = JSON.parse(this.#lines.get(at) as string);
+      if (line.level >= level && line.agent === (agent ?? line.agent)) lines.push(line);
+    }
+    return { lines: lines.reverse(), next: this.#last };
+  }
+}

@@ -1,0 +1,37 @@
+// The answers of the control API, for the command line and the inspector. docs/control-api.md has the requests.
+import type { Entry } from '@troupe/claude/rules/transcript';
+import type { ClaudeCalls } from '@troupe/claude/team-calls';
+import type {
+  AuditEntry,
+  AuditVerdict,
+  BoardDocument,
+  BoardStatus,
+  Decision,
+  Role,
+  Task,
+  TroupeEvent,
+} from '@troupe/core';
+import type { RuntimeReads, StoredDeadLetter } from '@troupe/runtime';
+
+export type { AgentDetail, EventPage, Load, LogPage, TreeInfo } from '@troupe/runtime';
+
+/** By route: what a GET answers. */
+export interface Reads extends RuntimeReads {
+  '/v1/dead-letters': StoredDeadLetter[];
+  '/v1/roles': Record<string, Role>;
+  '/v1/usage': Awaited<ReturnType<ClaudeCalls['usage']>>;
+  '/v1/conversations': string[];
+  '/v1/transcript': Entry[];
+  '/v1/status': BoardStatus;
+  '/v1/tasks': Task[];
+  '/v1/decisions': Decision[];
+  '/v1/artifact': BoardDocument;
+  '/v1/note': BoardDocument;
+  '/v1/audit': AuditEntry[];
+  '/v1/audit/verify': AuditVerdict;
+  '/v1/why': TroupeEvent[];
+}
+
+/** A line of the answer to an ask with `stream`. `again` says that the response broke off, and starts over. */
+export type AskLine =
+  { delta: string; again?: true } | { data: unknown } | { error: { code: string; message: string } };

@@ -1,0 +1,7 @@
+import { type OfflineTeam, openOffline } from '@troupe/runtime/control/offline';
+import { workspaceService } from '@troupe/workspace';
+
+export type { OfflineTeam };
+
+/** The control API's reads of the events, the board and the audit, on the `dir` of a team that is not running. */
+export const readOffline = (dir: string): Promise<OfflineTeam> => openOffline(dir, workspaceService);
