@@ -64,7 +64,7 @@ export class Asks {
   open(ask: Ask, settle: (answer: Answer) => void, onText?: OnText): void {
     const cancel = this.#clock.alarm(ask.deadline, () => {
       const message = `"${ask.to}" did not answer "${ask.type}" within ${ask.timeoutMs} ms.`;
-      const advice = 'Have it call reply, or raise timeoutMs if it is busy or waits for a person or a budget.';
+      const advice = 'It may be busy, or wait for a person or a budget. Have it call reply, or raise timeoutMs.';
       this.fail(ask.replyTo, new TroupeError('ASK_TIMEOUT', `${message} ${advice}`));
     });
     this.#pending.set(ask.replyTo, { ask, settle, cancel, onText });
