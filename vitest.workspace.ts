@@ -9,6 +9,7 @@ const folders = [
   'packages/testing',
   'apps/cli',
   'apps/examples',
+  'apps/inspector',
   'scripts',
 ];
 

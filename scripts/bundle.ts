@@ -4,6 +4,7 @@ import { chmod, copyFile, readdir, readFile, rm, writeFile } from 'node:fs/promi
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
+import { bundleInspector } from './bundle-inspector.js';
 
 const types = join('dist', 'types');
 
@@ -67,6 +68,7 @@ await build({
   outExtension: { '.js': '.cjs' },
 });
 await chmod(join('dist', 'cli.js'), 0o755);
+await bundleInspector();
 
 execSync('tsc -p scripts/tsconfig.declarations.json', { stdio: 'inherit' });
 

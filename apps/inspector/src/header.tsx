@@ -1,0 +1,56 @@
+import { use } from 'react';
+import { ConnectionContext } from './api/connection.js';
+import { counted } from './parts/format.js';
+import { Pill } from './parts/pill.js';
+import { go, usePlace, VIEWS, type View } from './place.js';
+
+function switchTheme() {
+  const { style } = document.documentElement;
+  const isDark = style.colorScheme ? style.colorScheme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
+  style.colorScheme = isDark ? 'light' : 'dark';
+}
+
+export function Header({ onSend }: { onSend(): void }) {
+  const { status, team, eventsPerSecond } = use(ConnectionContext);
+  const { view: current } = usePlace();
+  return (
+    <header className="top">
+      <div className="brand">
+        <svg viewBox="0 0 20 20" aria-hidden="true">
+          <path d="M10 4 4 16M10 4l6 12" />
+          <circle cx="10" cy="4" r="3" />
+          <circle cx="4" cy="16" r="3" />
+          <circle cx="16" cy="16" r="3" />
+        </svg>
+        <h1>{team?.name ?? 'Troupe'}</h1>
+        <span role="status">
+          <Pill of={status === 'live' || status === 'connecting' ? status : 'disconnected'} />
+        </span>
+      </div>
+      <nav aria-label="Views">
+        {(Object.keys(VIEWS) as View[]).map((view, index) => (
+          <button
+            key={view}
+            type="button"
+            aria-current={view === current ? 'page' : undefined}
+            aria-keyshortcuts={String(index + 1)}
+            title={`Press ${index + 1}`}
+            onClick={() => go({ view })}
+          >
+            {VIEWS[view]}
+          </button>
+        ))}
+      </nav>
+      <span className="quiet rate">
+        {eventsPerSecond !== undefined && `${counted(Math.round(eventsPerSecond), 'event')}/s`}
+        {team?.person && ` · as ${team.person}`}
+      </span>
+      <button type="button" disabled={status !== 'live'} onClick={onSend}>
+        Publish…
+      </button>
+      <button type="button" aria-label="Switch between light and dark" title="Light or dark" onClick={switchTheme}>
+        ◐
+      </button>
+    </header>
+  );
+}
