@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import { parseDir } from './arguments.js';
 import { addAsk } from './commands/ask.js';
 import { addDown } from './commands/down.js';
+import { addInspect } from './commands/inspect.js';
 import { addKill } from './commands/kill.js';
 import { addPs } from './commands/ps.js';
 import { addPublish } from './commands/publish.js';
@@ -27,5 +28,6 @@ export function createProgram(): Command {
       examples('troupe run team.ts', 'troupe ps', `troupe ask grader state.asked '{}'`, 'troupe down'),
     );
   for (const add of [addRun, addPs, addTree, addKill, addPublish, addAsk, addDown, addReplay]) add(program);
+  addInspect(program);
   return program;
 }

@@ -131,7 +131,16 @@ export type ToHost =
   | { kind: 'credit' }
   | { kind: 'ping' };
 
+/** What is wanted of an agent that somebody looks at. */
+export interface Interest {
+  watch?: boolean;
+}
+
+/** What a host sends of such an agent. `finalJson` is its snapshot in a final state, which no checkpoint holds. */
+export type Sighting = { kind: 'fired'; agent: string; counts: { id: string; count: number }[]; finalJson?: string };
+
 export type ToHub =
+  | Sighting
   | { kind: 'control'; data: unknown }
   | { kind: 'hello'; thread: number }
   | {
@@ -175,6 +184,8 @@ export interface StartOrder {
   newest: [type: string, seq: number][];
   /** Present in a replay: what the clock read at this start. */
   replayTime?: number;
+  /** Present if somebody looks at it. */
+  interest?: Interest;
 }
 
 /** The rare calls, which Comlink carries. */
@@ -186,6 +197,7 @@ export interface HostControl {
   /** Lets the agent take mail only up to `until`, and results only if `results`. */
   hold(start: number, until: number, results: boolean): void;
   regrant(start: number, change: Partial<Grant>): void;
+  probe(start: number, interest: Interest): void;
   /** Resolves when the agent is not within a step, and all that it finished is reported. */
   quiet(start: number): Promise<void>;
   /** In a replay, has the agent take this result next. A promise is waited for, and anything else is as recorded. */

@@ -2,8 +2,10 @@ const MAX_VALUES = 5000;
 const MAX_CHARS = 10_000;
 const MAX_DEPTH = 20;
 
+const beginning = (text: string): string => `${text.slice(0, MAX_CHARS)}…`;
+
 /** State as JSON for a person to read, of bounded size whatever the state is. `…` marks what is left out. */
-export function showable(state: unknown): unknown {
+export function showable(state: unknown, shorten = beginning): unknown {
   let left = MAX_VALUES;
   const above = new Set<object>();
 
@@ -27,7 +29,7 @@ export function showable(state: unknown): unknown {
 
   function show(value: unknown): unknown {
     left--;
-    if (typeof value === 'string') return value.length > MAX_CHARS ? `${value.slice(0, MAX_CHARS)}…` : value;
+    if (typeof value === 'string') return value.length > MAX_CHARS ? shorten(value) : value;
     if (typeof value === 'bigint') return `${value}n`;
     if (typeof value !== 'object' || value === null) return typeof value === 'function' ? undefined : value;
     if (value instanceof Date) return value.toJSON();

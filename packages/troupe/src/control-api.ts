@@ -11,13 +11,24 @@ import type {
   Task,
   TroupeEvent,
 } from '@troupe/core';
-import type { RuntimeReads, StoredDeadLetter } from '@troupe/runtime';
+import type { Chart, RuntimeReads, StoredDeadLetter } from '@troupe/runtime';
 
-export type { AgentDetail, EventPage, Load, LogPage, TreeInfo } from '@troupe/runtime';
+export type {
+  AgentDetail,
+  Chart,
+  ChartState,
+  ChartTransition,
+  EventPage,
+  Load,
+  LogPage,
+  TreeInfo,
+  WatchLine,
+} from '@troupe/runtime';
 
 /** By route: what a GET answers. */
 export interface Reads extends RuntimeReads {
   '/v1/dead-letters': StoredDeadLetter[];
+  '/v1/machine': Chart;
   '/v1/roles': Record<string, Role>;
   '/v1/usage': Awaited<ReturnType<ClaudeCalls['usage']>>;
   '/v1/conversations': string[];

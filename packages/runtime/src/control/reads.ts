@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { describeTree } from '../hub/views.js';
+import { INSPECTION_READS } from '../inspection/routes.js';
 import { describeInFull } from './describe.js';
 import { sampleLoad } from './load.js';
 import { count, type Route, route, text, waitMs } from './route.js';
@@ -11,6 +12,7 @@ const name = z.string();
 /** The GET routes. */
 export const READS: Record<string, Route<Source>> = {
   ...STORED_READS,
+  ...INSPECTION_READS,
   '/v1/agents': route({}, ({ team }) => team.agents()),
   '/v1/tree': route({}, ({ hub }) => describeTree(hub, hub.roster.root)),
   '/v1/agent': route({ name }, ({ hub }, query) => describeInFull(hub, query.name)),

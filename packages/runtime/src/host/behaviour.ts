@@ -1,4 +1,5 @@
 import type { TroupeEvent } from '@troupe/core';
+import type { AnyActorRef, InspectionEvent, Subscription } from 'xstate';
 import type { ResultMark } from '../protocol.js';
 import type { Result } from './results.js';
 import type { Delayed } from './saved-state.js';
@@ -23,6 +24,10 @@ export interface Behaviour {
   persist(): unknown;
   /** Set once the actor has reached a final state. */
   readonly done: { output: unknown } | undefined;
+  /** The actor as an inspector sees it, once there is one. */
+  readonly shown: AnyActorRef | undefined;
+  /** Takes one listener at a time, and only once there is an actor. */
+  inspect(listener: (seen: InspectionEvent) => void): Subscription;
   stop(): void;
 }
 

@@ -1,5 +1,14 @@
 import { type AgentDefinition, type Handler, patternsFor, TroupeError, type TroupeEvent } from '@troupe/core';
-import { type Actor, createActor, fromTransition, type TransitionActorLogic } from 'xstate';
+import {
+  type Actor,
+  type AnyActorRef,
+  createActor,
+  fromTransition,
+  type InspectionEvent,
+  type Subscription,
+  type TransitionActorLogic,
+} from 'xstate';
+import { HandlerView } from '../inspection/handler-view.js';
 import type { Behaviour } from './behaviour.js';
 import { decodeState, encodeState } from './saved-state.js';
 import type { Scope } from './scope.js';
@@ -51,6 +60,9 @@ export class Handlers implements Behaviour {
   #lastType: string | undefined;
   #lastRoute: Route | undefined;
   #failure: { error: unknown } | undefined;
+  #view: HandlerView | undefined;
+  /** The view, while somebody looks. */
+  #watched: HandlerView | undefined;
 
   constructor(tenant: Tenant, definition: AgentDefinition) {
     this.#tenant = tenant;
@@ -73,9 +85,10 @@ export class Handlers implements Behaviour {
     );
     this.#actor.subscribe({ error: (error) => (this.#failure = { error }) });
     this.#actor.start();
+    this.#tenant.probe?.attach();
     let pending: Promise<void> | undefined;
     if (start && !resumed)
-      this.turn(() => (pending = this.#run({ handler: start as Handler, waits: false }, STARTED, step)));
+      this.turn(() => (pending = this.#step({ handler: start as Handler, waits: false }, STARTED, step)));
     return pending;
   }
 
@@ -94,11 +107,22 @@ export class Handlers implements Behaviour {
   }
 
   handle(event: TroupeEvent, step: Scope): Promise<void> | undefined {
-    return this.#run(this.#routeFor(event.type), event, step);
+    return this.#step(this.#routeFor(event.type), event, step);
   }
 
   persist(): unknown {
     return this.#state;
+  }
+
+  get shown(): AnyActorRef | undefined {
+    if (this.#actor) this.#view ??= new HandlerView(this.#tenant.name, () => this.#state);
+    return this.#view?.actor;
+  }
+
+  inspect(listener: (seen: InspectionEvent) => void): Subscription {
+    this.#watched = this.#view;
+    this.#watched?.listen(listener);
+    return { unsubscribe: () => (this.#watched = undefined) };
   }
 
   stop(): void {
@@ -116,6 +140,13 @@ export class Handlers implements Behaviour {
     this.#lastType = type;
     this.#lastRoute = route;
     return route;
+  }
+
+  #step(route: Route, event: TroupeEvent, step: Scope): Promise<void> | undefined {
+    const view = this.#watched;
+    if (view === undefined) return this.#run(route, event, step);
+    view.before(event);
+    return view.after(event, this.#run(route, event, step));
   }
 
   #run(route: Route, event: TroupeEvent, step: Scope): Promise<void> | undefined {

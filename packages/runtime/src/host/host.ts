@@ -10,6 +10,7 @@ import {
   type Limits,
 } from '@troupe/core';
 import type { Logger } from 'pino';
+import { Probe } from '../inspection/probe.js';
 import { loadDefinition } from '../modules.js';
 import { type HostControl, type HostSettings, Slot, type ToHost, type ToHub } from '../protocol.js';
 import { Outbox } from './outbox.js';
@@ -74,12 +75,19 @@ export class Host implements Landlord {
     start: (order) => {
       const tenant = new Tenant(this, order);
       this.tenants.set(order.start, tenant);
+      if (order.interest) this.control.probe(order.start, order.interest);
       tenant.begin(order);
     },
     hold: (start, until, results) => this.tenants.get(start)?.steps.hold(until, results),
     regrant: (start, change) => {
       const tenant = this.tenants.get(start);
       if (tenant) Object.assign(tenant.grant, change);
+    },
+    probe: (start, interest) => {
+      const tenant = this.tenants.get(start);
+      if (!tenant || tenant.ended) return;
+      tenant.probe ??= new Probe(tenant, this.#post);
+      tenant.probe.want(interest);
     },
     quiet: async (start) => {
       await this.tenants.get(start)?.steps.quiet();

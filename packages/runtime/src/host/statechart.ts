@@ -1,5 +1,13 @@
 import { type AgentDefinition, FIND_SELF, matchesAny, messageOf, type TroupeEvent, type Untyped } from '@troupe/core';
-import { type AnyActor, type AnyActorLogic, type AnyActorRef, type AnyEventObject, createActor } from 'xstate';
+import {
+  type AnyActor,
+  type AnyActorLogic,
+  type AnyActorRef,
+  type AnyEventObject,
+  createActor,
+  type InspectionEvent,
+  type Subscription,
+} from 'xstate';
 import type { ResultMark } from '../protocol.js';
 import { actorAt, fileUnderOwnIds, pathOf } from './actor-paths.js';
 import { type ActorSystem, systemOf } from './actor-system.js';
@@ -67,6 +75,7 @@ export class Statechart implements Behaviour {
         if (status === 'done') this.done = { output };
       },
     });
+    tenant.probe?.attach();
     this.#within(step, () => actor.start());
     this.#invokes.prune();
   }
@@ -188,6 +197,14 @@ export class Statechart implements Behaviour {
       this.#warnedOfInline = true;
     }
     return snapshot;
+  }
+
+  get shown(): AnyActorRef | undefined {
+    return this.#actor;
+  }
+
+  inspect(listener: (seen: InspectionEvent) => void): Subscription {
+    return (this.#actor as AnyActor).system.inspect(listener);
   }
 
   stop(): void {

@@ -10,6 +10,7 @@ import {
   toErrorData,
 } from '@troupe/core';
 import type { Logger } from 'pino';
+import type { Probe } from '../inspection/probe.js';
 import type { Failure, Grant, Output, StartOrder } from '../protocol.js';
 import { type Behaviour, Unfit } from './behaviour.js';
 import { Calls } from './calls.js';
@@ -55,6 +56,8 @@ export class Tenant {
   input: unknown;
   resources: unknown;
   ended = false;
+  /** Present once somebody has looked at it. */
+  probe: Probe | undefined;
   /** Set at the end if there are resources, and resolves when they are closed. */
   closing: Promise<void> | undefined;
   readonly #host: Landlord;
@@ -181,6 +184,7 @@ export class Tenant {
     runAs(new Scope(this.start, 0), () => {
       this.calls.abort();
       this.#abort();
+      this.probe?.want({});
       this.behaviour?.stop();
       this.closing = this.#opening?.then(
         (resources) => this.#close(resources),

@@ -1,6 +1,7 @@
 import type { Harness, Limits, Policy, TeamExtras } from '@troupe/core';
 import type { Journal } from '@troupe/journal';
 import { realClock } from '../alarm.js';
+import { Inspection } from '../inspection/inspection.js';
 import type { Log } from '../log.js';
 import type { RetentionOptions } from '../team-options.js';
 import { Answers } from './answers.js';
@@ -91,6 +92,7 @@ export function assembleHub(settings: HubSettings) {
   const retention = new Retention({ ...books, mark }, settings.retention, settings.trimmed);
   const mail = { ...books, deadLetters, timers, post, subscribers, mark, retention };
 
+  const inspection = new Inspection(books);
   const probation = blackBox?.afterCrash ? { folder: blackBox.folder, until: head } : undefined;
   const hosts: Hosts = new Hosts(
     { team, limits, threads, blockedAfterMs, probation, logLevel: log.level, harness: harness?.hosts },
@@ -106,9 +108,10 @@ export function assembleHub(settings: HubSettings) {
         background(settleLoss({ ...running, supervision }, link, loss));
       },
       log: settings.log.write,
+      sighted: (_link, sighting) => inspection.receive(sighting),
     },
   );
-  const starts = new Starts(hosts, catchUp, roles);
+  const starts = new Starts(hosts, catchUp, roles, inspection);
   const membership = new Membership({ ...mail, hosts, starts });
   const running = { ...mail, hosts, starts, membership, launcher: new Launcher(starts, membership) };
 
@@ -122,5 +125,13 @@ export function assembleHub(settings: HubSettings) {
   }
   const operations = new Operations({ ...tree, supervision });
   const roleChanges = new RoleChanges({ ...tree, supervision });
-  return { ...tree, calls, operations, roleChanges, intake: new Intake(mail), office: new DeadLetterOffice(mail) };
+  return {
+    ...tree,
+    calls,
+    inspection,
+    operations,
+    roleChanges,
+    intake: new Intake(mail),
+    office: new DeadLetterOffice(mail),
+  };
 }

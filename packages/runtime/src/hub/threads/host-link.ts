@@ -3,7 +3,7 @@ import { type ErrorData, type Harness, messageOf, TroupeError, toErrorData } fro
 import { type Remote, wrap } from 'comlink';
 import type { Piscina } from 'piscina';
 import { ControlEndpoint } from '../../control-endpoint.js';
-import { type HostControl, type HostSettings, Slot, type ToHost, type ToHub } from '../../protocol.js';
+import { type HostControl, type HostSettings, type Sighting, Slot, type ToHost, type ToHub } from '../../protocol.js';
 import type { Parcel } from '../mail/parcel.js';
 import type { Router } from '../mail/router.js';
 
@@ -21,6 +21,7 @@ export interface LinkSettings extends Omit<HostSettings, 'memory' | 'adapter'> {
 export interface LinkListener {
   reports(link: HostLink, message: Extract<ToHub, { kind: 'reports' }>): void;
   log(line: string): void;
+  sighted?(link: HostLink, sighting: Sighting): void;
   lost(link: HostLink, loss: Loss): void;
 }
 
@@ -114,6 +115,9 @@ export class HostLink {
         break;
       case 'log':
         this.#listener.log(message.line);
+        break;
+      case 'fired':
+        this.#listener.sighted?.(this, message);
         break;
       case 'fault':
         this.lose(message.error, false);

@@ -1,6 +1,7 @@
 import { TroupeError, toErrorData } from '@troupe/core';
 import { within } from '../../alarm.js';
 import { type Deferred, deferred } from '../../deferred.js';
+import type { Inspection } from '../../inspection/inspection.js';
 import type { CatchUp } from '../mail/catch-up.js';
 import type { Roles } from '../roles/roles.js';
 import type { Member } from '../tree/member.js';
@@ -40,12 +41,14 @@ export class Starts {
   readonly #hosts: Hosts;
   readonly #catchUp: CatchUp;
   readonly #roles: Roles;
+  readonly #inspection: Inspection;
   readonly #byNumber = new Map<number, Start>();
   readonly #byMember = new Map<Member, Start>();
   readonly #endings = new Map<Member, Promise<void>>();
   #lastNumber = 0;
 
-  constructor(hosts: Hosts, catchUp: CatchUp, roles: Roles) {
+  constructor(hosts: Hosts, catchUp: CatchUp, roles: Roles, inspection: Inspection) {
+    this.#inspection = inspection;
     this.#roles = roles;
     this.#hosts = hosts;
     this.#catchUp = catchUp;
@@ -108,6 +111,7 @@ export class Starts {
       skips: record.skips,
       grant: this.#roles.grantOf(member),
       newest: [...(mailbox.newest ?? [])],
+      interest: this.#inspection.began(start),
     };
     link.call((host) => host.start(order));
     mailbox.connect({ parcel: link.parcel, reader: number });
@@ -150,6 +154,7 @@ export class Starts {
     const stopped = link.call((host) => host.stop(number));
     const answered = await within(graceMs, stopped);
     this.#forget(start);
+    this.#inspection.ended(start);
     const released = stopped.then((closing) => (closing ? link.call((host) => host.released(number)) : undefined));
     // A thread that is late for some other reason will still close the resources, and those who wait count on that.
     const willClose = answered || (member.definition?.resources && link.read('start') !== number);

@@ -1,0 +1,36 @@
+import { once } from 'node:events';
+import type { Command } from 'commander';
+import { dirOf, wholeNumber } from '../arguments.js';
+import { examples } from '../help.js';
+import { print } from '../terminal/output.js';
+
+interface Flags {
+  port?: number;
+  open: boolean;
+}
+
+async function inspect({ port, open }: Flags, command: Command): Promise<void> {
+  const interrupted = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
+  const [{ serveInspector }, { inspectorPage }, { openBrowser }] = await Promise.all([
+    import('../inspect/server.js'),
+    import('../inspect/page.js'),
+    import('../inspect/browser.js'),
+  ]);
+  const dir = dirOf(command);
+  const token = command.optsWithGlobals<{ token?: string }>().token || process.env.TROUPE_TOKEN || undefined;
+  const { url, close } = await serveInspector({ dir, token, port, page: await inspectorPage() });
+  print([`The inspector for ${dir} is at ${url}`]);
+  if (open && process.stdout.isTTY) openBrowser(url);
+  await interrupted;
+  close();
+}
+
+export function addInspect(program: Command): void {
+  program
+    .command('inspect')
+    .description('show the team live in a browser, until Ctrl-C')
+    .option('--port <number>', "the inspector's port (default: any free one)", wholeNumber(0, 65_535))
+    .option('--no-open', 'print the address, and open no browser')
+    .addHelpText('after', examples('troupe inspect', 'troupe inspect --port 4100 --no-open'))
+    .action(inspect);
+}

@@ -1,0 +1,54 @@
+import { type IncomingMessage, request, type ServerResponse } from 'node:http';
+import { pipeline } from 'node:stream/promises';
+import { noTeam, readAddress } from '../control/address.js';
+import { Refusal } from './refusal.js';
+
+/** The team has a bound of its own, `limits.eventBytes`, which is usually far lower. */
+const MAX_BODY_BYTES = 16 * 1024 * 1024;
+
+export interface Upstream {
+  dir: string;
+  /** A person's token, to send in place of the team's. */
+  token?: string;
+}
+
+async function bodyOf(incoming: IncomingMessage): Promise<Buffer> {
+  const tooLarge = () => new Refusal(413, 'LIMIT_EXCEEDED', `The request is larger than ${MAX_BODY_BYTES} bytes.`);
+  if (Number(incoming.headers['content-length']) > MAX_BODY_BYTES) throw tooLarge();
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of incoming.iterator({ destroyOnReturn: false })) {
+    bytes += chunk.length;
+    if (bytes > MAX_BODY_BYTES) throw tooLarge();
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+const closed = ({ message }: Error) => new Refusal(503, 'TEAM_CLOSED', message);
+
+/** Hands a request to the team that `control.json` names at this moment, and its answer back as it comes. */
+export async function forward(
+  { dir, token }: Upstream,
+  path: string,
+  incoming: IncomingMessage,
+  outgoing: ServerResponse,
+): Promise<void> {
+  const gone = new AbortController();
+  outgoing.once('close', () => gone.abort());
+  const body = await bodyOf(incoming);
+  const address = await readAddress(dir).catch((error) => Promise.reject(closed(error)));
+  const headers = { authorization: `Bearer ${token ?? address.token}`, 'content-type': 'application/json' };
+  const answer = await new Promise<IncomingMessage>((resolve, reject) => {
+    request(address.url, { path, method: incoming.method, headers, signal: gone.signal, agent: false }, resolve)
+      .on('error', ({ message }) => reject(closed(noTeam(dir, message))))
+      .end(incoming.method === 'POST' ? body : undefined);
+  });
+  const { statusCode = 502, headers: { 'content-type': type = '' } = {} } = answer;
+  if (statusCode === 401 && token) throw new Refusal(403, 'DENIED', `The team in ${dir} does not know this token.`);
+  if (statusCode === 401 || !/^application\/(json|x-ndjson)\b/.test(type)) {
+    throw closed(noTeam(dir, `control.json is stale, and something else answers at ${address.url}`));
+  }
+  outgoing.writeHead(statusCode, { 'content-type': type }).flushHeaders();
+  await pipeline(answer, outgoing);
+}

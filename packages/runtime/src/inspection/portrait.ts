@@ -1,0 +1,28 @@
+// An actor's snapshot as JSON.
+import { messageOf, type Untyped } from '@troupe/core';
+import type { StateValue } from 'xstate';
+import { decodeState } from '../host/saved-state.js';
+import { showable } from '../showable.js';
+
+export interface Portrait {
+  status: 'active' | 'done' | 'error' | 'stopped';
+  value?: StateValue;
+  context?: unknown;
+  output?: unknown;
+  error?: string;
+}
+
+/** For a host. Only the hub knows every secret, and it could not find one that had been cut in two. */
+export const unredacted = (value: unknown): unknown => showable(value, ({ length }) => `… (${length} characters)`);
+
+export function portraitOf({ status, value, context, output, error }: Untyped): Portrait {
+  const failure = error === undefined ? undefined : (unredacted(messageOf(error)) as string);
+  return { status, value, context: unredacted(context), output: unredacted(output), error: failure };
+}
+
+/** A checkpoint was redacted as it came in. */
+export function storedPortrait(checkpoint: string | undefined): Pick<Portrait, 'value' | 'context'> {
+  if (checkpoint === undefined) return {};
+  const { logic, state }: Untyped = decodeState(checkpoint);
+  return logic ? { value: state?.value, context: showable(state?.context) } : { context: showable(state) };
+}
