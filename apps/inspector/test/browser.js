@@ -24,8 +24,8 @@ let launched;
 afterAll(async () => (await launched)?.close());
 
 /** A real team, a real `troupe inspect`, and a page on it. Any script error or foreign request fails the test. */
-export async function inspect({ definition = shop, at = '', flags = [], ...options } = {}) {
-  const box = sandbox({});
+export async function inspect({ definition = shop, at = '', env = {}, ...options } = {}) {
+  const box = sandbox(env);
   async function start() {
     const team = await startTeam(definition, {
       dir: box.path('.troupe'),
@@ -37,7 +37,7 @@ export async function inspect({ definition = shop, at = '', flags = [], ...optio
     return team;
   }
   const team = await start();
-  const server = box.start(['inspect', '--no-open', ...flags]);
+  const server = box.start(['inspect', '--no-open']);
   await expect.poll(() => server.output).toMatchObject({ stdout: expect.stringMatching(/http:\S+\n/) });
   const url = new URL(server.output.stdout.match(/http:\S+/)[0]);
 

@@ -30,7 +30,7 @@ test('a decision is answered by its owner alone, which frees the task that it he
 test('a person with a token of their own is not asked for their name', async () => {
   const token = 'a-token-that-is-danas-own';
   const control = { people: { dana: token } };
-  const { team, page, press } = await inspect({ at: 'view=board', control, flags: ['--token', token] });
+  const { team, page, press } = await inspect({ at: 'view=board', control, env: { TROUPE_TOKEN: token } });
   await plan(team);
   await page.getByLabel('plain').check();
   expect(await page.getByLabel('Your name').count()).toBe(0);

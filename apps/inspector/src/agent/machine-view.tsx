@@ -55,7 +55,7 @@ export function MachineView({ detail }: { detail: AgentDetail }) {
     <div className="split">
       <div className="stage">
         {chart ? (
-          <Statechart key={path} chart={chart} watched={path ? undefined : watched} />
+          <Statechart key={path} chart={chart} name={path || name} watched={path ? undefined : watched} />
         ) : (
           <Pending error={machine.error} />
         )}

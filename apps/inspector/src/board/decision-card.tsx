@@ -22,7 +22,7 @@ export function DecisionCard({ decision }: { decision: Reads['/v1/decisions'][nu
       <strong className="prose">{question}</strong>
       <p className="quiet">
         For {owner}, from {requestedBy}
-        {holds?.length ? `. It holds ${holds.join(', ')}.` : ''} {overdue && <Pill of="overdue" />}
+        {holds?.length ? `. Tasks held: ${holds.join(', ')}` : ''} {overdue && <Pill of="overdue" />}
       </p>
       {details !== undefined && <Json value={details} />}
       {options ? (

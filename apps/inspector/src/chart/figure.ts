@@ -7,6 +7,8 @@ import { clip } from '../parts/format.js';
 export const TITLE = 30;
 export const LINE = 17;
 const MAX_CHARS = 38;
+/** XState's key for a machine that has no `id`. */
+const UNNAMED = '(machine)';
 
 /** A line of text. `full` is what it was clipped from. */
 export interface Caption {
@@ -41,7 +43,7 @@ function doingsOf({ id, entry, exit, invokes }: ChartState): Caption[] {
 }
 
 /** A transition that stays in its state, or goes to one inside or around it, is a line of that state's text. */
-export function figureOf({ states, transitions }: Chart): Figure {
+export function figureOf({ states, transitions }: Chart, name: string): Figure {
   const byId = new Map(states.map((state) => [state.id, state]));
   const isWithin = (id: string | undefined, outer: string): boolean =>
     id !== undefined && (id === outer || isWithin(byId.get(id)?.parent, outer));
@@ -62,7 +64,8 @@ export function figureOf({ states, transitions }: Chart): Figure {
     states: states.map((state) => ({
       state,
       title:
-        clip(state.key, MAX_CHARS) + (state.type === 'parallel' || state.type === 'history' ? ` (${state.type})` : ''),
+        clip(state.key === UNNAMED ? name : state.key, MAX_CHARS) +
+        (state.type === 'parallel' || state.type === 'history' ? ` (${state.type})` : ''),
       isRegion: byId.get(state.parent ?? '')?.type === 'parallel',
       isLeaf: !parents.has(state.id),
       lines: lines.get(state.id) ?? [],
@@ -76,7 +79,9 @@ export function figureOf({ states, transitions }: Chart): Figure {
 
 export const headHeight = (lines: Caption[]) => TITLE + (lines.length > 0 ? lines.length * LINE + 8 : 0);
 
-const SPACING = {
+/** A parent does not inherit these. The search for cycles starts at the dots, so initial states come first. */
+const WITHIN = {
+  'elk.layered.cycleBreaking.strategy': 'DEPTH_FIRST',
   'elk.spacing.nodeNode': '22',
   'elk.spacing.edgeNode': '14',
   'elk.spacing.edgeEdge': '12',
@@ -96,7 +101,7 @@ export function graphOf({ states, arrows, starts }: Figure, direction: 'DOWN' | 
       id: boxId(state.id),
       children: [...dots, ...states.filter((each) => each.state.parent === state.id).map(nodeOf)],
       layoutOptions: {
-        ...SPACING,
+        ...WITHIN,
         'elk.padding': `[top=${height + 12},left=14,bottom=14,right=14]`,
         'elk.nodeSize.constraints': 'MINIMUM_SIZE',
         // ELK lays out sideways and then turns the result, but does not turn a parent's least size.
@@ -117,7 +122,7 @@ export function graphOf({ states, arrows, starts }: Figure, direction: 'DOWN' | 
   ];
   return {
     id: 'chart',
-    layoutOptions: { ...LAYERED, 'elk.direction': direction, 'elk.layered.cycleBreaking.strategy': 'DEPTH_FIRST' },
+    layoutOptions: { ...LAYERED, 'elk.direction': direction },
     children: states.filter(({ state }) => state.parent === undefined).map(nodeOf),
     edges,
   };

@@ -87,8 +87,8 @@ function Shapes({ figure, drawing, watched }: { figure: Figure; drawing: Drawing
   );
 }
 
-export function Statechart({ chart, watched }: { chart: Chart; watched?: Watched }) {
-  const figure = useMemo(() => figureOf(chart), [chart]);
+export function Statechart({ chart, name, watched }: { chart: Chart; name: string; watched?: Watched }) {
+  const figure = useMemo(() => figureOf(chart, name), [chart, name]);
   const graphs = useMemo(() => {
     const directions = (['DOWN', 'RIGHT'] as const).slice(0, figure.states.length > TRY_BOTH_UP_TO ? 1 : 2);
     return directions.map((direction) => graphOf(figure, direction));

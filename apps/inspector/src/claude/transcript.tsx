@@ -31,6 +31,20 @@ async function readOn(
 
 const blocksOf = (entry: Entry): Block[] => ('content' in entry ? entry.content : []);
 
+/** The tag in which events and results reach the model. */
+const ENVELOPE = /^<troupe-(event|result) ([^>\n]*)>\n(.*)\n<\/troupe-\1>$/s;
+
+function Given({ text }: { text: string }) {
+  const [, kind, attributes, body = text] = text.match(ENVELOPE) ?? [];
+  return (
+    <div>
+      {kind && <p className="quiet mono envelope">{`${kind} ${attributes}`}</p>}
+      <LongText text={body} />
+    </div>
+  );
+}
+
+/** Only the model's own blocks come with `results`, since only it calls tools. */
 function Blocks({ of, results }: { of: Block[]; results?: Map<string, Result> }) {
   return of.map((block, index) => <Piece key={index} block={block} results={results} />);
 }
@@ -38,7 +52,7 @@ function Blocks({ of, results }: { of: Block[]; results?: Map<string, Result> })
 function Piece({ block, results }: { block: Block; results?: Map<string, Result> }) {
   switch (block.type) {
     case 'text':
-      return <LongText text={block.text} />;
+      return results ? <LongText text={block.text} /> : <Given text={block.text} />;
     case 'image':
       return <img alt="From a tool" src={`data:${block.source.media_type};base64,${block.source.data}`} />;
     case 'thinking':
@@ -50,7 +64,7 @@ function Piece({ block, results }: { block: Block; results?: Map<string, Result>
     case 'redacted_thinking':
       return <p className="quiet">Thinking, redacted</p>;
     case 'tool_result':
-      return typeof block.content === 'string' ? <LongText text={block.content} /> : <Blocks of={block.content} />;
+      return typeof block.content === 'string' ? <Given text={block.content} /> : <Blocks of={block.content} />;
     case 'tool_use': {
       const result = results?.get(block.id);
       const summary = (
@@ -102,7 +116,7 @@ const Entries = memo(({ entries }: { entries: Entry[] }) => {
         <p className="quiet">
           {headingOf(entry)} · {timeOfDay(entry.time)}
         </p>
-        <Blocks of={shown} results={results} />
+        <Blocks of={shown} results={entry.kind === 'assistant' ? results : undefined} />
       </article>
     );
   });

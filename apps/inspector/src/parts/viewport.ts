@@ -37,6 +37,9 @@ export function scrollToRow(element: HTMLElement | null, index: number, rowHeigh
   element.scrollTop = Math.min(top, Math.max(element.scrollTop, top + rowHeight - element.clientHeight));
 }
 
+/** For a list, since a row that kept the focus would lose it on scrolling out of sight. */
+export const keepFocus = ({ currentTarget }: { currentTarget: HTMLElement }) => currentTarget.focus();
+
 /** The row that a key moves to, if it is one that moves. */
 export function rowAfterKey(key: string, at: number, count: number): number | undefined {
   const moves: Record<string, number> = {

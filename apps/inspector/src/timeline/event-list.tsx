@@ -1,7 +1,7 @@
 import { type KeyboardEvent, useEffect, useMemo } from 'react';
 import { clip, exactTime } from '../parts/format.js';
 import { Pill } from '../parts/pill.js';
-import { rowAfterKey, rowsInSight, scrollToRow, useViewport } from '../parts/viewport.js';
+import { keepFocus, rowAfterKey, rowsInSight, scrollToRow, useViewport } from '../parts/viewport.js';
 import type { Event } from './feed.js';
 import type { Mark } from './scene.js';
 
@@ -37,6 +37,7 @@ export function EventList({ marks, chosen, onChoose }: { marks: Mark[]; chosen?:
       aria-activedescendant={at >= first && at < end ? `event-${chosen}` : undefined}
       tabIndex={0}
       onKeyDown={onKeyDown}
+      onFocus={keepFocus}
     >
       <div style={{ height: rows.length * ROW }}>
         {rows.slice(first, end).map((mark, offset) => {

@@ -40,7 +40,7 @@ function Marks({ marks, scale, chosen, onChoose }: LaneProps) {
       })}
       {spots.map(({ mark, x, count, room }) => {
         const { event, kind } = mark;
-        const letters = Math.floor((room - 4) / LABEL_CHAR);
+        const letters = Math.floor((room - 10) / LABEL_CHAR);
         const label = `${kind === 'late' ? 'late: ' : ''}${event.type.replace(/^troupe\./, '')}`;
         return (
           // biome-ignore lint/a11y/noStaticElementInteractions: the list below has the same events for the keyboard.
@@ -52,9 +52,9 @@ function Marks({ marks, scale, chosen, onChoose }: LaneProps) {
           >
             <title>{count > 1 ? `${event.type}, and ${counted(count - 1, 'other')}` : event.type}</title>
             <circle cx={x} cy={MIDDLE} r={kind === 'runtime' ? 4 : 5} />
-            {letters >= 7 && (
+            {(letters >= 7 || (kind === 'late' && letters >= 4)) && (
               <text x={x - 4} y={13}>
-                {clip(label, letters)}
+                {letters >= 7 ? clip(label, letters) : kind}
               </text>
             )}
           </g>

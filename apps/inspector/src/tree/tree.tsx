@@ -2,7 +2,7 @@ import type { TreeInfo } from '@troupe/troupe/control-api';
 import { type KeyboardEvent, useMemo, useState } from 'react';
 import { counted, figure } from '../parts/format.js';
 import { Pill, toneOf } from '../parts/pill.js';
-import { rowAfterKey, rowsInSight, scrollToRow, useViewport } from '../parts/viewport.js';
+import { keepFocus, rowAfterKey, rowsInSight, scrollToRow, useViewport } from '../parts/viewport.js';
 import { go } from '../place.js';
 import { type AgentNode, type Row, rowsOf } from './rows.js';
 
@@ -106,6 +106,7 @@ export function Tree({ root, agents, chosen }: { root: TreeInfo; agents: AgentNo
         aria-activedescendant={at >= first && at < end ? `row-${at}` : undefined}
         tabIndex={0}
         onKeyDown={onKeyDown}
+        onFocus={keepFocus}
       >
         <div style={{ height: rows.length * ROW }}>
           {rows.slice(first, end).map((row, offset) => (
