@@ -6,7 +6,7 @@ import { BoardView } from './board/board-view.js';
 import { DeadLetters } from './dead-letters.js';
 import { Header } from './header.js';
 import { Boundary } from './parts/boundary.js';
-import { Empty, Pending } from './parts/notices.js';
+import { Empty, Pending, Stale } from './parts/notices.js';
 import { go, usePlace, VIEWS, type View } from './place.js';
 import { SendDialog } from './send-dialog.js';
 import { TimelineView } from './timeline/timeline-view.js';
@@ -47,6 +47,7 @@ function Team({ onSend }: { onSend(to: string): void }) {
     <>
       <Tree root={tree.data} agents={agents} chosen={name} />
       <main>
+        <Stale error={tree.error} />
         <Boundary key={view === 'agent' ? `agent ${name}` : view}>
           {view === 'agent' && agent && <AgentView agent={agent} onSend={() => onSend(agent.name)} />}
           {view === 'agent' && !agent && (

@@ -3,8 +3,8 @@ import { useState } from 'react';
 import { useRead } from './api/use-read.js';
 import { useWrite } from './api/use-write.js';
 import { dateAndTime } from './parts/format.js';
-import { Json } from './parts/json.js';
-import { Empty, Pending, Problem } from './parts/notices.js';
+import { Json, LongText } from './parts/json.js';
+import { Empty, Pending, Problem, Stale } from './parts/notices.js';
 import { Pill } from './parts/pill.js';
 import { Reveal } from './parts/reveal.js';
 
@@ -36,7 +36,12 @@ function Letter({ letter }: { letter: Reads['/v1/dead-letters'][number] }) {
       <p className="prose">{message}</p>
       <Problem error={error} />
       <Reveal summary={thrown ? 'Data and error' : 'Data'}>
-        <Json value={{ data: event.data, ...(thrown && { error: thrown }) }} />
+        <Json value={event.data} />
+        {thrown && (
+          <div className="mono quiet">
+            <LongText text={thrown.stack ?? thrown.message} />
+          </div>
+        )}
       </Reveal>
     </article>
   );
@@ -53,6 +58,7 @@ export function DeadLetters() {
   const last = data.length > PAGE ? data[PAGE - 1] : undefined;
   return (
     <div className="sheet">
+      <Stale error={error} />
       <div className="line">
         <h2>Dead letters</h2>
         <span className="quiet grow">The oldest first</span>

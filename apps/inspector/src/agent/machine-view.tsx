@@ -6,7 +6,7 @@ import { useWatch } from '../chart/use-watch.js';
 import { Facts } from '../parts/facts.js';
 import { duration, timeOfDay } from '../parts/format.js';
 import { Json } from '../parts/json.js';
-import { Pending, Problem } from '../parts/notices.js';
+import { Pending, Stale } from '../parts/notices.js';
 
 /** The machine and all that it can invoke or spawn, by the way to each. */
 const machinesOf = (chart: Chart, path = ''): [string, Chart][] => [
@@ -75,7 +75,7 @@ export function MachineView({ detail }: { detail: AgentDetail }) {
         )}
       </div>
       <section className="panel" aria-label="Context">
-        <Problem error={error} />
+        <Stale error={error} />
         {leaves.length > 0 && (
           <>
             <h3>Now in</h3>

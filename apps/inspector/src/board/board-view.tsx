@@ -3,7 +3,7 @@ import { useState } from 'react';
 import { useRead } from '../api/use-read.js';
 import { Facts } from '../parts/facts.js';
 import { figure } from '../parts/format.js';
-import { Empty, Pending } from '../parts/notices.js';
+import { Empty, Pending, Stale } from '../parts/notices.js';
 import { Pill } from '../parts/pill.js';
 import { DecisionCard } from './decision-card.js';
 import { Documents } from './documents.js';
@@ -44,6 +44,7 @@ export function BoardView() {
     <div className="split">
       <div className="stage">
         <div className="bar">
+          <Stale error={error} />
           {objective ? <Objective of={objective} /> : <h2>Tasks</h2>}
           <div className="line">
             {statuses.map((status) => (

@@ -1,4 +1,4 @@
-import { type PointerEvent, type ReactNode, useState } from 'react';
+import { type PointerEvent, type ReactNode, useEffect, useState } from 'react';
 import { useViewport } from '../parts/viewport.js';
 import { type Drawing, scaleToFit } from './drawing.js';
 
@@ -25,6 +25,12 @@ export function Canvas({ label, drawings, children }: Props) {
   const fitOf = (drawing: Drawing) => Math.min(MOST_FIT, scaleToFit(drawing, room));
   const drawing = drawings.reduce((best, each) => (fitOf(each) > fitOf(best) ? each : best));
   const scale = zoom ?? Math.max(LEAST_FIT, fitOf(drawing));
+  const { ref, width } = viewport;
+  useEffect(() => {
+    // A graph too large to fit opens where the action is.
+    if (width > 0)
+      ref.current?.querySelector('.leaf[aria-current]')?.scrollIntoView({ block: 'center', inline: 'center' });
+  }, [ref, width]);
   return (
     <div className="canvas" ref={viewport.ref}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the arrow keys scroll it. */}

@@ -1,6 +1,6 @@
 import { clip, counted, duration, exactTime, timeOfDay } from '../parts/format.js';
 import { rowsInSight, useViewport } from '../parts/viewport.js';
-import type { Gap } from './feed.js';
+import type { Feed } from './feed.js';
 import { type Scale, spanOf, spotsOf, ticksOf, xOf } from './scale.js';
 import type { Mark, Scene, Window } from './scene.js';
 
@@ -67,17 +67,18 @@ function Marks({ marks, scale, chosen, onChoose }: LaneProps) {
 interface Props extends Omit<LaneProps, 'marks' | 'scale'> {
   names: string[];
   scene: Scene;
-  gaps: Gap[];
+  feed: Feed;
   from: number;
   until: number;
 }
 
-export function Lanes({ names, scene, gaps, from, until, chosen, onChoose }: Props) {
+export function Lanes({ names, scene, feed, from, until, chosen, onChoose }: Props) {
   const viewport = useViewport();
   const scale = { from, until, width: Math.max(1, viewport.width - NAMES) };
   const { first, end } = rowsInSight(viewport, LANE);
   const { step, times } = ticksOf(scale);
   const height = Math.max(names.length * LANE, viewport.height);
+  const unloaded = feed.hasEarlier ? spanOf(scale, 0, feed.events[0]?.time ?? 0) : undefined;
   const windows = scene.windows.filter((window) => spanOf(scale, window.from, window.until));
   return (
     <div className="lanes">
@@ -97,7 +98,13 @@ export function Lanes({ names, scene, gaps, from, until, chosen, onChoose }: Pro
             {windows.map((window) => (
               <rect key={window.seq} className="shade" {...spanOf(scale, window.from, window.until)} height={height} />
             ))}
-            {gaps.map(({ beforeSeq, count, ...gap }) => (
+            {unloaded && <rect className="gap" {...unloaded} height={height} />}
+            {unloaded && unloaded.width > 200 && (
+              <text x={12} y={viewport.top + MIDDLE}>
+                Earlier events are not loaded
+              </text>
+            )}
+            {feed.gaps.map(({ beforeSeq, count, ...gap }) => (
               <rect key={beforeSeq} className="gap" {...spanOf(scale, gap.from, gap.until)} height={height}>
                 <title>{`${counted(count, 'event')} skipped`}</title>
               </rect>

@@ -1,6 +1,6 @@
 import { useMemo, useState } from 'react';
 import { counted, duration, figure } from '../parts/format.js';
-import { Empty, Pending, Problem } from '../parts/notices.js';
+import { Empty, Pending, Stale } from '../parts/notices.js';
 import type { AgentNode } from '../tree/rows.js';
 import { EventDetail } from './event-detail.js';
 import { EventList } from './event-list.js';
@@ -106,8 +106,8 @@ export function TimelineView({ agents }: { agents: AgentNode[] }) {
       {events?.length === 0 && <Empty title={type ? `No recent event matches ${type}` : 'No events yet'} />}
       {feed && feed.events.length > 0 && (
         <>
-          <Problem error={error} />
-          <Lanes names={names} scene={scene} gaps={feed.gaps} from={until - span} until={until} {...choosing} />
+          <Stale error={error} />
+          <Lanes names={names} scene={scene} feed={feed} from={until - span} until={until} {...choosing} />
           <div className="toolbar legend">
             {Object.entries(LEGEND).map(([kind, meaning]) => (
               <span key={kind} className={`swatch ${kind}`}>

@@ -17,6 +17,6 @@ export function useFeed(type: string, paused: boolean) {
       const bySeq = new Map((await read('/v1/events', whole, signal)).events.map((event) => [event.seq, event]));
       page.events = page.events.map((event) => bySeq.get(event.seq) ?? event);
     }
-    return extend(feed, page);
+    return extend(feed, page, type !== '');
   });
 }
