@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import { parseDir } from './arguments.js';
 import { addAsk } from './commands/ask.js';
 import { addDown } from './commands/down.js';
+import { addExport } from './commands/export.js';
 import { addInspect } from './commands/inspect.js';
 import { addKill } from './commands/kill.js';
 import { addPs } from './commands/ps.js';
@@ -29,5 +30,6 @@ export function createProgram(): Command {
     );
   for (const add of [addRun, addPs, addTree, addKill, addPublish, addAsk, addDown, addReplay]) add(program);
   addInspect(program);
+  addExport(program);
   return program;
 }

@@ -23,6 +23,16 @@ export const test = anyTest.skipIf(!executablePath);
 let launched;
 afterAll(async () => (await launched)?.close());
 
+export async function newPage() {
+  // No name resolves, so not even a connection that Chromium opens ahead of a request leaves the machine.
+  const loopbackOnly = '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1';
+  launched ??= chromium.launch({
+    executablePath,
+    args: ['--disable-gpu', '--disable-quic', '--no-proxy-server', loopbackOnly],
+  });
+  return (await launched).newPage({ viewport: { width: 1400, height: 900 } });
+}
+
 /** A real team, a real `troupe inspect`, and a page on it. Any script error or foreign request fails the test. */
 export async function inspect({ definition = shop, at = '', flags = [], ...options } = {}) {
   const box = sandbox({});
@@ -41,8 +51,7 @@ export async function inspect({ definition = shop, at = '', flags = [], ...optio
   await expect.poll(() => server.output).toMatchObject({ stdout: expect.stringMatching(/http:\S+\n/) });
   const url = new URL(server.output.stdout.match(/http:\S+/)[0]);
 
-  launched ??= chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
-  const page = await (await launched).newPage({ viewport: { width: 1400, height: 900 } });
+  const page = await newPage();
   const faults = [];
   page.on('pageerror', (error) => faults.push(error.message));
   page.on('console', (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));

@@ -109,6 +109,7 @@ export class Lifetime {
       }
       await restore(hub, team, stored, places);
       hub.services.begin();
+      if (options.inspect) hub.inspection.inspect(options.inspect);
       harness?.attach?.((sleeps) => [...outstanding(hub, sleeps)]);
       lifetime.#blackBox?.begin();
       hub.ledger.open();
@@ -164,6 +165,7 @@ export class Lifetime {
   async #shutDown(drainMs: number): Promise<void> {
     const steps = [
       () => shutDown(this.#hub, this.#restored ? drainMs : undefined),
+      () => this.#hub.inspection.close(),
       ...this.#dependants,
       () => this.#restored && this.#blackBox?.end(),
       () => this.#hub.journal.close(),

@@ -133,11 +133,18 @@ export type ToHost =
 
 /** What is wanted of an agent that somebody looks at. */
 export interface Interest {
+  /** How often it takes each transition. */
   watch?: boolean;
+  /** Every event and snapshot of its actors. */
+  trace?: boolean;
 }
 
-/** What a host sends of such an agent. `finalJson` is its snapshot in a final state, which no checkpoint holds. */
-export type Sighting = { kind: 'fired'; agent: string; counts: { id: string; count: number }[]; finalJson?: string };
+/** What a host sends of such an agent. */
+export type Sighting =
+  /** `finalJson` is its snapshot in a final state, which no checkpoint holds. */
+  | { kind: 'fired'; agent: string; counts: { id: string; count: number }[]; finalJson?: string }
+  /** Each is the JSON of a `Trace`. The hub answers with `tracesTaken`. */
+  | { kind: 'traced'; traces: string[]; dropped: number };
 
 export type ToHub =
   | Sighting
@@ -198,6 +205,7 @@ export interface HostControl {
   hold(start: number, until: number, results: boolean): void;
   regrant(start: number, change: Partial<Grant>): void;
   probe(start: number, interest: Interest): void;
+  tracesTaken(): void;
   /** Resolves when the agent is not within a step, and all that it finished is reported. */
   quiet(start: number): Promise<void>;
   /** In a replay, has the agent take this result next. A promise is waited for, and anything else is as recorded. */

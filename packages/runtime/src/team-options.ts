@@ -1,6 +1,7 @@
 import { type Budget, budgetSchema, DEFAULT_LIMITS, type Limits, nameSchema, type Untyped } from '@troupe/core';
 import * as z from 'zod';
 import { signalSchema } from './arguments.js';
+import type { Inspector } from './inspection/feed.js';
 
 const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'] as const;
 
@@ -52,6 +53,8 @@ export interface TeamOptions {
   signal?: AbortSignal;
   /** Serves the control API, which the `troupe` command uses. It needs a `dir`, where `control.json` is put. */
   control?: boolean | ControlOptions;
+  /** Any XState inspector. It gets the actor, event and snapshot events of every thread. */
+  inspect?: Inspector;
 }
 
 /** An empty journal takes a good part of this. */
@@ -81,6 +84,12 @@ export const teamOptionsSchema = z
           .custom<Untyped>((value: Untyped) => typeof value?.write === 'function', 'expected a stream')
           .optional(),
       })
+      .optional(),
+    inspect: z
+      .custom<Untyped>(
+        (value: Untyped) => typeof value === 'function' || typeof value?.next === 'function',
+        "expected a function or an observer, such as an inspector's `inspect`",
+      )
       .optional(),
     control: z
       .union([

@@ -29,6 +29,7 @@ export type {
 export interface Reads extends RuntimeReads {
   '/v1/dead-letters': StoredDeadLetter[];
   '/v1/machine': Chart;
+  '/v1/machine/config': Record<string, unknown>;
   '/v1/roles': Record<string, Role>;
   '/v1/usage': Awaited<ReturnType<ClaudeCalls['usage']>>;
   '/v1/conversations': string[];

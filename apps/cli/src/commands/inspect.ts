@@ -7,18 +7,22 @@ import { print } from '../terminal/output.js';
 interface Flags {
   port?: number;
   open: boolean;
+  stately?: true;
 }
 
-async function inspect({ port, open }: Flags, command: Command): Promise<void> {
+async function inspect({ port, open, stately }: Flags, command: Command): Promise<void> {
   const interrupted = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
-  const [{ serveInspector }, { inspectorPage }, { openBrowser }] = await Promise.all([
+  const [{ serveInspector }, { inspectorPage }, { statelyPage }, { openBrowser }] = await Promise.all([
     import('../inspect/server.js'),
     import('../inspect/page.js'),
+    import('../inspect/stately-page.js'),
     import('../inspect/browser.js'),
   ]);
   const dir = dirOf(command);
   const token = command.optsWithGlobals<{ token?: string }>().token || process.env.TROUPE_TOKEN || undefined;
-  const { url, close } = await serveInspector({ dir, token, port, page: await inspectorPage() });
+  const page = stately ? statelyPage() : await inspectorPage();
+  const { url, close } = await serveInspector({ dir, token, port, page });
+  if (stately) print(["With --stately, your agents' events and state go to a page from stately.ai."]);
   print([`The inspector for ${dir} is at ${url}`]);
   if (open && process.stdout.isTTY) openBrowser(url);
   await interrupted;
@@ -31,6 +35,10 @@ export function addInspect(program: Command): void {
     .description('show the team live in a browser, until Ctrl-C')
     .option('--port <number>', "the inspector's port (default: any free one)", wholeNumber(0, 65_535))
     .option('--no-open', 'print the address, and open no browser')
-    .addHelpText('after', examples('troupe inspect', 'troupe inspect --port 4100 --no-open'))
+    .option('--stately', "use the Stately Inspector: your agents' state goes to a page from stately.ai")
+    .addHelpText(
+      'after',
+      examples('troupe inspect', 'troupe inspect --port 4100 --no-open', 'troupe inspect --stately'),
+    )
     .action(inspect);
 }

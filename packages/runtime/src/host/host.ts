@@ -11,6 +11,7 @@ import {
 } from '@troupe/core';
 import type { Logger } from 'pino';
 import { Probe } from '../inspection/probe.js';
+import { Traces } from '../inspection/traces.js';
 import { loadDefinition } from '../modules.js';
 import { type HostControl, type HostSettings, Slot, type ToHost, type ToHub } from '../protocol.js';
 import { Outbox } from './outbox.js';
@@ -28,6 +29,7 @@ export class Host implements Landlord {
   readonly #settings: HostSettings;
   readonly #memory: Float64Array;
   readonly #post: (message: ToHub) => void;
+  readonly #traces: Traces;
   readonly #ready = new Set<Tenant>();
   #scheduled = false;
   /** A round gives one turn to each agent that was ready when it began. */
@@ -41,6 +43,7 @@ export class Host implements Landlord {
     this.#settings = settings;
     this.#memory = memory;
     this.#post = post;
+    this.#traces = new Traces(post);
   }
 
   /** Each line is posted as it is written, so none dies with the thread. pino is loaded only by a thread that logs. */
@@ -86,9 +89,10 @@ export class Host implements Landlord {
     probe: (start, interest) => {
       const tenant = this.tenants.get(start);
       if (!tenant || tenant.ended) return;
-      tenant.probe ??= new Probe(tenant, this.#post);
+      tenant.probe ??= new Probe(tenant, this.#post, this.#traces);
       tenant.probe.want(interest);
     },
+    tracesTaken: () => this.#traces.taken(),
     quiet: async (start) => {
       await this.tenants.get(start)?.steps.quiet();
       this.outbox.flush();

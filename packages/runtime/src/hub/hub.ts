@@ -108,7 +108,7 @@ export function assembleHub(settings: HubSettings) {
         background(settleLoss({ ...running, supervision }, link, loss));
       },
       log: settings.log.write,
-      sighted: (_link, sighting) => inspection.receive(sighting),
+      sighted: (link, sighting) => inspection.receive(link, sighting),
     },
   );
   const starts = new Starts(hosts, catchUp, roles, inspection);

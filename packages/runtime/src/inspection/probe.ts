@@ -2,19 +2,23 @@ import type { AnyActorRef, InspectionEvent, Subscription } from 'xstate';
 import type { Tenant } from '../host/tenant.js';
 import type { Interest, ToHub } from '../protocol.js';
 import { Tally } from './tally.js';
+import { Tracer } from './tracer.js';
+import type { Traces } from './traces.js';
 
 /** On a host: listens to one start of an agent, for as long as somebody looks at it. */
 export class Probe {
   readonly #tenant: Tenant;
   readonly #post: (message: ToHub) => void;
+  readonly #traces: Traces;
   #interest: Interest = {};
-  #root: AnyActorRef | undefined;
   #subscription: Subscription | undefined;
   #tally: Tally | undefined;
+  #tracer: Tracer | undefined;
 
-  constructor(tenant: Tenant, post: (message: ToHub) => void) {
+  constructor(tenant: Tenant, post: (message: ToHub) => void, traces: Traces) {
     this.#tenant = tenant;
     this.#post = post;
+    this.#traces = traces;
   }
 
   want(interest: Interest): void {
@@ -24,22 +28,35 @@ export class Probe {
 
   /** Does nothing until the agent has its actor, and is called again then. */
   attach(): void {
+    const root = this.#tenant.behaviour?.shown;
+    if (root) this.#safely(() => this.#fit(root));
+  }
+
+  #fit(root: AnyActorRef): void {
     const tenant = this.#tenant;
-    const { behaviour } = tenant;
-    this.#root ??= behaviour?.shown;
-    const root = this.#root;
-    if (!root) return;
-    const { watch } = this.#interest;
-    if (watch) this.#subscription ??= behaviour.inspect((seen) => this.#see(seen));
-    else {
-      this.#subscription?.unsubscribe();
-      this.#subscription = undefined;
-    }
-    if (!watch) this.#tally?.end();
-    this.#tally = watch ? (this.#tally ?? new Tally(tenant, root, this.#post)) : undefined;
+    const { watch, trace } = this.#interest;
+    this.#subscription?.unsubscribe();
+    this.#subscription = watch || trace ? tenant.behaviour.inspect((seen) => this.#see(seen)) : undefined;
+    const [tally, tracer] = [this.#tally, this.#tracer];
+    this.#tally = watch ? (tally ?? new Tally(tenant, root, this.#post)) : undefined;
+    this.#tracer = trace ? (tracer ?? new Tracer(tenant.start, root, this.#traces)) : undefined;
+    if (!trace) tracer?.end();
+    if (!watch) tally?.end();
   }
 
   #see(seen: InspectionEvent): void {
-    this.#tally?.see(seen);
+    this.#safely(() => {
+      this.#tally?.see(seen);
+      this.#tracer?.see(seen);
+    });
+  }
+
+  /** Reading an event or a state may run a getter of the agent's. Being looked at must not make it fail. */
+  #safely(look: () => void): void {
+    try {
+      look();
+    } catch (error) {
+      this.#tenant.log.debug({ err: error }, 'Something of it could not be shown to an inspector.');
+    }
   }
 }

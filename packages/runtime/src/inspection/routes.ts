@@ -4,6 +4,8 @@ import { LineStream } from '../control/lines.js';
 import { type Route, route } from '../control/route.js';
 import type { Source } from '../control/source.js';
 import { chartOf } from './chart.js';
+import { configOf } from './config.js';
+import { statelyMessage } from './stately.js';
 
 const name = z.string();
 
@@ -16,6 +18,12 @@ function definitionOf({ hub }: Source, agent: string): AgentDefinition {
 /** The GET routes that show machines. */
 export const INSPECTION_READS: Record<string, Route<Source>> = {
   '/v1/machine': route({ name }, (source, query) => chartOf(definitionOf(source, query.name))),
+  '/v1/machine/config': route({ name }, (source, query) => configOf(definitionOf(source, query.name))),
+  '/v1/inspection': route(
+    {},
+    ({ hub }) =>
+      new LineStream(({ write, signal }) => hub.inspection.inspect((seen) => write(statelyMessage(seen)), signal)),
+  ),
   '/v1/watch': route({ name }, ({ hub }, query) => {
     const member = hub.roster.agent(query.name);
     return new LineStream((lines) => hub.inspection.watch(member, lines, lines.signal));

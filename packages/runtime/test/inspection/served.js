@@ -3,6 +3,7 @@ import { get } from 'node:http';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect, onTestFinished } from 'vitest';
+import { till } from '../fixtures/inspected.js';
 import { launch, tempDir } from '../harness.js';
 
 /** A team with its control API. */
@@ -28,4 +29,10 @@ export async function served(children, options) {
       return stream;
     },
   };
+}
+
+/** The till's role does not name the secret, so its thread does not know it. */
+export function servedWithSecret(options) {
+  const tree = { roles: { clerk: { observes: ['*'] } } };
+  return served([{ agent: till, role: 'clerk' }], { tree, secrets: { KEY: 'open-sesame-1234' }, ...options });
 }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { cafe, clicker, till } from '../fixtures/inspected.js';
-import { served } from './served.js';
+import { served, servedWithSecret } from './served.js';
 
 /** How often each transition has fired, by its label. */
 function firings({ lines }, { transitions }) {
@@ -91,10 +91,7 @@ test('a watch ends with the final state, and another of the same agent may end b
 });
 
 test('a watch shows no secret, nor the part of one that a long text is cut in', async () => {
-  const { team, follow } = await served([till], {
-    tree: { roles: { other: {} } },
-    secrets: { KEY: 'open-sesame-1234' },
-  });
+  const { team, follow } = await servedWithSecret();
   const watch = await follow('watch?name=till');
   await team.publish('note', ['open-ses', 'ame-1234']);
   await team.publish('note', ['x'.repeat(9990), 'open-ses', 'ame-1234']);

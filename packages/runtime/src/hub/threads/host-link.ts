@@ -117,6 +117,7 @@ export class HostLink {
         this.#listener.log(message.line);
         break;
       case 'fired':
+      case 'traced':
         this.#listener.sighted?.(this, message);
         break;
       case 'fault':
