@@ -39,7 +39,7 @@ test('a Mermaid diagram has the regions of a parallel state, and names only as e
   const { troupe } = await street();
   const cafe = (await troupe('export', 'cafe', '--format', 'mermaid')).stdout;
   expect(cafe).toContain('      }\n      --\n      state "door" as s8 {\n');
-  expect(cafe).toContain('  s9 --> s10 : after 10 min\n');
+  expect(cafe).toContain('  s9 --> s10 : after 10 min<br>after patience\n');
   expect((await troupe('export', 'odd', '--format', 'mermaid')).stdout).toBe(`stateDiagram-v2
   state "odd.one" as s0 {
     state "say #34;hi#34;#59; #60;b#62;" as s1
@@ -50,8 +50,9 @@ test('a Mermaid diagram has the regions of a parallel state, and names only as e
       [*] --> s4
     }
     [*] --> s1
+    state "(any state)" as s0_any
   }
-  s0 --> s2 : reset
+  s0_any --> s2 : reset
   s1 --> s2 : a --#62; b#58; #37;#37;c [inline]
   s1 --> s4 : a --#62; b#58; #37;#37;c
   s2 --> s4 : direction#32;LR

@@ -16,10 +16,26 @@ const indent = (lines: string[]) => lines.map((line) => `  ${line}`);
 /** A machine as a Mermaid state diagram. States go by number, so that their names are only ever text. */
 export function mermaidOf({ states, transitions }: Chart): string[] {
   const names = new Map(states.map(({ id }, index) => [id, `s${index}`]));
+  const parents = new Map(states.map(({ id, parent }) => [id, parent]));
+  const isWithin = (id: string | undefined, outer: string): boolean =>
+    id !== undefined && (parents.get(id) === outer || isWithin(parents.get(id), outer));
 
-  function linesOf(state: ChartState): string[] {
-    const { id, key, type, initial } = state;
-    const head = `state "${quoted(type === 'history' ? `${key} (history)` : key)}" as ${names.get(id)}`;
+  // Mermaid draws only the last of a state's loops, so arrows with the same ends share a line. It hides an arrow from
+  // a state to one within it, so those leave from a box of their own.
+  const arrows = new Map<string, string[]>();
+  const boxed = new Set<string>();
+  for (const transition of transitions) {
+    const { source, targets } = transition;
+    for (const end of targets.length > 0 ? targets : [source]) {
+      const inward = isWithin(end, source);
+      if (inward) boxed.add(source);
+      const arrow = `${names.get(source)}${inward ? '_any' : ''} --> ${names.get(end)}`;
+      arrows.set(arrow, [...(arrows.get(arrow) ?? []), captionOf(transition)]);
+    }
+  }
+
+  function linesOf({ id, key, type, initial }: ChartState): string[] {
+    const head = `state "${quoted(key)}${type === 'history' ? ' (history)' : ''}" as ${names.get(id)}`;
     const children = states.filter(({ parent }) => parent === id);
     if (children.length === 0) return [head];
     const body = children.flatMap((child, index) => [
@@ -27,13 +43,11 @@ export function mermaidOf({ states, transitions }: Chart): string[] {
       ...linesOf(child),
       ...(child.type === 'final' ? [`${names.get(child.id)} --> [*]`] : []),
     ]);
-    return [`${head} {`, ...indent(initial ? [...body, `[*] --> ${names.get(initial)}`] : body), '}'];
+    if (initial) body.push(`[*] --> ${names.get(initial)}`);
+    if (boxed.has(id)) body.push(`state "(any state)" as ${names.get(id)}_any`);
+    return [`${head} {`, ...indent(body), '}'];
   }
 
-  const arrows = transitions.flatMap((transition) => {
-    const { source, targets } = transition;
-    const ends = targets.length > 0 ? targets : [source];
-    return ends.map((end) => `${names.get(source)} --> ${names.get(end)} : ${captionOf(transition)}`);
-  });
-  return ['stateDiagram-v2', ...indent([...linesOf(states[0] as ChartState), ...arrows])];
+  const captioned = [...arrows].map(([arrow, captions]) => `${arrow} : ${captions.join('<br>')}`);
+  return ['stateDiagram-v2', ...indent([...linesOf(states[0] as ChartState), ...captioned])];
 }
