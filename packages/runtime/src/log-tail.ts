@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LogPage } from './control/answers.js';
 
@@ -7,6 +8,8 @@ const POLL_MS = 50;
 
 export interface LogQuery {
   after?: number;
+  /** The `run` of the page that gave `after`. */
+  run?: string;
   last?: number;
   agent?: string;
   /** The least, as pino numbers it. */
@@ -17,6 +20,7 @@ export interface LogQuery {
 /** The newest lines of a team's log, for the control API. They are numbered from 1, and end with the process. */
 export class LogTail {
   readonly #lines = new Map<number, string>();
+  readonly #run = randomUUID();
   #first = 1;
   #last = 0;
   #chars = 0;
@@ -31,18 +35,18 @@ export class LogTail {
   }
 
   async page(
-    { after = 0, last = MAX_LINES, agent, level = 0, waitMs = 0 }: LogQuery,
+    { after = 0, run = this.#run, last = MAX_LINES, agent, level = 0, waitMs = 0 }: LogQuery,
     signal: AbortSignal,
   ): Promise<LogPage> {
     const deadline = Date.now() + waitMs;
     // A number past the last is one that an earlier process gave out.
-    const from = after > this.#last ? 0 : after;
+    const from = after > this.#last || run !== this.#run ? 0 : after;
     while (this.#last === from && Date.now() < deadline && !signal.aborted) await sleep(POLL_MS);
     const lines: LogPage['lines'] = [];
     for (let at = this.#last; at > from && at >= this.#first && lines.length < last; at--) {
       const line = JSON.parse(this.#lines.get(at) as string);
       if (line.level >= level && line.agent === (agent ?? line.agent)) lines.push(line);
     }
-    return { lines: lines.reverse(), next: this.#last };
+    return { lines: lines.reverse(), next: this.#last, run: this.#run, missed: Math.max(0, this.#first - 1 - from) };
   }
 }

@@ -42,7 +42,11 @@ export interface EventPage {
 export interface LogPage {
   /** pino's lines, parsed. */
   lines: ({ level: number; time: number; msg?: string; agent?: string } & Record<string, Untyped>)[];
+  /** Give them as `after` and `run` for the next page. Each start of the team is another run. */
   next: number;
+  run: string;
+  /** How many lines past `after` are no longer kept. */
+  missed: number;
 }
 
 /** What the threads did during one sampling. A share is of the time, from 0 to 1. */

@@ -31,20 +31,24 @@ async function bodyOf({ req }: Context): Promise<unknown> {
 }
 
 function sourceFor(lifetime: Lifetime, people: People, person: string | undefined, signal: AbortSignal): Source {
-  const { hub, name } = lifetime;
+  // `lifetime.hub` throws once the team has begun to close. The log needs no hub, and is read to the end.
   return {
-    name,
+    name: lifetime.name,
     running: true,
-    hub,
+    get hub() {
+      return lifetime.hub;
+    },
     people,
     person,
     signal,
     team: teamHandle(lifetime, person),
     command: commandOf(lifetime, person),
     logTail: lifetime.logTail as LogTail,
-    journal: hub.journal,
+    get journal() {
+      return lifetime.hub.journal;
+    },
     // This throws once the team has begun to close, which ends a page that waits.
-    bounds: () => ({ head: lifetime.hub.router.routed, trimmed: hub.retention.trimmed }),
+    bounds: () => ({ head: lifetime.hub.router.routed, trimmed: lifetime.hub.retention.trimmed }),
   };
 }
 

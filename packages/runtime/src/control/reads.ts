@@ -16,7 +16,7 @@ export const READS: Record<string, Route<Source>> = {
   '/v1/agent': route({ name }, ({ hub }, query) => describeInFull(hub, query.name)),
   '/v1/load': route({ ms: count(5000) }, ({ hub }, { ms = 500 }) => sampleLoad(hub, ms)),
   '/v1/logs': route(
-    { after: count(), last: count(), agent: text, level: count(), waitMs },
+    { after: count(), run: text, last: count(), agent: text, level: count(), waitMs },
     ({ logTail, signal }, query) => logTail.page(query, signal),
   ),
   '/v1/dead-letters': route({ after: count(), limit: count(10_000) }, ({ team }, query) =>
