@@ -32,6 +32,9 @@ export interface Reads extends RuntimeReads {
   '/v1/why': TroupeEvent[];
 }
 
-/** A line of the answer to an ask with `stream`. `again` says that the response broke off, and starts over. */
+/**
+ * A line of the answer to an ask with `stream`. `again` says that the response broke off, and starts over. `next` marks
+ * the first piece of a later response, such as the one after a tool call.
+ */
 export type AskLine =
-  { delta: string; again?: true } | { data: unknown } | { error: { code: string; message: string } };
+  { delta: string; again?: true; next?: true } | { data: unknown } | { error: { code: string; message: string } };

@@ -51,7 +51,11 @@ const ask = route(
     if (!stream) return { data: await team.ask(to, type, data, { timeoutMs, signal }) };
     hub.roster.agent(to);
     return new LineStream(async (lines) => {
-      const onText = (delta: string) => lines.write(delta ? { delta } : { delta, again: true });
+      let before = '';
+      const onText = (delta: string, text: string) => {
+        lines.write(delta ? { delta, ...(before && delta === text && { next: true }) } : { delta, again: true });
+        before = text;
+      };
       const asked = team.ask(to, type, data, { timeoutMs, onText, signal: lines.signal });
       lines.write(await asked.then((answer) => ({ data: answer }), refusalOf));
       lines.end();
