@@ -22,7 +22,9 @@ const external = [manifest.name, ...Object.keys({ ...manifest.dependencies, ...m
 
 // A thread's start is mostly the finding and reading of files, and zod alone is a hundred. So what every thread needs
 // is bundled, with its licence, and only a thread whose agents have schemas loads the user's own zod.
-const inlined = ['zod', 'comlink', 'devalue', 'fastest-levenshtein'];
+// So is what every command needs to print a line.
+const forTerminals = ['picocolors', 'fast-string-width', 'fast-string-truncated-width', 'fast-wrap-ansi'];
+const inlined = ['zod', 'comlink', 'devalue', 'fastest-levenshtein', ...forTerminals];
 
 /** Keeps core in one chunk. Left to itself, esbuild makes one for each set of entries that use some part of it. */
 const wholeCore: Plugin = {
@@ -45,13 +47,15 @@ await build({
     'stand-ins': 'packages/testing/src/stand-ins/thread.ts',
     host: 'packages/runtime/src/host/main.ts',
     cli: 'apps/cli/src/main.ts',
+    watched: 'apps/cli/src/watch/child.ts',
+    'import-hooks': 'apps/cli/src/watch/import-hooks.ts',
   },
   external: external.filter((name) => !inlined.includes(name)),
   plugins: [wholeCore],
 });
 for (const name of inlined) {
   const folder = join('node_modules', name);
-  const licence = (await readdir(folder)).find((file) => file.startsWith('LICENSE')) as string;
+  const licence = (await readdir(folder)).find((file) => /^license/i.test(file)) as string;
   await copyFile(join(folder, licence), join('dist', `${name}.LICENSE`));
 }
 await build({

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { EXIT, Failure } from './failure.js';
+
+export const DEFAULT_DIR = '.troupe';
 
 export function dirOf(command: Command): string {
   return command.optsWithGlobals<{ dir: string }>().dir;
@@ -20,18 +21,24 @@ export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): (text: 
   };
 }
 
-/** `JSON.parse` reads `1e999` as Infinity, which would travel on as `null`. */
-function refuseInfinity(_key: string, value: unknown): unknown {
-  if (typeof value !== 'number' || Number.isFinite(value)) return value;
-  throw new Failure(EXIT.usage, 'The data holds a number that is too large. Give it as a string.');
+export function amount(text: string): number {
+  if (/^\d+(\.\d+)?$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a number such as 20 or 2.50.');
 }
 
-export function parseData(text: string): unknown {
-  try {
-    return JSON.parse(text, refuseInfinity);
-  } catch (error) {
-    if (error instanceof Failure) throw error;
-    const hint = `Put single quotes around it, so that the shell leaves the double ones: '{"text": "hello"}'`;
-    throw new Failure(EXIT.usage, `The data is not JSON: ${(error as Error).message}.`, hint);
-  }
+const UNIT_MS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+export function duration(text: string): number {
+  const [, count, unit] = /^(\d{1,6})([smhd])$/.exec(text) ?? [];
+  if (count) return Number(count) * UNIT_MS[unit as keyof typeof UNIT_MS];
+  throw new InvalidArgumentError('Give a length of time such as 30m, 8h or 3d.');
 }
+
+/** For a flag that takes a list with commas, and may be repeated. */
+export const list = (text: string, earlier: string[] = []): string[] => [
+  ...earlier,
+  ...text
+    .split(',')
+    .map((item) => item.trim())
+    .filter(Boolean),
+];

@@ -8,6 +8,8 @@ export const EXIT = {
   timeout: 5,
   notStarted: 6,
   differs: 7,
+  auditBroken: 8,
+  denied: 9,
 } as const;
 
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];

@@ -1,31 +1,72 @@
 import { createRequire } from 'node:module';
-import { Command } from 'commander';
-import { parseDir } from './arguments.js';
+import { Command, Option } from 'commander';
+import { DEFAULT_DIR, parseDir } from './arguments.js';
+import { addDescribe, addPs, addTree, addUsage } from './commands/agents.js';
 import { addAsk } from './commands/ask.js';
+import { addAudit, addWhy } from './commands/audit.js';
+import { addArtifact, addBoard } from './commands/board.js';
+import { addDeadLetters } from './commands/dead-letters.js';
+import { addDecide, addDecisions } from './commands/decisions.js';
 import { addDown } from './commands/down.js';
-import { addKill } from './commands/kill.js';
-import { addPs } from './commands/ps.js';
-import { addPublish } from './commands/publish.js';
+import { addEvents } from './commands/events.js';
+import { addInit } from './commands/init.js';
+import { addLogs } from './commands/logs.js';
+import { addPublish, addSend } from './commands/post.js';
 import { addReplay } from './commands/replay.js';
 import { addRun } from './commands/run.js';
-import { addTree } from './commands/tree.js';
+import { addBudget, addConfigure, addRole } from './commands/settings.js';
+import { addSpawn } from './commands/spawn.js';
+import { addStatus } from './commands/status.js';
+import { addSupervision } from './commands/supervise.js';
+import { addToken } from './commands/token.js';
+import { addTop } from './commands/top.js';
+import { useCredentials } from './control/address.js';
 import { examples } from './help.js';
 import { complain } from './terminal/output.js';
 
 const { version }: { version: string } = createRequire(import.meta.url)('troupe/package.json');
 
+/** The commands, under the headings that help gives them. */
+const JOBS: Record<string, ((program: Command) => void)[]> = {
+  'Start:': [addInit, addRun, addDown],
+  'Look:': [addPs, addTree, addTop, addDescribe, addEvents, addLogs, addDeadLetters, addUsage],
+  'Supervise:': [addSpawn, addSupervision, addConfigure, addRole, addBudget, addToken],
+  'Talk:': [addAsk, addSend, addPublish],
+  'The work:': [addStatus, addBoard, addArtifact, addDecisions, addDecide, addAudit, addWhy, addReplay],
+  'See:': [],
+};
+
+/** A command in a list of commands: its name, and the arguments that it must have. */
+const termOf = (command: Command) =>
+  [
+    command.name(),
+    ...command.registeredArguments.filter(({ required }) => required).map((each) => `<${each.name()}>`),
+  ].join(' ');
+
 export function createProgram(): Command {
   const program = new Command('troupe')
     .description('Run a team of agents, and look at it or talk to it from another terminal.')
     .version(version)
-    .option('--dir <path>', 'the folder that keeps the team', parseDir, '.troupe')
-    .configureHelp({ showGlobalOptions: true })
+    .option('--dir <path>', 'the folder that keeps the team', parseDir, DEFAULT_DIR)
+    .addOption(new Option('--token <token>', "act with a person's own token").env('TROUPE_TOKEN'))
+    .addOption(new Option('--url <url>', 'with --token: reach a team without its folder').env('TROUPE_URL'))
+    .configureHelp({ showGlobalOptions: true, subcommandTerm: termOf, minWidthToWrap: 20 })
     .configureOutput({ outputError: (text) => complain(text.replace(/^error: /, '')) })
     .exitOverride()
+    .hook('preAction', (root) => useCredentials(root.opts()))
     .addHelpText(
       'after',
-      examples('troupe run team.ts', 'troupe ps', `troupe ask grader state.asked '{}'`, 'troupe down'),
+      examples(
+        'troupe init',
+        'troupe run team.ts --watch',
+        'troupe status',
+        `troupe ask desk "What is left to do?"`,
+        'troupe help events',
+      ),
     );
-  for (const add of [addRun, addPs, addTree, addKill, addPublish, addAsk, addDown, addReplay]) add(program);
-  return program;
+  for (const [heading, adders] of Object.entries(JOBS)) {
+    program.commandsGroup(heading);
+    for (const add of adders) add(program);
+  }
+  return program.commandsGroup('Help:').helpCommand('help [command]', "show a command's flags and examples");
 }

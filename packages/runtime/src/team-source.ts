@@ -30,7 +30,7 @@ function checkCaller(caller: string | undefined, call: string): void {
   throw new TroupeError('TEAM_IN_AGENT_MODULE', `${what} ${advice}`);
 }
 
-async function loadTeam(path: string): Promise<TeamDefinition> {
+export async function loadTeam(path: string): Promise<TeamDefinition> {
   const found = statSync(path, { throwIfNoEntry: false });
   if (found?.isDirectory()) {
     throw new TroupeError('IMPORT_FAILED', `${path} is a folder. Name the module whose default export is the team.`);

@@ -7,6 +7,7 @@ import { stalled } from '../run/stalled.js';
 import { whereThrown } from '../run/where-thrown.js';
 import { print, printJson } from '../terminal/output.js';
 import { shorten } from '../terminal/table.js';
+import { counted } from '../views/words.js';
 
 const ABOUT = `
 Asks, spawns and self.once are answered from the journal, which is not changed.
@@ -19,8 +20,6 @@ interface ReplayFlags {
   timeout?: number;
   json?: true;
 }
-
-const counted = (count: number, noun: string) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 
 /** How much of two long texts is shown ahead of the first character in which they differ. */
 const LEAD = 60;

@@ -1,49 +1,24 @@
 import { type IncomingMessage, request } from 'node:http';
 import { text } from 'node:stream/consumers';
-import type { ErrorCode } from 'troupe';
-import { EXIT, type ExitCode, Failure } from '../failure.js';
+import { EXIT, Failure } from '../failure.js';
 import { type Address, noTeam, readAddress } from './address.js';
+import { failureOf, type Refusal } from './refusals.js';
 
 /** How long a team has for what it should answer at once. */
 export const ANSWER_MS = 10_000;
-
-const EXIT_FOR: Partial<Record<ErrorCode, ExitCode>> = {
-  INVALID_EVENT: EXIT.usage,
-  INVALID_OPTIONS: EXIT.usage,
-  TEAM_CLOSED: EXIT.noTeam,
-  UNKNOWN_AGENT: EXIT.unknownAgent,
-  ASK_TIMEOUT: EXIT.timeout,
-};
 
 interface Call {
   /** With a body the call is a POST, and without one a GET. */
   body?: object;
   waitMs?: number;
+  signal?: AbortSignal;
+  /** For an answer that comes in lines: gets those that hold a `delta`. The last line is the call's result. */
+  onDelta?(line: { delta: string; again?: true; next?: true }): void;
 }
 
 interface Answer {
   status: number | undefined;
   json: string;
-}
-
-interface Refusal {
-  error?: { code?: ErrorCode; message?: unknown };
-}
-
-/** Not `fetch`, which gives up on any answer after five minutes, refuses some ports, and is slow to load. */
-async function exchange({ url, token }: Address, route: string, { body }: Call, signal: AbortSignal): Promise<Answer> {
-  const method = body ? 'POST' : 'GET';
-  const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
-  const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    request(new URL(route, url), { method, headers, signal, agent: false }, resolve)
-      .on('error', reject)
-      .end(body && JSON.stringify(body));
-  });
-  return { status: response.statusCode, json: await text(response) };
-}
-
-function stranger(dir: string, { url }: Address): Failure {
-  return noTeam(dir, `control.json is stale, and something else answers at ${url}`);
 }
 
 function parseObject(json: string): object | undefined {
@@ -55,25 +30,62 @@ function parseObject(json: string): object | undefined {
   }
 }
 
+async function lastLine(response: IncomingMessage, onDelta: NonNullable<Call['onDelta']>): Promise<string> {
+  let begun = '';
+  for await (const chunk of response.setEncoding('utf8') as AsyncIterable<string>) {
+    const [first, ...others] = chunk.split('\n');
+    const lines = [begun + first, ...others];
+    begun = lines.pop() as string;
+    for (const line of lines) {
+      const parsed = parseObject(line);
+      if (!parsed || !('delta' in parsed)) return line;
+      onDelta(parsed as { delta: string });
+    }
+  }
+  throw new Error('the answer broke off');
+}
+
+/** Not `fetch`, which gives up on any answer after five minutes, refuses some ports, and is slow to load. */
+async function exchange({ url, token }: Address, route: string, call: Call, signal: AbortSignal): Promise<Answer> {
+  const { body, onDelta } = call;
+  const method = body ? 'POST' : 'GET';
+  const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
+  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    const sent = request(new URL(route, url), { method, headers, signal, agent: false }, resolve).on('error', reject);
+    const abandon = () => sent.destroy();
+    call.signal?.addEventListener('abort', abandon);
+    sent.once('close', () => call.signal?.removeEventListener('abort', abandon)).end(body && JSON.stringify(body));
+  });
+  const inLines = onDelta && response.headers['content-type']?.includes('ndjson');
+  return { status: response.statusCode, json: await (inLines ? lastLine(response, onDelta) : text(response)) };
+}
+
 /** Calls a route of the team that runs in `dir`. Whatever goes wrong is thrown as a `Failure`. */
 export async function callTeam<Result>(dir: string, route: string, call: Call = {}): Promise<Result> {
   const address = await readAddress(dir);
+  const { url, given } = address;
+  const place = given?.url ? `at ${url}` : `in ${dir}`;
+  const absent = (why: string) =>
+    given?.url ? new Failure(EXIT.noTeam, `No team answers ${place}.`) : noTeam(dir, why);
+  const stranger = () => absent(`control.json is stale, and something else answers at ${url}`);
   const { waitMs = ANSWER_MS } = call;
   const deadline = AbortSignal.timeout(waitMs);
   const { status, json } = await exchange(address, route, call, deadline).catch((error: NodeJS.ErrnoException) => {
     const effect = call.body && 'The command may still have taken effect.';
     if (deadline.aborted) {
-      throw new Failure(EXIT.timeout, `The team in ${dir} did not answer within ${waitMs / 1000} s.`, effect);
+      throw new Failure(EXIT.timeout, `The team ${place} did not answer within ${waitMs / 1000} s.`, effect);
     }
-    if (error.code === 'ECONNREFUSED') throw noTeam(dir, 'control.json is stale, left by one that did not close');
-    if (error.code?.startsWith('HPE_')) throw stranger(dir, address);
-    throw new Failure(EXIT.noTeam, `Lost the connection to the team in ${dir}: ${error.message}.`, effect);
+    if (error.code === 'ECONNREFUSED') throw absent('control.json is stale, left by one that did not close');
+    if (error.code?.startsWith('HPE_')) throw stranger();
+    throw new Failure(EXIT.noTeam, `Lost the connection to the team ${place}: ${error.message}.`, effect);
   });
   const answer = parseObject(json);
-  if (status === 200 && answer) return answer as Result;
-  const { code, message } = (answer as Refusal | undefined)?.error ?? {};
-  if (status === 401 || !code || typeof message !== 'string') throw stranger(dir, address);
-  // The team's advice names the option as code would give it.
-  const worded = code === 'ASK_TIMEOUT' ? message.replace(/timeoutMs\.$/, '--timeout.') : message;
-  throw new Failure(EXIT_FOR[code] ?? EXIT.failed, worded);
+  const { error } = (answer ?? {}) as { error?: Partial<Refusal> };
+  if (status === 200 && answer && !(call.onDelta && error)) return answer as Result;
+  if (status === 401 && given) {
+    const hint = 'It came from --token or TROUPE_TOKEN. "troupe token NAME" gives a new one.';
+    throw new Failure(EXIT.denied, `The team ${place} does not know this token.`, hint);
+  }
+  if (status === 401 || !error?.code || typeof error.message !== 'string') throw stranger();
+  throw failureOf(error as Refusal, route);
 }

@@ -9,8 +9,8 @@ function dieNow(): void {
   process.kill(process.pid, 'SIGINT');
 }
 
-/** Resolves at the first Ctrl-C or SIGTERM. A Ctrl-C after that ends the process at once. */
-export function untilInterrupted(): Promise<void> {
+/** Resolves at the first Ctrl-C or SIGTERM. A Ctrl-C after that calls `beforeDying`, and ends the process at once. */
+export function untilInterrupted(beforeDying?: () => void): Promise<void> {
   return new Promise((resolve) => {
     let first: number | undefined;
     const listener = (signal: NodeJS.Signals): void => {
@@ -19,6 +19,7 @@ export function untilInterrupted(): Promise<void> {
         if (signal === 'SIGINT') complain('Closing the team. Press Ctrl-C again to exit at once.');
         resolve();
       } else if (signal === 'SIGINT' && performance.now() - first > ECHO_MS) {
+        beforeDying?.();
         dieNow();
       }
     };

@@ -1,21 +1,36 @@
 import type { Team, TeamOptions } from 'troupe';
 import { EXIT, Failure } from '../failure.js';
-import { writeLog } from '../terminal/output.js';
+import { widthOf } from '../show.js';
+import { print, writeLog } from '../terminal/output.js';
+import { logsView } from '../views/events.js';
 import { stalled } from './stalled.js';
 import { whereThrown } from './where-thrown.js';
 
 export interface RunFlags {
   port?: number;
+  /** No flag gives it: under `--watch`, each run takes that of the one before. */
+  token?: string;
   threads?: number;
   waitForLock?: number;
   logLevel: NonNullable<NonNullable<TeamOptions['log']>['level']>;
 }
 
+/** A person gets lines to read, and a program pino's own. */
+function write(line: string): void {
+  const { stderr } = process;
+  if (stderr.isTTY) print(logsView([JSON.parse(line)], { width: widthOf(stderr), now: Date.now(), flags: [] }), stderr);
+  else writeLog(line);
+}
+
 async function start(file: string, dir: string, flags: RunFlags, signal: AbortSignal): Promise<Team> {
-  const { port, threads, waitForLock: waitForLockMs, logLevel } = flags;
+  const { port, token, threads, waitForLock: waitForLockMs, logLevel } = flags;
   const { startTeam } = await import('troupe');
-  const log = { level: logLevel, stream: { write: writeLog } };
-  return startTeam(file, { dir, threads, waitForLockMs, log, signal, control: { port } });
+  const log = { level: logLevel, stream: { write } };
+  return startTeam(file, { dir, threads, waitForLockMs, log, signal, control: { port, token } });
+}
+
+export async function notStarted(error: unknown, file: string): Promise<Failure> {
+  return new Failure(EXIT.notStarted, (error as Error).message, await whereThrown(error, file));
 }
 
 /** Resolves with the team, or with nothing if it was interrupted and nothing of it is left to close. */
@@ -32,6 +47,6 @@ export async function startUp(
   } catch (error) {
     // Ctrl-C also ends the process that compiles TypeScript, so a start that fails now is no fault of the team's.
     if (controller.signal.aborted) return undefined;
-    throw new Failure(EXIT.notStarted, (error as Error).message, await whereThrown(error, file));
+    throw await notStarted(error, file);
   }
 }

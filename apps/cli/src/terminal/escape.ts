@@ -14,6 +14,18 @@ export function escapeLine(text: string): string {
     .trimEnd();
 }
 
+/** The same for a part of a line, which keeps its spaces. */
+export function escapeSpan(text: string): string {
+  return text.replace(/\r?\n/g, ' ').replace(OBEYED, spell);
+}
+
+/** Text with its line ends and tabs, and no other control. */
+export function escapeProse(text: string): string {
+  return text
+    .replaceAll('\r\n', '\n')
+    .replace(OBEYED, (character) => ('\n\t'.includes(character) ? character : spell(character)));
+}
+
 /** JSON may hold DEL and the C1 controls raw. They occur only in its strings, so spelling them keeps its value. */
 export function escapeJson(json: string): string {
   return json.replace(OBEYED, (character) => (character === '\n' ? character : spell(character)));

@@ -1,12 +1,43 @@
-// Everything that the commands print goes through here, and so is escaped.
+// Everything that the commands print goes through here or through prose.ts, and so is escaped.
+import pico from 'picocolors';
 import { EXIT } from '../failure.js';
-import { escapeJson, escapeLine } from './escape.js';
+import { escapeJson, escapeLine, escapeSpan } from './escape.js';
+import { type Line, spansOf, textOf, toneOf } from './line.js';
 
 /** Time for the control API's last answers, such as the one to `troupe down`, to leave. */
 const LINGER_MS = 1000;
 
-export function print(lines: readonly string[]): void {
-  process.stdout.write(lines.map((line) => `${escapeLine(line)}\n`).join(''));
+const gone = new AbortController();
+
+/** Aborted once nobody reads standard output. */
+export const readerGone = gone.signal;
+
+/** The library's own rule would colour a pipe under CI, and on Windows. */
+function hasColours({ isTTY }: NodeJS.WriteStream): boolean {
+  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+  if (NO_COLOR) return false;
+  return FORCE_COLOR ? !['0', 'false'].includes(FORCE_COLOR) : isTTY === true && TERM !== 'dumb';
+}
+
+const [plain, coloured] = [pico.createColors(false), pico.createColors(true)];
+
+export function render(line: Line, stream: NodeJS.WriteStream = process.stdout): string {
+  if (typeof line === 'string') return escapeLine(line);
+  const colours = hasColours(stream) ? coloured : plain;
+  const parts = spansOf(line).map((span) => {
+    const [text, tone] = [escapeSpan(textOf(span)), toneOf(span)];
+    return tone && text ? colours[tone](text) : text;
+  });
+  return parts.join('').trimEnd();
+}
+
+export function print(lines: readonly Line[], stream: NodeJS.WriteStream = process.stdout): void {
+  stream.write(lines.map((line) => `${render(line, stream)}\n`).join(''));
+}
+
+/** Resolves when what was printed has been taken, so that a slow reader holds up a long list and does not fill memory. */
+export function taken(stream: NodeJS.WriteStream = process.stdout): Promise<unknown> {
+  return new Promise((resolve) => stream.write('', resolve));
 }
 
 export function printJson(value: unknown, indent?: number): void {
@@ -25,6 +56,7 @@ export function writeLog(line: string): void {
 export function ignoreClosedPipes(): void {
   process.stderr.on('error', () => {});
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    gone.abort();
     if (error.code === 'EPIPE') return;
     complain(`Could not write the output: ${error.message}`);
     process.exitCode = EXIT.failed;
@@ -34,9 +66,8 @@ export function ignoreClosedPipes(): void {
 /** Lets the process end by itself. If a user's module holds it open, ends it once all output has been taken. */
 export function exitSoon(code: number): void {
   process.exitCode ||= code;
-  const flush = (stream: NodeJS.WriteStream) => new Promise((resolve) => stream.write('', resolve));
   setTimeout(async () => {
-    await Promise.all([flush(process.stdout), flush(process.stderr)]);
+    await Promise.all([taken(process.stdout), taken(process.stderr)]);
     process.exit();
   }, LINGER_MS).unref();
 }

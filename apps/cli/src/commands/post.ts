@@ -1,0 +1,56 @@
+import type { Command } from 'commander';
+import type { TroupeEvent } from 'troupe';
+import { dirOf } from '../arguments.js';
+import { callTeam } from '../control/client.js';
+import { type DataFlags, dataOf, eventOf, withData } from '../data.js';
+import { examples } from '../help.js';
+import { show } from '../show.js';
+
+const withPosting = (command: Command) =>
+  withData(command)
+    .option('--key <key>', 'an idempotency key: a second call with it adds nothing, and reports the first event')
+    .option('--json', 'print the committed event');
+
+async function post(command: Command, route: string, event: object): Promise<void> {
+  const body = { ...event, idempotencyKey: command.opts().key };
+  show(command, await callTeam<TroupeEvent>(dirOf(command), route, { body }), ({ type, to, seq }) => [
+    to ? `Sent "${type}" to "${to}" as event ${seq}.` : `Published "${type}" as event ${seq}.`,
+  ]);
+}
+
+export function addPublish(program: Command): void {
+  withPosting(program.command('publish').argument('<type>', "the event's type"))
+    .description('give an event to all who subscribe to it')
+    .addHelpText(
+      'after',
+      examples(
+        `troupe publish answer.given --text 'Meg is brave.'`,
+        `troupe publish order.paid '{"id": 7}' --key paid-7`,
+        'troupe publish order.placed --file order.json',
+        `jq '.[0]' orders.json | troupe publish order.placed -`,
+      ),
+    )
+    .action(async (type: string, json: string | undefined, flags: DataFlags, command: Command) => {
+      await post(command, '/v1/publish', { type, data: await dataOf(json, flags) });
+    });
+}
+
+/** The arguments of a command that addresses one agent. */
+export const toOneAgent = (command: Command) =>
+  command
+    .argument('<agent>', "the agent's name")
+    .argument('[type]', "the event's type, or a sentence to send as a message");
+
+export function addSend(program: Command): void {
+  withPosting(toOneAgent(program.command('send')))
+    .description('give an event to one agent')
+    .addHelpText(
+      'after',
+      examples(`troupe send clerk order.paid '{"id": 7}'`, `troupe send desk "Close the old tickets."`),
+    )
+    .action(
+      async (to: string, type: string | undefined, json: string | undefined, flags: DataFlags, command: Command) => {
+        await post(command, '/v1/send', { to, ...(await eventOf(type, json, flags)) });
+      },
+    );
+}

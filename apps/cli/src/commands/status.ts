@@ -1,0 +1,36 @@
+import type { Reads } from '@troupe/troupe/control-api';
+import { type Command, Option } from 'commander';
+import { dirOf, duration } from '../arguments.js';
+import { liveOrStored, type Read } from '../control/reader.js';
+import { examples } from '../help.js';
+import { show } from '../show.js';
+import { MAX_COUNTED, type Status, statusView } from '../views/status.js';
+
+async function gather(read: Read, team: Reads['/v1/team'], since: number): Promise<Status> {
+  const newest = async (type: string) => (await read('/v1/events', { type, last: 1000, maxDataChars: 20_000 })).events;
+  const [board, troubles, agents, deadLetters, usage, people] = await Promise.all([
+    read('/v1/status'),
+    newest('troupe.agent.crashed,troupe.task.stuck,troupe.task.unclaimable'),
+    team.running ? read('/v1/agents') : null,
+    team.running ? read('/v1/dead-letters', { limit: MAX_COUNTED }) : null,
+    team.running ? read('/v1/usage') : null,
+    team.running ? read('/v1/people') : [],
+  ]);
+  return { team, since, ...board, agents, deadLetters, usage, people, troubles };
+}
+
+export function addStatus(program: Command): void {
+  program
+    .command('status')
+    .description('what needs a person, and what has happened')
+    .addOption(new Option('--since <time>', 'how far to look back').argParser(duration).default(duration('24h'), '24h'))
+    .option('--json', 'print all that the page is made from')
+    .addHelpText('after', examples('troupe status', 'troupe status --since 3d'))
+    .action(async ({ since }: { since: number }, command: Command) => {
+      show(
+        command,
+        await liveOrStored(dirOf(command), (read, team) => gather(read, team, Date.now() - since)),
+        statusView,
+      );
+    });
+}

@@ -1,0 +1,28 @@
+import type { ErrorCode } from 'troupe';
+import { EXIT, type ExitCode, Failure } from '../failure.js';
+
+export interface Refusal {
+  code: ErrorCode;
+  message: string;
+}
+
+const EXIT_FOR: Partial<Record<ErrorCode, ExitCode>> = {
+  INVALID_EVENT: EXIT.usage,
+  INVALID_OPTIONS: EXIT.usage,
+  TEAM_CLOSED: EXIT.noTeam,
+  UNKNOWN_AGENT: EXIT.unknownAgent,
+  ASK_TIMEOUT: EXIT.timeout,
+  DENIED: EXIT.denied,
+};
+
+/** The team's advice names an option as code would give it. */
+const reworded = (message: string) =>
+  message
+    .replace(/raise timeoutMs\.$/, 'raise --timeout.')
+    .replace(/^Say in `by` who answers.*/, 'Say who answers with --by NAME, or send their own token with --token.');
+
+export function failureOf({ code, message }: Refusal, route: string): Failure {
+  // An ask that fails on a denial failed on the agent's, and not on the caller's.
+  const exitCode = code === 'DENIED' && route === '/v1/ask' ? EXIT.failed : (EXIT_FOR[code] ?? EXIT.failed);
+  return new Failure(exitCode, reworded(message));
+}
