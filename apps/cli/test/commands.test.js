@@ -117,7 +117,16 @@ test('the commands that talk to a team load neither the runtime nor its librarie
   const { start } = await shop();
   const flags = ['--import', pathToFileURL(fixture('without-runtime.js')).href];
   expect((await start(['run', fixture('team.js')], flags).ended).stderr).toContain('troupe was imported');
-  for (const args of [['ps'], ['tree'], ['publish', 'a'], ['ask', 'echo', 'echo'], ['kill', 'echo'], ['down']]) {
+  for (const args of [
+    ['ps'],
+    ['tree'],
+    ['publish', 'a'],
+    ['ask', 'echo', 'echo'],
+    ['kill', 'echo'],
+    ['status'],
+    ['events'],
+    ['down'],
+  ]) {
     expect(await start(args, flags).ended).toMatchObject({ code: 0, stderr: '' });
   }
 });

@@ -16,6 +16,15 @@ test.each(['run', 'ps', 'tree', 'kill', 'publish', 'ask', 'down', 'replay'])(
   },
 );
 
+test('help is grouped by job, and every command that it lists has examples', async () => {
+  const { text } = sandbox();
+  const help = await text('--help');
+  expect(help).toMatch(/Start:\n {2}init[^:]*Look:\n {2}ps[^:]*Supervise:[^:]*Talk:[^:]*The work:\n {2}status/);
+  const names = help.slice(help.indexOf('Start:'), help.indexOf('Help:')).match(/(?<=^ {2})[a-z-]+/gm);
+  expect(names).toContain('dead-letters');
+  for (const name of names) expect(await text('help', name)).toMatch(new RegExp(`Examples:\n {2}\\$ troupe ${name}`));
+});
+
 test('with no command, troupe shows its help and fails', async () => {
   expect(await sandbox().troupe()).toMatchObject({ code: 2, stderr: expect.stringContaining('Examples:') });
 });
@@ -34,6 +43,19 @@ test.each([
   ['replay a.js --since yesterday', /--since.*whole number/],
   ['ps --dir=', /--dir.*path of a folder/],
   ['ask a', /missing required argument 'type'/],
+  ['publish a 12345678901234567891', /too large/],
+  ['publish a {} --text b', /Give the data once/],
+  ['publish a --file nowhere.json', /Could not read nowhere\.json/],
+  ['ask a {"text":"hello"}', /type before its data/],
+  ['status --since yesterday', /--since.*8h/],
+  ['budget --usd 2,50', /--usd.*2\.50/],
+  ['budget --per day', /Give --tokens/],
+  ['configure a', /Give --instructions/],
+  ['role a', /either a role or --reset/],
+  ['dead-letters drop', /or give --all/],
+  ['why', /Give one of/],
+  ['audit --anchor=', /--anchor is empty/],
+  ['ps --url http://127.0.0.1:9', /needs a token/],
   ['tre', /Did you mean tree/],
 ])('"%s" is refused as bad usage', async (line, pattern) => {
   expectFailure(await sandbox().troupe(...line.split(' ')), 2, pattern);

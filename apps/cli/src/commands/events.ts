@@ -3,6 +3,7 @@ import { dirOf, list, wholeNumber } from '../arguments.js';
 import { follow, LONG_POLL_MS } from '../control/follow.js';
 import { unlessKnown } from '../control/known-agent.js';
 import { fromJournal, journalStamp, liveOrStored, type Query, type Read } from '../control/reader.js';
+import { Failure } from '../failure.js';
 import { examples } from '../help.js';
 import { showEach } from '../show.js';
 import { complain, readerGone, taken } from '../terminal/output.js';
@@ -72,7 +73,12 @@ async function listEvents(flags: EventFlags, command: Command): Promise<void> {
       const [before, now] = [stamp, journalStamp(dir)];
       stamp = now;
       if (before && !now) after = 0;
-      if (now && now !== before) await fromJournal(dir, (read) => rewind(read).then(() => catchUp(read)));
+      if (!now || now === before) return;
+      await fromJournal(dir, (read) => rewind(read).then(() => catchUp(read))).catch((error) => {
+        // A team that is opening or closing may have the journal locked for a moment.
+        if (!(error instanceof Failure)) throw error;
+        stamp = 'unread';
+      });
     },
   );
 }

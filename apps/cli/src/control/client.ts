@@ -53,6 +53,7 @@ async function exchange({ url, token }: Address, route: string, call: Call, sign
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     const sent = request(new URL(route, url), { method, headers, signal, agent: false }, resolve).on('error', reject);
     const abandon = () => sent.destroy();
+    if (call.signal?.aborted) abandon();
     call.signal?.addEventListener('abort', abandon);
     sent.once('close', () => call.signal?.removeEventListener('abort', abandon)).end(body && JSON.stringify(body));
   });

@@ -6,6 +6,9 @@ import { isElsewhere } from './address.js';
 import { ANSWER_MS, callTeam } from './client.js';
 import { failureOf, type Refusal } from './refusals.js';
 
+/** The audit is never trimmed, and a filter or a verification reads through all of it. */
+const CHAIN_MS = 600_000;
+
 export type Query = Record<string, string | number | undefined>;
 
 /** One GET of the control API. */
@@ -20,7 +23,7 @@ export const isNoTeam = (error: unknown) => error instanceof Failure && error.ex
 export const live =
   (dir: string, signal?: AbortSignal): Read =>
   (path, query = {}) => {
-    const waitMs = ANSWER_MS + Number(query.waitMs ?? 0);
+    const waitMs = path.startsWith('/v1/audit') ? CHAIN_MS : ANSWER_MS + Number(query.waitMs ?? 0);
     return callTeam(dir, `${path}?${new URLSearchParams(stringsOf(query))}`, { waitMs, signal });
   };
 
@@ -29,7 +32,8 @@ export function journalStamp(dir: string): string {
   if (isElsewhere()) return '';
   try {
     const { mtimeMs, size } = statSync(join(dir, 'journal.db'));
-    return `${mtimeMs} ${size} ${statSync(join(dir, 'journal.db-wal'), { throwIfNoEntry: false })?.size ?? 0}`;
+    const log = statSync(join(dir, 'journal.db-wal'), { throwIfNoEntry: false });
+    return `${mtimeMs} ${size} ${log?.size ? log.mtimeMs : 0}`;
   } catch {
     return '';
   }

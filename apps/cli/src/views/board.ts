@@ -97,7 +97,7 @@ export function taskView(task: Task, setting: Setting): Line[] {
     })),
   ].sort((one, other) => one.time - other.time);
   return paragraphs(
-    [[bold(task.id), ' is ', statusOf(task.status), dim(`, since ${ago(task.since, setting)}`)], ...indent(about)],
+    [[bold(task.id), ' is ', statusOf(task.status), dim(`, as of ${ago(task.since, setting)}`)], ...indent(about)],
     section(
       'History',
       fields(

@@ -4,7 +4,8 @@ import { bold, clip, dim, indent, type Line, type Span, type Tone, toned, wrap }
 import { shorten, table } from '../terminal/table.js';
 import { brief, clock, counted, grouped, joined, type Setting, toRun } from './words.js';
 
-const NARROW = 72;
+const NARROW = 76;
+const WIDE = 100;
 const TROUBLE =
   /^troupe\.(dead-letter|denied|agent\.(crashed|failed)|thread\.lost|supervisor\.|journal\.|budget\.spent)/;
 
@@ -35,15 +36,22 @@ function dataOf({ type, data, forgotten, cut }: EventPage['events'][number]): Sp
 }
 
 export function eventsView(events: EventPage['events'], setting: Setting): Line[] {
-  const narrow = setting.width < NARROW;
+  const { width } = setting;
+  if (width < NARROW) {
+    return events.flatMap((event) => {
+      const head = [dim(`${event.seq}`.padEnd(5)), ' ', typeOf(event.type), ' ', dim(routeOf(event))];
+      const data = dataOf(event);
+      return [head, ...(data === '' ? [] : indent([data], 6))].map((line) => clip(line, width));
+    });
+  }
   const rows = events.map((event) => [
     dim(`${event.seq}`),
-    ...(narrow ? [] : [dim(clock(event.time, setting))]),
+    dim(clock(event.time, setting)),
     routeOf(event),
     typeOf(event.type),
     dataOf(event),
   ]);
-  return table(rows, setting.width, narrow ? [] : [4, 8, 16, 25]);
+  return table(rows, width, width < WIDE ? [4, 8, 8, 18] : [4, 8, 16, 25]);
 }
 
 /** A chain of causes, from where it began down to the event that was asked about. */
@@ -83,7 +91,7 @@ export const LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal'] as co
 const LEVEL_TONES: Tone[] = ['dim', 'dim', 'green', 'yellow', 'red', 'red'];
 
 export function logsView(lines: LogPage['lines'], setting: Setting): Line[] {
-  return lines.flatMap(({ level, time, msg = '', agent, pid, hostname, team, name, err, ...rest }) => {
+  return lines.flatMap(({ level, time, msg = '', agent, pid, hostname, team, name, thread, err, ...rest }) => {
     const rank = Math.floor(level / 10) - 1;
     const label = toned(LEVEL_TONES[rank], (LEVELS[rank] ?? `${level}`).padEnd(5));
     const cause = typeof err?.message === 'string' && !`${msg}`.includes(err.message) && err.message;

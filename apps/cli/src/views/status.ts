@@ -84,7 +84,7 @@ function deadLetterNeeds({ deadLetters }: Status, setting: Setting): Line[][] {
     deadLetters.length < MAX_COUNTED
       ? counted(deadLetters.length, 'dead letter')
       : `${MAX_COUNTED} or more dead letters`;
-  const text = `${count}, since ${ago(oldest.time, setting)}. ${shorten(oldest.message)}`;
+  const text = `${count}, ${deadLetters.length > 1 ? 'the oldest ' : ''}from ${ago(oldest.time, setting)}. ${shorten(oldest.message)}`;
   return [need(text, toRun(setting, 'dead-letters'), setting)];
 }
 

@@ -19,7 +19,7 @@ export function limitsOf({ budget, spent }: BudgetState) {
     return {
       unit,
       share: most === 0 ? 1 : used / most,
-      text: joined([amount, budget.per && `this ${budget.per}`], ' '),
+      text: joined([amount, budget.per && (budget.per === 'day' ? 'today' : `this ${budget.per}`)], ' '),
     };
   });
 }
