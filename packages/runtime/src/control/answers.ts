@@ -63,6 +63,8 @@ export interface RuntimeReads {
   /** `person` is whose token was sent. */
   '/v1/team': { name: string; person: string | null; running: boolean; head: number; time: number };
   '/v1/agents': AgentInfo[];
+  /** The agents that take no mail until someone resumes or restarts them. */
+  '/v1/held': Pick<AgentInfo, 'name' | 'status' | 'reason'>[];
   '/v1/tree': TreeInfo;
   '/v1/agent': AgentDetail;
   '/v1/load': Load;

@@ -42,6 +42,7 @@ function sourceFor(lifetime: Lifetime, people: People, person: string | undefine
     person,
     signal,
     team: teamHandle(lifetime, person),
+    standings: () => teamHandle(lifetime).agents(),
     command: commandOf(lifetime, person),
     logTail: lifetime.logTail as LogTail,
     get journal() {

@@ -34,6 +34,8 @@ export async function openOffline(dir: string, makeService: MakeService): Promis
     name: stored.team?.name ?? '',
     running: false,
     journal,
+    standings: async () =>
+      [...stored.agents].map(([name, { standing, reason }]) => ({ name, status: standing, reason })),
     bounds: () => ({ head, trimmed }),
     command: async (name, data) =>
       JSON.parse(await services.answer(name, JSON.stringify(data), { name: OUTSIDE })).result,

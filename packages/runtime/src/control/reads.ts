@@ -19,9 +19,6 @@ export const READS: Record<string, Route<Source>> = {
     { after: count(), run: text, last: count(), agent: text, level: count(), waitMs },
     ({ logTail, signal }, query) => logTail.page(query, signal),
   ),
-  '/v1/dead-letters': route({ after: count(), limit: count(10_000) }, ({ team }, query) =>
-    team.deadLetters.list(query),
-  ),
   '/v1/roles': route({}, ({ team }) => team.roles()),
   '/v1/people': route({}, ({ people }) => people.names()),
   '/v1/usage': route({}, ({ command }) => command('claude.usage', {})),

@@ -1,6 +1,7 @@
 // The reads that need only the journal, and so also work on the `dir` of a team that is not running.
 import { TroupeError, type Untyped } from '@troupe/core';
 import * as z from 'zod';
+import { deadLettersIn } from '../hub/dead-letter-office.js';
 import { type EventSource, eventPage, eventQuery } from './events.js';
 import { count, type Route, route, text } from './route.js';
 
@@ -8,6 +9,7 @@ export interface StoredSource extends EventSource {
   name: string;
   running: boolean;
   person?: string;
+  standings(): Promise<{ name: string; status: string; reason?: string }[]>;
   /** Runs a service's command. */
   command(name: string, data: unknown): Promise<Untyped>;
 }
@@ -27,6 +29,14 @@ export const STORED_READS: Record<string, Route<StoredSource>> = {
     return { name, person, running, head: bounds().head, time: Date.now() };
   }),
   '/v1/events': route(eventQuery, eventPage),
+  '/v1/held': route({}, async ({ standings }) =>
+    (await standings())
+      .filter(({ status }) => ['paused', 'stopped', 'failed'].includes(status))
+      .map(({ name, status, reason }) => ({ name, status, reason })),
+  ),
+  '/v1/dead-letters': route({ after: count(), limit: count(10_000) }, ({ journal }, { after = 0, limit = 1000 }) =>
+    deadLettersIn(journal, after, limit),
+  ),
   '/v1/status': through('workspace.status'),
   '/v1/tasks': through('workspace.tasks', { status: text, owner: text }),
   '/v1/decisions': through('workspace.decisions', { status: text, owner: text }),

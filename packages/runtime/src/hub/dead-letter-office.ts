@@ -1,5 +1,5 @@
 import { type DeadLetter, quote, type Trail, TroupeError } from '@troupe/core';
-import type { Journal } from '@troupe/journal';
+import type { Journal, JournalReader } from '@troupe/journal';
 import type { StoredDeadLetter } from '../team.js';
 import type { AnswerRecord, Answers } from './answers.js';
 import type { DeadLetterNote } from './dead-letters.js';
@@ -13,6 +13,13 @@ interface Parts {
   answers: Answers;
 }
 
+export async function deadLettersIn(journal: JournalReader, after: number, limit: number): Promise<StoredDeadLetter[]> {
+  return (await journal.notes('dead-letter', after, limit)).map(([id, text]) => {
+    const { time, letter }: DeadLetterNote = JSON.parse(text);
+    return { id, time, ...letter };
+  });
+}
+
 /** The stored dead letters, each of which stays until it is retried or dropped. */
 export class DeadLetterOffice {
   readonly #parts: Parts;
@@ -23,12 +30,8 @@ export class DeadLetterOffice {
     this.#parts = parts;
   }
 
-  async list(after: number, limit: number): Promise<StoredDeadLetter[]> {
-    const notes = await this.#parts.journal.notes('dead-letter', after, limit);
-    return notes.map(([id, text]) => {
-      const { time, letter }: DeadLetterNote = JSON.parse(text);
-      return { id, time, ...letter };
-    });
+  list(after: number, limit: number): Promise<StoredDeadLetter[]> {
+    return deadLettersIn(this.#parts.journal, after, limit);
   }
 
   async drop(id: number): Promise<void> {
