@@ -2,7 +2,7 @@ import type { Reads } from '@troupe/troupe/control-api';
 import type { Command } from 'commander';
 import { dirOf, wholeNumber } from '../arguments.js';
 import { callTeam } from '../control/client.js';
-import { live } from '../control/reader.js';
+import { live, liveOrStored, type Read } from '../control/reader.js';
 import { EXIT, Failure } from '../failure.js';
 import { examples } from '../help.js';
 import { show } from '../show.js';
@@ -11,10 +11,10 @@ import { deadLettersView } from '../views/events.js';
 
 const PAGE = 1000;
 
-async function allLetters(dir: string): Promise<Reads['/v1/dead-letters']> {
+async function allLetters(read: Read): Promise<Reads['/v1/dead-letters']> {
   const letters: Reads['/v1/dead-letters'] = [];
   for (;;) {
-    const page = await live(dir)('/v1/dead-letters', { after: letters.at(-1)?.id, limit: PAGE });
+    const page = await read('/v1/dead-letters', { after: letters.at(-1)?.id, limit: PAGE });
     letters.push(...page);
     if (page.length < PAGE) return letters;
   }
@@ -30,7 +30,7 @@ function addVerb(parent: Command, verb: 'retry' | 'drop', done: string): Command
       if (given.length > 0 === Boolean(all))
         throw new Failure(EXIT.usage, `Name the dead letters to ${verb}, or give --all.`);
       const dir = dirOf(command);
-      const ids = all ? (await allLetters(dir)).map(({ id }) => id) : given;
+      const ids = all ? (await allLetters(live(dir))).map(({ id }) => id) : given;
       if (ids.length === 0) print(['There are no dead letters.']);
       for (const id of ids) {
         await callTeam(dir, `/v1/dead-letters/${verb}`, { body: { id, to } });
@@ -52,7 +52,7 @@ export function addDeadLetters(program: Command): void {
     .description('list them, the oldest first (the default); takes --json')
     .option('--json', 'print what team.deadLetters.list() returns')
     .action(async (_flags: unknown, command: Command) =>
-      show(command, await allLetters(dirOf(command)), deadLettersView),
+      show(command, await liveOrStored(dirOf(command), allLetters), deadLettersView),
     );
   addVerb(parent, 'retry', 'Retried')
     .description('give their events again to the agents that they were for')

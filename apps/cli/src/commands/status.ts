@@ -8,15 +8,16 @@ import { MAX_COUNTED, type Status, statusView } from '../views/status.js';
 
 async function gather(read: Read, team: Reads['/v1/team'], since: number): Promise<Status> {
   const newest = async (type: string) => (await read('/v1/events', { type, last: 1000, maxDataChars: 20_000 })).events;
-  const [board, troubles, agents, deadLetters, usage, people] = await Promise.all([
+  const [board, troubles, held, agents, deadLetters, usage, people] = await Promise.all([
     read('/v1/status'),
     newest('troupe.agent.crashed,troupe.task.stuck,troupe.task.unclaimable'),
+    read('/v1/held'),
     team.running ? read('/v1/agents') : null,
-    team.running ? read('/v1/dead-letters', { limit: MAX_COUNTED }) : null,
+    read('/v1/dead-letters', { limit: MAX_COUNTED }),
     team.running ? read('/v1/usage') : null,
     team.running ? read('/v1/people') : [],
   ]);
-  return { team, since, ...board, agents, deadLetters, usage, people, troubles };
+  return { team, since, ...board, held, agents, deadLetters, usage, people, troubles };
 }
 
 export function addStatus(program: Command): void {

@@ -17,7 +17,8 @@ export interface Status extends Board {
   /** Where the look back begins. */
   since: number;
   agents: AgentInfo[] | null;
-  deadLetters: Reads['/v1/dead-letters'] | null;
+  held: Reads['/v1/held'];
+  deadLetters: Reads['/v1/dead-letters'];
   usage: Reads['/v1/usage'] | null;
   people: string[];
   /** The newest events that announced some trouble. */
@@ -35,8 +36,8 @@ const need = (text: string, command: Line, { width }: Setting): Line[] => [
   ...indent([command]),
 ];
 
-function agentNeeds({ name, status, reason, mailbox }: AgentInfo, setting: Setting): Line[][] {
-  if (status !== 'failed' && status !== 'stopped' && status !== 'paused') return [];
+function agentNeeds({ name, status, reason }: Status['held'][number], { agents }: Status, setting: Setting): Line[][] {
+  const mailbox = agents?.find((agent) => agent.name === name)?.mailbox ?? 0;
   const mail = mailbox > 0 ? `, with ${counted(mailbox, 'event')} waiting` : '';
   const what = `${name} ${status === 'failed' ? 'has' : 'is'} ${status}${mail}.`;
   const command = toRun(setting, status === 'paused' ? 'resume' : 'restart', [name]);
@@ -78,8 +79,8 @@ function budgetNeeds({ usage }: Status, setting: Setting): Line[][] {
 }
 
 function deadLetterNeeds({ deadLetters }: Status, setting: Setting): Line[][] {
-  const oldest = deadLetters?.[0];
-  if (!deadLetters || !oldest) return [];
+  const oldest = deadLetters[0];
+  if (!oldest) return [];
   const count =
     deadLetters.length < MAX_COUNTED
       ? counted(deadLetters.length, 'dead letter')
@@ -96,13 +97,12 @@ function needsView(status: Status, setting: Setting): Line[] {
   const groups: [Line[][], string][] = [
     [decisions.map((decision) => decisionView(decision, answerers, inner)), 'decisions'],
     [budgetNeeds(status, inner), 'usage'],
-    [(status.agents ?? []).flatMap((agent) => agentNeeds(agent, inner)), 'ps'],
+    [status.held.flatMap((agent) => agentNeeds(agent, status, inner)), 'ps'],
     [deadLetterNeeds(status, inner), 'dead-letters'],
     [status.tasks.flatMap((task) => taskNeeds(task, status.troubles, inner)), 'board'],
   ];
   const count = groups.reduce((sum, [needs]) => sum + needs.length, 0);
-  if (count === 0)
-    return [toned('green', status.team.running ? 'Nothing needs a person.' : 'Nothing on the board needs a person.')];
+  if (count === 0) return [toned('green', 'Nothing needs a person.')];
   const lines = paragraphs(...groups.map(([needs, command]) => some(needs, (shown) => paragraphs(...shown), command)));
   return section(`Needs a person (${grouped(count)})`, lines);
 }
@@ -147,7 +147,7 @@ export function statusView(status: Status, setting: Setting): Line[] {
   const { width } = setting;
   const open = inOrder(tasks.filter((task) => task.status !== 'done' && task.status !== 'cancelled'));
   const spend = usage && usage.team.tokens > 0 && usage.team;
-  const stored = 'This is what its journal holds. Agents, dead letters and spend show while it runs.';
+  const stored = 'This is what its journal holds. To act on it, or see its spend, start it with "troupe run FILE".';
   const totals = fields(
     [
       ['Agents', agents && (tally(agents) || 'none')],
