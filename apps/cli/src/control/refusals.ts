@@ -18,7 +18,7 @@ const EXIT_FOR: Partial<Record<ErrorCode, ExitCode>> = {
 /** The team's advice names an option as code would give it. */
 const reworded = (message: string) =>
   message
-    .replace(/raise timeoutMs\.$/, 'raise --timeout.')
+    .replace(/raise timeoutMs/, 'raise --timeout')
     .replace(/^Say in `by` who answers.*/, 'Say who answers with --by NAME, or send their own token with --token.');
 
 export function failureOf({ code, message }: Refusal, route: string): Failure {
