@@ -42,7 +42,11 @@ export interface EventPage {
 export interface LogPage {
   /** pino's lines, parsed. */
   lines: ({ level: number; time: number; msg?: string; agent?: string } & Record<string, Untyped>)[];
+  /** Give them as `after` and `run` for the next page. Each start of the team is another run. */
   next: number;
+  run: string;
+  /** How many lines past `after` are no longer kept. */
+  missed: number;
 }
 
 /** What the threads did during one sampling. A share is of the time, from 0 to 1. */
@@ -59,6 +63,8 @@ export interface RuntimeReads {
   /** `person` is whose token was sent. */
   '/v1/team': { name: string; person: string | null; running: boolean; head: number; time: number };
   '/v1/agents': AgentInfo[];
+  /** The agents that take no mail until someone resumes or restarts them. */
+  '/v1/held': Pick<AgentInfo, 'name' | 'status' | 'reason'>[];
   '/v1/tree': TreeInfo;
   '/v1/agent': AgentDetail;
   '/v1/load': Load;
