@@ -19,7 +19,7 @@ async function inspect({ port, open, stately }: Flags, command: Command): Promis
     import('../inspect/browser.js'),
   ]);
   const dir = dirOf(command);
-  const token = command.optsWithGlobals<{ token?: string }>().token || process.env.TROUPE_TOKEN || undefined;
+  const token = command.optsWithGlobals<{ token?: string }>().token?.trim() || undefined;
   const page = stately ? statelyPage() : await inspectorPage();
   const { url, close } = await serveInspector({ dir, token, port, page });
   if (stately) print(["With --stately, your agents' events and state go to a page from stately.ai."]);
