@@ -47,6 +47,23 @@ test('a change reopens the team with its state, port and token, and one that doe
   expect((await watcher.ended).code).toBe(0);
 });
 
+test('spawning from a file that is newer than the team reopens nothing, until that file changes', async () => {
+  const { watcher, said, write, text, json } = await watched();
+  const echo = (word) => `
+    import { defineAgent } from 'troupe';
+    export const echo = defineAgent(import.meta, { name: 'echo', on: { say: ({ self }) => self.reply('${word}') } });`;
+  write('echo.mjs', echo('one'));
+  await text('spawn', 'echo.mjs');
+  expect(await json('ask', 'echo', 'say')).toBe('one');
+  write('step.mjs', 'export const step = 2;');
+  await said(/step\.mjs changed\.\n.*runs the new code/);
+  expect(watcher.output.stdout).not.toContain('echo.mjs');
+
+  write('echo.mjs', echo('two'));
+  await said(/echo\.mjs changed\.\n.*runs the new code/);
+  expect(await json('ask', 'echo', 'say')).toBe('two');
+});
+
 test('TypeScript is watched too, and SIGTERM ends it all', async () => {
   const { watcher, said, add, write, has } = await watched({ file: 'team.ts', step: 'step.ts', from: './step.js' });
   write('step.ts', 'export const step: number = 5;');

@@ -78,8 +78,8 @@ class Watcher {
   async #reopen(): Promise<void> {
     if (this.#changed.size > 0) print([`${[...this.#changed].join(', ')} changed.`]);
     this.#changed.clear();
-    const began = Date.now() + 1;
-    const next = new Generation(this.#file, (files) => this.#changes.add(files, began));
+    let began: number | undefined = Date.now() + 1;
+    const next = new Generation(this.#file, (files) => this.#changes.add(files, began ?? Date.now() + 1));
     this.#candidate = next;
     this.#alive.add(next);
     next.ended.then(() => this.#alive.delete(next));
@@ -95,6 +95,8 @@ class Watcher {
     if (unclosed) complain(unclosed.message, unclosed.hint);
     if (this.#ending) return void (await next.kill());
     await this.#open(next);
+    // A file that is spawned from later is read then, and may well be newer than the team.
+    began = undefined;
   }
 
   async #open(generation: Generation): Promise<void> {
