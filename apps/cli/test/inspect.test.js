@@ -23,7 +23,7 @@ function clientOf(url) {
 async function inspector(box) {
   const server = box.start(['inspect']);
   await expect.poll(() => server.output.stdout).toMatch(/http:\S+\n/);
-  return { server, ...clientOf(new URL(server.output.stdout.match(/http:\S+/)[0])) };
+  return { server, ...clientOf(new URL(server.output.stdout.match(/http:\S+(?=\n)/)[0])) };
 }
 
 /** Has `control.json` name a server that is no team. */
@@ -101,6 +101,17 @@ test("with a person's token it acts as that person, until the token is revoked",
   expect((await ada.call('/v1/team')).body.person).toBe('ada');
   await owner.call('/v1/people/revoke', { body: '{"name":"ada"}' });
   expect(await ada.call('/v1/team')).toEqual(refused(403, 'DENIED'));
+});
+
+test('a team that is reached by its URL is named by it, and not by a folder', async () => {
+  const home = sandbox({});
+  await home.run('team.js');
+  const { url, token } = JSON.parse(home.read('.troupe/control.json'));
+  const { server, call } = await inspector(sandbox({ TROUPE_URL: url, TROUPE_TOKEN: token }));
+  expect(server.output.stdout).toContain(`The inspector for ${url} is at`);
+  expect((await call('/v1/team')).status).toBe(200);
+  await home.troupe('down');
+  expect((await call('/v1/team')).body.error).toEqual({ code: 'TEAM_CLOSED', message: `No team answers at ${url}.` });
 });
 
 test('a page from whatever has taken over the port of a team is not handed on', async () => {

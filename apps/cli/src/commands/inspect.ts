@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
 import { dirOf, wholeNumber } from '../arguments.js';
+import type { Credentials } from '../control/address.js';
 import { examples } from '../help.js';
 import { print } from '../terminal/output.js';
 
@@ -19,11 +20,12 @@ async function inspect({ port, open, stately }: Flags, command: Command): Promis
     import('../inspect/browser.js'),
   ]);
   const dir = dirOf(command);
-  const token = command.optsWithGlobals<{ token?: string }>().token?.trim() || undefined;
+  const given = command.optsWithGlobals<Credentials>();
+  const token = given.token?.trim() || undefined;
   const page = stately ? statelyPage() : await inspectorPage();
   const { url, close } = await serveInspector({ dir, token, port, page });
   if (stately) print(["With --stately, your agents' events and state go to a page from stately.ai."]);
-  print([`The inspector for ${dir} is at ${url}`]);
+  print([`The inspector for ${given.url || dir} is at ${url}`]);
   if (open && process.stdout.isTTY) openBrowser(url);
   await interrupted;
   close();

@@ -39,15 +39,18 @@ export async function forward(
   const body = await bodyOf(incoming);
   const address = await readAddress(dir).catch((error) => Promise.reject(closed(error)));
   const headers = { authorization: `Bearer ${token ?? address.token}`, 'content-type': 'application/json' };
+  const elsewhere = address.given?.url;
+  const place = elsewhere ? `at ${elsewhere}` : `in ${dir}`;
+  const absent = (why: string) => closed(elsewhere ? new Error(`No team answers ${place}.`) : noTeam(dir, why));
   const answer = await new Promise<IncomingMessage>((resolve, reject) => {
     request(address.url, { path, method: incoming.method, headers, signal: gone.signal, agent: false }, resolve)
-      .on('error', ({ message }) => reject(closed(noTeam(dir, message))))
+      .on('error', ({ message }) => reject(absent(message)))
       .end(incoming.method === 'POST' ? body : undefined);
   });
   const { statusCode = 502, headers: { 'content-type': type = '' } = {} } = answer;
-  if (statusCode === 401 && token) throw new Refusal(403, 'DENIED', `The team in ${dir} does not know this token.`);
+  if (statusCode === 401 && token) throw new Refusal(403, 'DENIED', `The team ${place} does not know this token.`);
   if (statusCode === 401 || !/^application\/(json|x-ndjson)\b/.test(type)) {
-    throw closed(noTeam(dir, `control.json is stale, and something else answers at ${address.url}`));
+    throw absent(`control.json is stale, and something else answers at ${address.url}`);
   }
   outgoing.writeHead(statusCode, { 'content-type': type }).flushHeaders();
   await pipeline(answer, outgoing);
