@@ -2,7 +2,7 @@ import { defineTeam } from 'troupe';
 import { scriptedModel } from 'troupe/testing';
 import { expect, onTestFinished } from 'vitest';
 import { expectText, inspect, test } from './browser.js';
-import { clerk, keeper } from './fixtures/team.js';
+import { clerk, keeper, tutor } from './fixtures/team.js';
 
 const lit = (page) =>
   page.locator('[data-state][aria-current]').evaluateAll((states) => states.map(({ dataset }) => dataset.state));
@@ -87,4 +87,14 @@ test("a Claude agent's conversation shows with its tool calls and spend, until i
   await team.idle();
   await team.forget('clerk', { conversation: 'ann' });
   await page.getByText('No transcript').waitFor();
+});
+
+test("an agent's only conversation has a name, and a daily budget is today's", async () => {
+  const model = await scriptedModel(['Hello.']);
+  onTestFinished(() => model.close());
+  const definition = defineTeam({ name: 'school', children: [tutor], budget: { turns: 5, per: 'day' } });
+  const { team, page, region } = await inspect({ definition, anthropic: model.anthropic });
+  await team.ask('tutor', 'message', { text: 'Hello?' });
+  await expectText(page.getByLabel('Conversation').locator('option:checked')).toBe('(default)');
+  await expectText(region('Spend and settings')).toContain('of 5 turns today');
 });

@@ -26,7 +26,7 @@ export function ClaudeView({ detail: { name, definition } }: { detail: AgentDeta
               <option value="null">(no key)</option>
               {[...new Set([...keys, key ?? []].flat())].sort().map((each) => (
                 <option key={each} value={JSON.stringify(each)}>
-                  {each}
+                  {each || '(default)'}
                 </option>
               ))}
             </select>

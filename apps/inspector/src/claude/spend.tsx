@@ -4,6 +4,8 @@ import { Facts } from '../parts/facts.js';
 import { dollars, figure } from '../parts/format.js';
 import { Pending } from '../parts/notices.js';
 
+const PERIODS = { hour: 'this hour', day: 'today', month: 'this month' };
+
 function Meters({ of: { scope, budget, spent } }: { of: Reads['/v1/usage']['budgets'][number] }) {
   return (['tokens', 'turns', 'usd'] as const).map((unit) => {
     const limit = budget[unit];
@@ -15,7 +17,7 @@ function Meters({ of: { scope, budget, spent } }: { of: Reads['/v1/usage']['budg
     return (
       <label key={unit} className="meter">
         <span>
-          The {scope}: {amounts} {budget.per && `this ${budget.per}`}
+          The {scope}: {amounts} {budget.per && PERIODS[budget.per]}
         </span>
         <progress max={limit || 1} value={limit ? spent[unit] : 1} />
       </label>
