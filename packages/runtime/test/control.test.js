@@ -117,7 +117,7 @@ test('a bad request is refused with a status, a code and its cause', async () =>
   expect(await post('publish', { type: 1 })).toEqual(refusal(400, 'INVALID_OPTIONS', 'request.type'));
   expect(await post('publish', { type: 'a', dat: 1 })).toEqual(refusal(400, 'INVALID_OPTIONS', 'dat'));
   expect(await post('publish', { type: 'troupe.a' })).toEqual(refusal(400, 'INVALID_EVENT', 'reserved'));
-  expect(await post('close', { drainMs: -1 })).toEqual(refusal(400, 'INVALID_OPTIONS', 'body.drainMs'));
+  expect(await post('close', { drainMs: -1 })).toEqual(refusal(400, 'INVALID_OPTIONS', 'request.drainMs'));
   expect(await post('kill', { name: 'eco' })).toEqual(refusal(404, 'UNKNOWN_AGENT', '"echo"'));
   expect(await post('ask', { to: 'echo', type: 'sing' })).toEqual(refusal(409, 'UNHANDLED'));
   expect(await post('ask', { to: 'echo', type: 'ignore', timeoutMs: 1 })).toEqual(refusal(504, 'ASK_TIMEOUT'));

@@ -22,9 +22,22 @@ function stateOf({ turns, held }: Context): State {
   return held > 0 ? 'waitingForApproval' : 'idle';
 }
 
+/** The guard on the way into each state. A drawing of the chart shows these names. */
+const GUARDS = {
+  idle: 'nothingToDo',
+  thinking: 'aTurnThinks',
+  usingTools: 'toolsRun',
+  waitingForApproval: 'aCallIsHeld',
+} as const;
+
+const due =
+  (state: State) =>
+  ({ context }: { context: Context }) =>
+    stateOf(context) === state;
+
 const leaving = (from: State) => ({
   always: STATES.filter((state) => state !== from).map((state) => ({
-    guard: { type: 'shouldBe' as const, params: { state } },
+    guard: GUARDS[state],
     target: state,
   })),
 });
@@ -36,7 +49,12 @@ const without = ({ turns }: Context, ids: readonly string[]) =>
 export const agentChart: AnyActorLogic = setup({
   types: { context: {} as Context, events: {} as { type: string } & Record<string, Untyped> },
   actors: { turn: turnChart },
-  guards: { shouldBe: ({ context }, { state }: { state: State }) => stateOf(context) === state },
+  guards: {
+    nothingToDo: due('idle'),
+    aTurnThinks: due('thinking'),
+    toolsRun: due('usingTools'),
+    aCallIsHeld: due('waitingForApproval'),
+  },
   actions: {
     hear: enqueueActions(({ context, event, enqueue, self: actor }) => {
       const self = selfOf({ self: actor });
