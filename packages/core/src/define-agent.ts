@@ -4,7 +4,7 @@ import * as z from 'zod';
 import type { AgentDefinition, HandlerSpec, LogicSpec } from './agent.js';
 import { TroupeError } from './errors.js';
 import type { Untyped } from './event.js';
-import { nameSchema, runOptionsShape } from './member-options.js';
+import { callable, nameSchema, runOptionsShape } from './member-options.js';
 import { isPattern, PATTERN_RULE, quote } from './names.js';
 import { matchesAny } from './patterns.js';
 import { register } from './registry.js';
@@ -13,7 +13,6 @@ import { conform, type NoSchemas, type Schemas } from './schemas.js';
 const hasMethod = (name: string) => (value: Untyped) => typeof value?.[name] === 'function';
 
 const pattern = z.string().refine(isPattern, PATTERN_RULE);
-const callable = z.custom<Untyped>((value) => typeof value === 'function', 'expected a function');
 const schema = z.custom<ZodType>(hasMethod('safeParse'), 'expected a zod schema');
 
 /** A record whose keys are checked here, because zod's own check of keys does not say what was wrong with one. */

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Untyped } from './event.js';
 import { isName, NAME_RULE } from './names.js';
 
 export type RestartType = 'permanent' | 'transient' | 'temporary';
@@ -32,6 +33,8 @@ export interface SpawnOptions<Input = unknown> extends MemberOptions<Input> {
 }
 
 export const nameSchema = z.string().refine(isName, NAME_RULE);
+
+export const callable = z.custom<Untyped>((value) => typeof value === 'function', 'expected a function');
 
 export const runOptionsShape = {
   restart: z.enum(['permanent', 'transient', 'temporary']).optional(),

@@ -42,7 +42,6 @@ export interface Teammate {
   /** The `seq` of the last event that it finished. */
   cursor: number;
   definition: AgentDefinition | undefined;
-  inputJson: string | undefined;
   /** The supervisors and agents above it, the nearest first, without the root. */
   above: string[];
 }

@@ -1,6 +1,7 @@
 import {
   type AgentDefinition,
   budgetSchema,
+  callable,
   conform,
   defineKind,
   isAgentDefinition,
@@ -24,7 +25,6 @@ const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 /** A result is recorded, and at six bytes of JSON for a character this is within `limits.eventBytes`. */
 const MAX_RESULT_CHARS = 500_000;
 
-const callable = z.custom<Untyped>((value) => typeof value === 'function', 'expected a function');
 const schema = z.custom<ZodType>((value: Untyped) => typeof value?.safeParse === 'function', {
   message: 'expected a zod schema',
   abort: true,

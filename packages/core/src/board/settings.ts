@@ -1,6 +1,5 @@
 import * as z from 'zod';
-import type { Untyped } from '../event.js';
-import { nameSchema } from '../member-options.js';
+import { callable, nameSchema } from '../member-options.js';
 import type { Decision } from './decision.js';
 
 /** How a team's board behaves. */
@@ -24,7 +23,7 @@ const span = z.number().positive().or(z.literal(Number.POSITIVE_INFINITY)).optio
 
 export const workspaceSettingsSchema = z.strictObject({
   escalateTo: nameSchema.optional(),
-  notify: z.custom<Untyped>((value) => typeof value === 'function', 'expected a function').optional(),
+  notify: callable.optional(),
   stuckAfterMs: span,
   overdueAfterMs: span,
   conduct: z.string().optional(),

@@ -56,8 +56,8 @@ async function pick(
       (agent === undefined || source === agent || target === agent || source === RUNTIME || type === 'troupe.reply'),
   );
   const events: EventPage['events'] = [];
-  let reached = headers.at(-1)?.seq;
-  for (let at = 0; at < wanted.length && room.count > 0 && room.bytes > 0; ) {
+  let at = 0;
+  while (at < wanted.length && room.count > 0 && room.bytes > 0) {
     const some: SizedHeader[] = [];
     for (let bytes = 0; at < wanted.length && some.length < room.count && bytes < room.bytes; at++) {
       some.push(wanted[at] as SizedHeader);
@@ -73,10 +73,8 @@ async function pick(
       room.count--;
       room.bytes -= bytes;
     }
-    if (at < wanted.length) reached = some.at(-1)?.seq;
-    else reached = headers.at(-1)?.seq;
   }
-  return { events, reached };
+  return { events, stoppedAt: at < wanted.length ? wanted[at - 1]?.seq : undefined };
 }
 
 async function readPage({ journal, bounds }: EventSource, query: Query): Promise<EventPage> {
@@ -93,7 +91,7 @@ async function readPage({ journal, bounds }: EventSource, query: Query): Promise
     const picked = await pick(journal, backwards ? headers.reverse() : headers, query, room);
     events.push(...picked.events);
     if (backwards) high = from;
-    else low = picked.reached === headers.at(-1)?.seq ? until : (picked.reached as number);
+    else low = picked.stoppedAt ?? until;
     await nextTurn();
   }
   return { events: backwards ? events.reverse() : events, next: backwards ? head : low, head, trimmed };

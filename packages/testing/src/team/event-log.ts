@@ -1,4 +1,5 @@
 import {
+  callable,
   conform,
   deepFreeze,
   isPattern,
@@ -10,7 +11,7 @@ import {
   type TroupeEvent,
 } from '@troupe/core';
 import * as z from 'zod';
-import { callable, realMs } from './options.js';
+import { realMs } from './options.js';
 
 interface Waiter {
   pattern: string;

@@ -1,4 +1,5 @@
 import {
+  callable,
   conform,
   type EventMatching,
   type NoSchemas,
@@ -45,7 +46,6 @@ export interface TestTeamOptions<Events = NoSchemas> extends TeamOptions {
   timeoutMs?: number;
 }
 
-export const callable = z.custom<Untyped>((value) => typeof value === 'function', 'expected a function');
 export const realMs = z
   .number()
   .nonnegative()

@@ -12,10 +12,10 @@ import { openShelves, openTable } from './storage.js';
 function describe(hub: Hub, name: string): Teammate | undefined {
   const member = hub.roster.members.get(name);
   if (!member) return undefined;
-  const { definition, standing, record, role, leaving, mailbox } = member;
+  const { definition, standing, role, leaving, mailbox } = member;
   const above = hub.roster.above(member);
   const progress = { status: statusOf(hub, member), active: standing === 'active', leaving, cursor: mailbox.cursor };
-  return { name, ...progress, role, definition, inputJson: record.inputJson, above };
+  return { name, ...progress, role, definition, above };
 }
 
 /** The hub, as services see it. */
