@@ -125,3 +125,10 @@ test('many kills from outside during one long step make no dead letter', async (
   expect(await team.notes('a')).toEqual(['done']);
   expect(await team.call('deadLetters')).toEqual([]);
 });
+
+test('an agent that ends the process as soon as it is resumed is not found paused afterwards', async () => {
+  const site = deployment([named('a')], { preload: new URL('fixtures/slow-commits.js', import.meta.url) });
+  await meet(site, ['a'], (team) => team.call('send', 'a', 'run', script(die)));
+  const team = await outlive(site);
+  expect(await team.info('a')).toMatchObject({ status: 'running', mailbox: 0 });
+});

@@ -1,6 +1,7 @@
 import { TroupeError, toErrorData } from '@troupe/core';
 import { within } from '../../alarm.js';
 import type { Gate } from '../gate.js';
+import type { Ledger } from '../ledger.js';
 import type { Starts } from '../threads/starts.js';
 import type { Launcher } from './launcher.js';
 import { agentsIn, Branch, familyOf, type Member } from './member.js';
@@ -11,6 +12,7 @@ import type { Supervision } from './supervision.js';
 const PAUSE_WAIT_MS = 1000;
 
 interface Parts {
+  ledger: Ledger;
   gate: Gate;
   roster: Roster;
   starts: Starts;
@@ -54,15 +56,19 @@ export class Operations {
   }
 
   async resume(name: string): Promise<void> {
-    const { gate, roster, starts, launcher } = this.#parts;
+    const { ledger, gate, roster, starts, launcher } = this.#parts;
     const members = this.#inService(name, 'resumed').filter(({ standing }) => standing === 'paused');
     for (const member of members) {
       roster.setStanding(member, 'active');
       gate.announce('troupe.agent.resumed', { agent: member.name });
-      const start = starts.of(member);
-      if (start) starts.hold(start, Number.POSITIVE_INFINITY, true);
     }
-    await launcher.launch(members.filter((member) => !starts.of(member) && !member.plan));
+    // No step may run while the journal still says paused: a crash in that step would bring the pause back.
+    await ledger.settled();
+    const active = members.filter(({ standing }) => standing === 'active');
+    for (const start of active.flatMap((member) => starts.of(member) ?? [])) {
+      starts.hold(start, Number.POSITIVE_INFINITY, true);
+    }
+    await launcher.launch(active.filter((member) => !starts.of(member) && !member.plan));
   }
 
   async restart(name: string, afresh: boolean): Promise<void> {
