@@ -7,6 +7,7 @@ const folders = [
   'packages/claude',
   'packages/workspace',
   'packages/testing',
+  'packages/bridges',
   'apps/cli',
   'apps/examples',
   'apps/inspector',
