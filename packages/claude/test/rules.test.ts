@@ -1,8 +1,9 @@
+import { renewalOf } from '@troupe/core';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { isThinking } from '../src/content.js';
 import { Limiter } from '../src/gateway/limiter.js';
-import { charged, renewalOf, spentIn } from '../src/rules/budgets.js';
+import { charged, spentIn } from '../src/rules/budgets.js';
 import { costOf, NO_TOKENS, PRICES } from '../src/rules/prices.js';
 import { retryOf } from '../src/rules/retries.js';
 import { TOOL_NAME, withMcpTools } from '../src/rules/toolbox.js';

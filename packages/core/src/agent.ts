@@ -2,6 +2,7 @@ import type { AnyActorLogic } from 'xstate';
 import type { ZodType } from 'zod';
 import type { TroupeEvent, Untyped } from './event.js';
 import type { RunOptions } from './member-options.js';
+import type { Terms } from './meter.js';
 import type { Secrets } from './role.js';
 import type { DataIn, EventMatching, NoSchemas, Schemas } from './schemas.js';
 import type { Self } from './self.js';
@@ -113,6 +114,8 @@ export interface AgentDefinition<Events = Schemas, Replies = Schemas, Given = Un
   readonly askTimeoutMs?: number;
   /** The patterns of the runtime's mail that it takes, beyond those that its handlers or transitions name. */
   readonly hears?: readonly string[];
+  /** For a kind that is a guest or a caller however it joins. */
+  readonly terms?: Terms;
   /** What a service needs to know of an agent of its own kind, by the service's name. */
   readonly traits?: Readonly<Record<string, unknown>>;
 }

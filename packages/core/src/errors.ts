@@ -6,6 +6,7 @@ export type ErrorCode =
   | 'INVALID_REPLY'
   | 'INVALID_STATE'
   | 'LIMIT_EXCEEDED'
+  | 'QUOTA_REACHED'
   | 'CHAIN_CUT'
   | 'UNKNOWN_AGENT'
   | 'NAME_TAKEN'

@@ -1,6 +1,7 @@
 import type { BoardEvents } from './board/events.js';
 import type { Budget, BudgetScope } from './budget.js';
 import type { ErrorCode, ErrorData } from './errors.js';
+import type { Quota, Used } from './meter.js';
 import type { Role } from './role.js';
 
 /** Data for which no schema was given. It is left unchecked so that code without schemas needs no casts. */
@@ -98,6 +99,7 @@ export interface RuntimeEvents extends BoardEvents {
     renewsAt?: number;
   };
   'troupe.budget.set': BudgetScope & { budget: Budget; by?: string };
+  'troupe.quota.reached': { name: string; reached: keyof Used; quota: Quota; renewsAt?: number };
   'troupe.role.given': { agent: string; role: string | null; by: string };
   'troupe.role.defined': { role: string; definition: Role | null; by: string };
   // The rest are for the record. Your own subscribers get them, and agents do not, but for a denial of their own.
@@ -118,6 +120,8 @@ export interface Trail {
   windows?: Record<string, number>;
   /** The chain began with the news of a cut. Announcing its own cut would start the loop again. */
   afterCut?: true;
+  /** Who began the chain from outside, and pays for it. What has a `conversation` is that caller's alone. */
+  caller?: { name: string; from: string; conversation?: string };
   /** Which setting of which timer made the event, so that one cancelled since can be passed over. */
   timer?: { id: string; token: number };
   /** It is a dead letter that was retried, and this is the `seq` that it first had. */

@@ -8,6 +8,7 @@ import type { TroupeError } from './errors.js';
 import type { Cause, Letter, Origin, RuntimeEvents, Untyped } from './event.js';
 import type { Limits } from './limits.js';
 import type { MemberOptions } from './member-options.js';
+import type { Terms } from './meter.js';
 import type { Permission, Role } from './role.js';
 import type { Header } from './rules/routing.js';
 
@@ -42,6 +43,8 @@ export interface Teammate {
   /** The `seq` of the last event that it finished. */
   cursor: number;
   definition: AgentDefinition | undefined;
+  /** Present if it is from elsewhere. */
+  terms: Terms | undefined;
   /** The supervisors and agents above it, the nearest first, without the root. */
   above: string[];
 }
@@ -132,6 +135,9 @@ export interface HubAccess {
     load(address: DefinitionAddress): Promise<AgentDefinition>;
     /** Throws unless the caller may spawn them all. Otherwise returns their roles, and the function that has them join. */
     recruit(caller: Caller, recruits: readonly Recruit[]): { roles: (string | null)[]; join(): void };
+    /** These two do nothing to an agent that is not active, or not paused. */
+    pause(name: string, reason: string): void;
+    resume(name: string): void;
     /** Removes them once they have finished what they are doing, or have had a while for that. */
     dismiss(names: readonly string[], reason: string): Promise<void>;
   };
@@ -173,6 +179,8 @@ export interface Service {
   calls?(operate: Operate): object;
   /** The team is restored, and its agents are about to start. */
   begin?(): void;
+  /** Told of the source of every event as it gets its number. */
+  sent?(source: string): void;
   /** Throws if the agent may not spawn this many more. */
   checkSpawn?(agent: string, count: number): void;
   /** Throws if the agent may not make this ask. */

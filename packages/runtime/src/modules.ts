@@ -19,9 +19,19 @@ export async function importModule(url: string): Promise<Record<string, unknown>
   }
 }
 
+/**
+ * A definition that Troupe makes by itself has no module of the user's. Its address, `troupe:KIND?…`, holds all that it
+ * is made from, and the default export of the entry `kind-KIND` makes it. So it is found wherever Troupe is installed.
+ */
+async function define(address: DefinitionAddress): Promise<void> {
+  const [, kind] = /^troupe:([a-z0-9]+)(?:\?|$)/.exec(address.url) ?? [];
+  const module = await importModule(kind ? new URL(`./kind-${kind}.js`, import.meta.url).href : address.url);
+  if (kind) await (module.default as (address: DefinitionAddress) => unknown)(address);
+}
+
 /** The definition at an address. Its module is imported if this thread has not run it yet. */
 export async function loadDefinition(address: DefinitionAddress): Promise<AgentDefinition> {
-  if (definedAt(address).length === 0) await importModule(address.url);
+  if (definedAt(address).length === 0) await define(address);
   const [definition] = definedAt(address);
   if (definition) return definition;
   const advice = "Call defineAgent at the module's top level, with that module's own import.meta.";

@@ -7,6 +7,7 @@ import type {
   BoardDocument,
   BoardStatus,
   Decision,
+  Meter,
   Role,
   Task,
   TroupeEvent,
@@ -32,6 +33,7 @@ export interface Reads extends RuntimeReads {
   '/v1/machine/config': Record<string, unknown>;
   '/v1/roles': Record<string, Role>;
   '/v1/usage': Awaited<ReturnType<ClaudeCalls['usage']>>;
+  '/v1/meters': Meter[];
   '/v1/conversations': string[];
   '/v1/transcript': Entry[];
   '/v1/status': BoardStatus;

@@ -1,11 +1,14 @@
 import { type ClaudeCalls, type ClaudeOptions, claudeOptions } from '@troupe/claude/team-calls';
-import type { MakeService, NoSchemas, TeamDefinition, Workspace } from '@troupe/core';
+import type { MakeService, MeterCalls, NoSchemas, TeamDefinition, Workspace } from '@troupe/core';
 import { type TeamOptions as RuntimeOptions, type Team as RuntimeTeam, startWith } from '@troupe/runtime';
 
 export interface TeamOptions extends RuntimeOptions, ClaudeOptions {}
 
 /** A running team. `startTeam` makes one. The calls that take an agent's name also take a supervisor's, but `remove`. */
-export interface Team<Events = NoSchemas, Replies = NoSchemas> extends RuntimeTeam<Events, Replies>, ClaudeCalls {
+export interface Team<Events = NoSchemas, Replies = NoSchemas>
+  extends RuntimeTeam<Events, Replies>,
+    ClaudeCalls,
+    MeterCalls {
   readonly workspace: Workspace;
 }
 

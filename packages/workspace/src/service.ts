@@ -3,6 +3,7 @@ import { Audit } from './audit/audit.js';
 import { auditService } from './audit/service.js';
 import { assembleBoard, type Board } from './board/board.js';
 import { boardCommands } from './commands.js';
+import { meterService } from './meter/service.js';
 
 function listenersOf({ tasks, work, watch, takers, notices, objectives, figures, crew }: Board): Service['listeners'] {
   const arrived = ({ agent }: { agent: string }, letter: Letter) => takers.gained(causeOf(letter), [agent]);
@@ -43,7 +44,7 @@ function listenersOf({ tasks, work, watch, takers, notices, objectives, figures,
   };
 }
 
-/** Keeps the board and the audit. */
+/** Keeps the board, the audit and the meters. */
 export const workspaceService: MakeService = (hub, _options, team) => {
   const board = assembleBoard(hub, team);
   const audit = new Audit(hub);
@@ -75,5 +76,5 @@ export const workspaceService: MakeService = (hub, _options, team) => {
       notices.halt();
     },
   };
-  return [auditService(audit), service];
+  return [auditService(audit), service, meterService(hub)];
 };

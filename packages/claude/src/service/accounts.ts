@@ -1,5 +1,5 @@
 import type { Budget, BudgetScope, HubAccess, Table } from '@troupe/core';
-import { inForce, type Override } from '@troupe/core';
+import { causeOf, inForce, type Override } from '@troupe/core';
 import { traitsOf } from '../define/spec.js';
 import { charged, NOTHING, type Spent, type Tally } from '../rules/budgets.js';
 import { addTokens, NO_TOKENS, type Tokens, totalOf } from '../rules/prices.js';
@@ -109,6 +109,11 @@ export class Accounts {
       usd: meter.usd + (usd ?? 0),
       unpriced: meter.unpriced + (usd === undefined ? total : 0),
     }));
+    this.#hub.run(
+      'meter.tokens',
+      { tokens: total },
+      { name: conversation.agent, cause: causeOf(conversation.turn.origin) },
+    );
   }
 
   usage(): { team: Usage; agents: Record<string, Usage> } {

@@ -1,5 +1,5 @@
-import { type Cancel, causeOf, type HubAccess, type Table, TroupeError } from '@troupe/core';
-import { NOTHING, plus, reached, renewalOf, type Spent, spentIn } from '../rules/budgets.js';
+import { type Cancel, causeOf, type HubAccess, renewalOf, type Table, TroupeError } from '@troupe/core';
+import { NOTHING, plus, reached, type Spent, spentIn } from '../rules/budgets.js';
 import { costOf, NO_TOKENS, type Prices, type Tokens, totalOf } from '../rules/prices.js';
 import { type Account, type Accounts, budgetOf } from './accounts.js';
 import type { Talking } from './conversation.js';

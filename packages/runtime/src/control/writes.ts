@@ -91,6 +91,7 @@ export const WRITES: Record<string, Route<Source>> = {
   '/v1/budget': route({ budget: any, name: text, conversation: text }, ({ command }, { budget, ...of }) =>
     command('claude.setBudget', { budget, of }),
   ),
+  '/v1/quota': route({ name, quota: any }, ({ command }, body) => command('meter.setQuota', body)),
   '/v1/decide': route({ id: z.string(), choice: z.string(), by: text, note: text }, (source, body) =>
     source.command('workspace.decide', { ...body, by: answererOf(source, body.by) }),
   ),

@@ -6,6 +6,7 @@ import type { Log } from '../log.js';
 import type { RetentionOptions } from '../team-options.js';
 import { Answers } from './answers.js';
 import { Asks } from './asks.js';
+import { Callers } from './callers.js';
 import { Calls } from './calls.js';
 import { DeadLetterOffice } from './dead-letter-office.js';
 import { DeadLetters } from './dead-letters.js';
@@ -128,6 +129,7 @@ export function assembleHub(settings: HubSettings) {
   return {
     ...tree,
     calls,
+    callers: new Callers(books),
     inspection,
     operations,
     roleChanges,

@@ -8,7 +8,7 @@ import type { Ledger } from './ledger.js';
 import type { Message, Post } from './post.js';
 import type { Retention } from './retention.js';
 
-export type Request = Pick<Message, 'type' | 'json' | 'to' | 'key'>;
+export type Request = Pick<Message, 'type' | 'json' | 'to' | 'key' | 'caller'>;
 
 interface Waiting {
   timeoutMs?: number;
@@ -37,10 +37,11 @@ function checkSame({ type, to, json, key }: Request, event: TroupeEvent): Troupe
   throw new TroupeError('KEY_REUSED', `${used} A retry must have the same type, receiver and data.`);
 }
 
-/** The way in for the user's own events. They are numbered in the order of the calls, even when some must wait. */
+/** The way in for the events of the user and of callers. They are numbered in the order of the calls, even when some must wait. */
 export class Intake {
   readonly #parts: Parts;
   readonly #uncommitted = new Map<string, Promise<TroupeEvent>>();
+  readonly #asking = new Set<string>();
   #line: Promise<unknown> = Promise.resolve();
   #waitingBytes = 0;
 
@@ -72,8 +73,12 @@ export class Intake {
     const answer = await this.#inTurn(request, () => ({
       result: new Promise<Answer>((resolve) => {
         if (signal?.aborted) throw aborted();
-        const message = { ...request, source: OUTSIDE, revocable: true };
-        const { replyTo } = post.ask(message, { timeoutMs, blocks: false, onText }, resolve);
+        const message = { ...request, source: request.caller?.name ?? OUTSIDE, revocable: true };
+        const { replyTo } = post.ask(message, { timeoutMs, blocks: false, onText }, (given) => {
+          this.#asking.delete(replyTo);
+          resolve(given);
+        });
+        this.#asking.add(replyTo);
         ledger.acknowledged().catch((error) => asks.fail(replyTo, error));
         abort = () => asks.fail(replyTo, aborted());
         signal?.addEventListener('abort', abort);
@@ -89,14 +94,19 @@ export class Intake {
     return JSON.parse(answer.json);
   }
 
+  /** Fails the asks that came this way, whose askers will not be there when the team reopens. */
+  abandon(why: TroupeError): void {
+    for (const replyTo of this.#asking) this.#parts.asks.fail(replyTo, why);
+  }
+
   /** Resolves when all the calls so far have been numbered or refused. */
   async drained(): Promise<void> {
     await this.#line;
   }
 
-  #admit({ type, json, to, key }: Request): Admitted<TroupeEvent> {
+  #admit({ type, json, to, key, caller }: Request): Admitted<TroupeEvent> {
     const { post, ledger } = this.#parts;
-    const { body } = post.admit({ type, json, source: OUTSIDE, to, key, revocable: true });
+    const { body } = post.admit({ type, json, source: caller?.name ?? OUTSIDE, to, key, caller, revocable: true });
     return { result: ledger.acknowledged().then(() => letterOf(body).event) };
   }
 

@@ -11,6 +11,7 @@ import {
   OUTSIDE,
   quote,
   schemaFor,
+  type Trail,
   TroupeError,
 } from '@troupe/core';
 import type { Answer } from '../protocol.js';
@@ -26,7 +27,8 @@ const REPLY = 'troupe.reply';
 const COMMAND = 'troupe.command';
 
 /** What a user's code or an agent has made. */
-export type Message = Pick<Draft, 'type' | 'json' | 'source' | 'to' | 'isAsk' | 'key' | 'revocable'>;
+export type Message = Pick<Draft, 'type' | 'json' | 'source' | 'to' | 'isAsk' | 'key' | 'revocable'> &
+  Pick<Trail, 'caller'>;
 
 interface Parts {
   gate: Gate;
@@ -54,15 +56,15 @@ export class Post {
   /** For a caller that can be told: throws if the message is refused. */
   admit(message: Message, cause?: Cause): Entry {
     const { gate, roster, roles } = this.#parts;
-    const { type, json, source, to } = message;
+    const { type, json, source, to, caller } = message;
     // The chain comes first, since a refusal is a dead letter, and that is an event which an agent may answer.
-    const trail = gate.trailAfter(cause);
+    const trail = caller ? { caller } : gate.trailAfter(cause);
     const cut = trail && this.#chains.extend(trail, source);
     if (cut) throw this.#cut(cut, message, cause as Cause);
     const receiver = to === undefined ? undefined : roster.agent(to);
     if (source !== OUTSIDE) roles.checkMessage({ name: source, cause }, type, json, receiver);
     // An agent has checked what it publishes against its own schema. One receiver's stricter schema harms no other.
-    if (receiver || source === OUTSIDE) {
+    if (receiver || caller || source === OUTSIDE) {
       for (const schema of roster.schemasFor(type, receiver)) conformData(schema, type, JSON.parse(json));
     }
     const { isAsk, key, revocable } = message;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { OUTSIDE, TroupeError } from '@troupe/core';
+import { TroupeError } from '@troupe/core';
 import { within } from '../alarm.js';
 import type { Hub } from './hub.js';
 import { endsPlainly, inOrder } from './tree/in-order.js';
@@ -13,7 +13,7 @@ async function drain({ starts, asks, roster, services }: Hub, drainMs: number): 
   const hold = (name: string) => {
     const member = roster.members.get(name);
     const start = member?.standing === 'active' && starts.of(member);
-    const until = asks.to.of(name).reduce((last, { from, seq }) => (from === OUTSIDE ? last : seq), 0);
+    const until = asks.to.of(name).reduce((last, { from, seq }) => (roster.members.has(from) ? seq : last), 0);
     if (start) starts.hold(start, until, until > 0);
   };
   asks.onOpen = ({ to }) => hold(to);
@@ -62,7 +62,7 @@ export async function shutDown(hub: Hub, drainMs: number | undefined): Promise<v
     await lastWords(hub, drainMs);
   } finally {
     // The asks between agents stay in the journal, and go on when the team reopens.
-    for (const { replyTo } of asks.from.of(OUTSIDE)) asks.fail(replyTo, closed);
+    intake.abandon(closed);
     asks.clear();
     subscribers.halt();
     ledger.seal(closed);

@@ -89,7 +89,8 @@ export class Roles implements RoleAccess {
   }
 
   allows(agent: string, permission: Permission, item: string): boolean {
-    return !this.declared || agent === OUTSIDE || permits(this.of(agent) ?? NOTHING, permission, item);
+    if (!this.declared || agent === OUTSIDE || this.#parts.roster.callers.get(agent) === null) return true;
+    return permits(this.of(agent) ?? NOTHING, permission, item);
   }
 
   require(caller: Caller, permission: Permission, item: string): void {
@@ -170,6 +171,7 @@ export class Roles implements RoleAccess {
   }
 
   #nameOf(agent: string): string | null {
-    return this.#parts.roster.members.get(agent)?.role ?? null;
+    const { members, callers } = this.#parts.roster;
+    return members.get(agent)?.role ?? callers.get(agent) ?? null;
   }
 }

@@ -12,10 +12,10 @@ import { openShelves, openTable } from './storage.js';
 function describe(hub: Hub, name: string): Teammate | undefined {
   const member = hub.roster.members.get(name);
   if (!member) return undefined;
-  const { definition, standing, role, leaving, mailbox } = member;
+  const { definition, standing, role, leaving, mailbox, terms } = member;
   const above = hub.roster.above(member);
   const progress = { status: statusOf(hub, member), active: standing === 'active', leaving, cursor: mailbox.cursor };
-  return { name, ...progress, role, definition, above };
+  return { name, ...progress, role, definition, terms, above };
 }
 
 /** The hub, as services see it. */
@@ -55,6 +55,12 @@ export function accessTo(hub: Hub, stored: Stored): HubAccess {
       },
       load: loadDefinition,
       recruit: (caller, recruits) => recruit(hub, caller, recruits),
+      pause(name, reason) {
+        if (roster.members.get(name)?.standing === 'active') background(hub.operations.pause(name, reason));
+      },
+      resume(name) {
+        if (roster.members.get(name)?.standing === 'paused') background(hub.operations.resume(name));
+      },
       dismiss: (names, reason) => dismiss(hub, names, reason),
     },
     supervisors: roster.supervisors,

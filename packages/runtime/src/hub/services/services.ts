@@ -48,6 +48,7 @@ export class Services implements Tap {
   }
 
   numbered(entry: Entry): void {
+    for (const service of this.#all) service.sent?.(entry.source);
     if (this.#heeded.has(entry.type)) this.#unheard.push(entry);
   }
 

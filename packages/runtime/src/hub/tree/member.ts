@@ -9,6 +9,7 @@ import {
   type RunOptions,
   resolveRunOptions,
   type Sight,
+  type Terms,
 } from '@troupe/core';
 import type { Careful } from '../../protocol.js';
 import type { AnswerRecord } from '../answers.js';
@@ -35,6 +36,8 @@ export interface AgentRecord {
   under?: string;
   /** Whether it joined while the team ran, and so is not in the team's definition. */
   spawned: boolean;
+  /** Present if it was let in from elsewhere. */
+  terms?: Terms;
   /** The `seq` at which it joined, which gives the order of start. */
   joined: number;
   /** The last `seq` when its state was last as new. It tells the lives of one name apart. */
@@ -121,6 +124,10 @@ export class Member {
 
   get role(): string | null {
     return inForce(this.record.role, this.options.role);
+  }
+
+  get terms(): Terms | undefined {
+    return this.record.terms ?? this.definition?.terms;
   }
 
   get reason(): string | undefined {

@@ -1,4 +1,12 @@
-import { type AgentDefinition, type Cause, type Header, RUNTIME, type RunOptions, TroupeError } from '@troupe/core';
+import {
+  type AgentDefinition,
+  type Cause,
+  type Header,
+  RUNTIME,
+  type RunOptions,
+  type Terms,
+  TroupeError,
+} from '@troupe/core';
 import type { Journal } from '@troupe/journal';
 import type { AnswerRecord, Answers } from '../answers.js';
 import type { Asks } from '../asks.js';
@@ -26,6 +34,7 @@ export interface Newcomer {
   options: RunOptions;
   parent: Branch;
   spawned: boolean;
+  terms?: Terms;
   /** Who spawned it. */
   by?: string;
   cause?: Cause;
@@ -85,10 +94,10 @@ export class Membership {
   }
 
   /** The part of an agent's record that comes from its code and its place in the tree. */
-  placeOf({ definition, inputJson, options, parent, spawned }: Newcomer) {
+  placeOf({ definition, inputJson, options, parent, spawned, terms }: Newcomer) {
     const { url, name, subscribes } = definition;
     const under = parent === this.#parts.roster.root ? undefined : parent.name;
-    return { address: { url, name }, inputJson, options, subscribes, under, spawned };
+    return { address: { url, name }, inputJson, options, subscribes, under, spawned, terms };
   }
 
   enrol(member: Member, window?: WindowRecord): void {

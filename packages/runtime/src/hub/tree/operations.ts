@@ -43,11 +43,11 @@ export class Operations {
     await Promise.all(endings);
   }
 
-  async pause(name: string): Promise<void> {
+  async pause(name: string, reason?: string): Promise<void> {
     const { gate, roster, starts } = this.#parts;
     const members = this.#inService(name, 'paused').filter(({ standing }) => standing === 'active');
     for (const member of members) {
-      roster.setStanding(member, 'paused');
+      roster.setStanding(member, 'paused', reason);
       gate.announce('troupe.agent.paused', { agent: member.name });
     }
     const running = members.flatMap((member) => starts.of(member) ?? []);

@@ -14,6 +14,8 @@ export class Roster {
   readonly supervisors = new Map<string, Branch>();
   /** The names of the agents in the team's definition. */
   readonly declared = new Set<string>();
+  /** The role of each caller that is not in the team. No agent can take its name. */
+  readonly callers = new Map<string, string | null>();
   ownThreads = 0;
   readonly #ledger: Ledger;
   readonly #schemas = new Subscriptions<ZodType>();
@@ -37,7 +39,7 @@ export class Roster {
   }
 
   has(name: string): boolean {
-    return this.members.has(name) || this.supervisors.has(name);
+    return this.members.has(name) || this.supervisors.has(name) || this.callers.has(name);
   }
 
   /** The agent of that name. Throws, with the nearest name, if there is none or it is on its way out. */

@@ -6,6 +6,7 @@ import {
   fromErrorData,
   type Limits,
   type SpawnOptions,
+  type Terms,
   TroupeError,
 } from '@troupe/core';
 import { deferred } from '../../deferred.js';
@@ -20,6 +21,7 @@ export interface SpawnRequest {
   definition: AgentDefinition;
   options: Omit<SpawnOptions, 'input'>;
   inputJson?: string;
+  terms?: Terms;
   by: string;
   cause?: Cause;
 }

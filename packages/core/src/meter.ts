@@ -1,0 +1,51 @@
+import * as z from 'zod';
+
+/** What a guest or a caller has used. */
+export interface Used {
+  /** How long it was in service in a running team. For a caller over A2A: how long it had a task open. */
+  presentMs: number;
+  /** The board's tasks that it finished. For a caller over A2A: the tasks that it began. */
+  tasks: number;
+  /** Its publishes, sends, asks and replies. */
+  messages: number;
+  /** What its own model calls took, and for a caller, those that its messages led to. */
+  tokens: number;
+}
+
+/** The most that a guest or a caller may use. At any of the given amounts a guest is paused, and a caller refused. */
+export interface Quota extends Partial<Used> {
+  /** It renews when the hour, day or month does, in UTC. Without this it never renews. */
+  per?: 'hour' | 'day' | 'month';
+}
+
+/** On what terms someone from elsewhere takes part. A `guest` is an agent, and a `caller` acts from outside. */
+export interface Terms {
+  kind: 'guest' | 'caller';
+  /** A guest's package, file or URL. For a caller, `a2a` or `mcp`. */
+  from: string;
+  quota?: Quota;
+}
+
+/** One line of `team.meters()`. */
+export interface Meter extends Used, Pick<Terms, 'kind' | 'from'> {
+  name: string;
+  /** With how much counts against it at this moment, whatever days were asked for. */
+  quota?: Quota & { used: Used; reached?: keyof Used };
+}
+
+export interface MeterCalls {
+  /** What each guest and caller has used, also those that have left. The days are `YYYY-MM-DD` in UTC, and both count. */
+  meters(days?: { from?: string; to?: string }): Promise<Meter[]>;
+  /** Replaces the quota of a guest or a caller. `null` goes back to the one that it came with. */
+  setQuota(name: string, quota: Quota | null): Promise<void>;
+}
+
+const amount = z.number().nonnegative().optional();
+
+export const quotaSchema = z.strictObject({
+  presentMs: amount,
+  tasks: amount,
+  messages: amount,
+  tokens: amount,
+  per: z.enum(['hour', 'day', 'month']).optional(),
+});

@@ -1,0 +1,178 @@
+import {
+  type Cancel,
+  type HubAccess,
+  overriding,
+  type Quota,
+  renewalOf,
+  type Terms,
+  TroupeError,
+  type Used,
+  unknownName,
+} from '@troupe/core';
+import { exhaustion } from '../rules/quota.js';
+import { type Account, type Accounts, quotaOf } from './accounts.js';
+
+/** How often the time present is stored, and so the most of it that a crash leaves uncounted. */
+const TICK_MS = 60_000;
+
+/** A guest with those that it has spawned, or a caller. */
+interface Party {
+  account: Account;
+  agents: Set<string>;
+  /** Up to when its time has been counted. Absent while it is not present. */
+  since?: number;
+  alarm?: { due: number; cancel: Cancel };
+}
+
+/** Counts what those from elsewhere use while they are here, and holds them to their quotas. */
+export class Meters {
+  readonly #hub: HubAccess;
+  readonly #accounts: Accounts;
+  /** By the name of each caller, guest, and spawn of a guest. */
+  readonly #parties = new Map<string, Party>();
+  #halted = false;
+
+  constructor(hub: HubAccess, accounts: Accounts) {
+    this.#hub = hub;
+    this.#accounts = accounts;
+  }
+
+  /** Opens the meter of a name, and ends the one that it had from elsewhere. */
+  admit(name: string, terms: Terms): void {
+    const account = this.#accounts.open(name, terms);
+    const former = this.#parties.get(name);
+    if (former?.account !== account) {
+      this.#drop(name);
+      this.#parties.set(name, { account, agents: new Set(terms.kind === 'guest' ? [name] : []) });
+    }
+    this.#update(this.#parties.get(name) as Party);
+  }
+
+  /** Takes in that an agent has joined, left, been replaced, or changed its status. */
+  follow(name: string): void {
+    const agent = this.#hub.agents.get(name);
+    if (agent?.terms && !agent.leaving) {
+      this.admit(name, agent.terms);
+      this.setPresent(name, agent.active);
+      return;
+    }
+    const host = agent && !agent.leaving && agent.above.map((above) => this.#parties.get(above)).find(Boolean);
+    if (this.#parties.get(name) !== host) this.#drop(name);
+    if (!host) return;
+    this.#parties.set(name, host);
+    host.agents.add(name);
+    this.#update(host);
+  }
+
+  setPresent(name: string, present: boolean): void {
+    const party = this.#parties.get(name);
+    if (!party) return;
+    this.#countTime(party);
+    party.since = present && !this.#halted ? this.#hub.clock.now() : undefined;
+    this.#update(party);
+  }
+
+  count(name: string, cost: Partial<Used>): void {
+    const party = this.#parties.get(name);
+    if (!party) return;
+    this.#countTime(party);
+    this.#accounts.add(party.account, cost, this.#hub.clock.now());
+    // This may be called in the middle of a step's outputs, which the news of a pause must not come between.
+    if (quotaOf(party.account)) queueMicrotask(() => this.#update(party));
+  }
+
+  /** The same for a caller that may have gone, or not be back since a restart. */
+  charge(name: string, from: string, cost: Partial<Used>): void {
+    const account = this.#accounts.find(name, from);
+    if (account && this.#parties.get(name)?.account === account) this.count(name, cost);
+    else if (account) this.#accounts.add(account, cost, this.#hub.clock.now());
+  }
+
+  check(name: string): void {
+    const party = this.#parties.get(name);
+    const why = party && this.#update(party);
+    if (why) throw new TroupeError('QUOTA_REACHED', why);
+  }
+
+  setQuota(name: string, quota: Quota | null, by: string): void {
+    const named = [...this.#parties].flatMap(([each, { account }]) => (account.name === each ? each : []));
+    if (!named.includes(name)) throw unknownName(name, named, 'guest or caller');
+    const party = this.#parties.get(name) as Party;
+    party.account.override = quota ? overriding(party.account.quota, quota) : undefined;
+    this.#accounts.save(party.account);
+    this.#hub.record('troupe.control', { action: 'quota', target: name, details: { quota }, by });
+    this.#update(party);
+  }
+
+  /** Brings the time of all who are present up to this moment. */
+  catchUp(): void {
+    for (const party of this.#parties.values()) this.#countTime(party);
+  }
+
+  halt(): void {
+    this.#halted = true;
+    for (const party of this.#parties.values()) this.#end(party);
+  }
+
+  #drop(name: string): void {
+    const party = this.#parties.get(name);
+    this.#parties.delete(name);
+    party?.agents.delete(name);
+    if (party?.account.name !== name) return;
+    this.#end(party);
+    // What was paused for this account's quota is not to stay so under another's.
+    this.#release(party.account);
+    for (const spawn of party.agents) this.#parties.delete(spawn);
+  }
+
+  #end(party: Party): void {
+    this.#countTime(party);
+    party.since = undefined;
+    party.alarm?.cancel();
+  }
+
+  #countTime(party: Party): void {
+    const now = this.#hub.clock.now();
+    if (party.since === undefined || party.since === now) return;
+    // Ticks fall on whole minutes, so a stretch belongs to the hour and the day in which it began.
+    this.#accounts.add(party.account, { presentMs: Math.max(0, now - party.since) }, party.since);
+    party.since = now;
+  }
+
+  /** Acts on the quota as it stands, and returns why it is reached if it is. */
+  #update(party: Party): string | undefined {
+    const { account } = party;
+    if (this.#halted || this.#parties.get(account.name) !== party) return undefined;
+    this.#countTime(party);
+    const now = this.#hub.clock.now();
+    const { used, reached, ...quota } = this.#accounts.standing(account) ?? {};
+    const renewsAt = reached && renewalOf(quota, now);
+    const left = reached ? TICK_MS : ((quota as Quota).presentMs ?? Number.POSITIVE_INFINITY) - (used?.presentMs ?? 0);
+    this.#wake(party, party.since === undefined ? renewsAt : now + Math.min(left, TICK_MS - (now % TICK_MS)));
+    if (!reached) return void this.#release(account);
+    const why = exhaustion(account.name, quota, reached, now);
+    if (!account.held) this.#hub.announce('troupe.quota.reached', { name: account.name, reached, quota, renewsAt });
+    const active = [...party.agents].filter((name) => this.#hub.agents.get(name)?.active);
+    account.held = [...new Set([...(account.held ?? []), ...active])];
+    this.#accounts.save(account);
+    for (const name of active) this.#hub.agents.pause(name, why);
+    return why;
+  }
+
+  #release(account: Account): void {
+    if (!account.held) return;
+    for (const name of account.held) this.#hub.agents.resume(name);
+    account.held = undefined;
+    this.#accounts.save(account);
+  }
+
+  #wake(party: Party, due: number | undefined): void {
+    if (party.alarm?.due === due) return;
+    party.alarm?.cancel();
+    const ring = () => {
+      party.alarm = undefined;
+      this.#update(party);
+    };
+    party.alarm = due === undefined ? undefined : { due, cancel: this.#hub.clock.alarm(due, ring) };
+  }
+}

@@ -1,0 +1,62 @@
+import { conform, type HubAccess, type MeterCalls, OUTSIDE, quotaSchema, type Service } from '@troupe/core';
+import * as z from 'zod';
+import { Accounts } from './accounts.js';
+import { Meters } from './meters.js';
+
+const day = z.iso.date('expected a day such as 2026-03-31').transform(Date.parse).optional();
+const days = z
+  .strictObject({ from: day, to: day })
+  .refine(({ from = 0, to = from }) => from <= to, '`from` is after `to`');
+const change = z.strictObject({ name: z.string(), quota: quotaSchema.nullable() });
+
+const about = (call: string) => ({ code: 'INVALID_OPTIONS', subject: `The call to ${call}`, root: call }) as const;
+
+export function meterService(hub: HubAccess): Service {
+  const accounts = new Accounts(hub);
+  const meters = new Meters(hub, accounts);
+  const follow = ({ agent }: { agent: string }) => meters.follow(agent);
+  const message = { messages: 1 };
+  return {
+    commands: {
+      'meter.read'(data) {
+        const { from = 0, to = Number.MAX_SAFE_INTEGER } = conform(days, data, about('meters'));
+        meters.catchUp();
+        return accounts.read(from, to);
+      },
+      'meter.setQuota'(data, { person }) {
+        const { name, quota } = conform(change, data, about('setQuota'));
+        meters.setQuota(name, quota, person ?? OUTSIDE);
+      },
+      // These are for the hub and for other services.
+      'meter.follow': follow,
+      'meter.admit': ({ name, from, quota }) => meters.admit(name, { kind: 'caller', from, quota }),
+      'meter.present': ({ name, present }) => meters.setPresent(name, present),
+      'meter.task': ({ name }) => meters.count(name, { tasks: 1 }),
+      'meter.check': ({ name }) => meters.check(name),
+      'meter.tokens'({ tokens }, { name, cause }) {
+        meters.count(name, { tokens });
+        const caller = cause?.trail?.caller;
+        if (caller) meters.charge(caller.name, caller.from, { tokens });
+      },
+    },
+    listeners: {
+      'troupe.agent.joined': follow,
+      'troupe.agent.left': follow,
+      'troupe.agent.paused': follow,
+      'troupe.agent.resumed': follow,
+      'troupe.agent.stopped': follow,
+      'troupe.agent.failed': follow,
+      'troupe.agent.restarting': follow,
+      'troupe.task.done': ({ owner }) => owner && meters.count(owner, { tasks: 1 }),
+    },
+    calls: (operate): MeterCalls => ({
+      meters: (range = {}) => operate('meter.read', range),
+      setQuota: (name, quota) => operate('meter.setQuota', { name, quota }),
+    }),
+    begin() {
+      for (const agent of hub.agents.names()) meters.follow(agent);
+    },
+    sent: (source) => meters.count(source, message),
+    halt: () => meters.halt(),
+  };
+}
