@@ -12,6 +12,7 @@ import { addEvents } from './commands/events.js';
 import { addExport } from './commands/export.js';
 import { addInit } from './commands/init.js';
 import { addInspect } from './commands/inspect.js';
+import { addInvite } from './commands/invite.js';
 import { addLogs } from './commands/logs.js';
 import { addPublish, addSend } from './commands/post.js';
 import { addReplay } from './commands/replay.js';
@@ -32,7 +33,7 @@ const { version }: { version: string } = createRequire(import.meta.url)('troupe/
 const JOBS: Record<string, ((program: Command) => void)[]> = {
   'Start:': [addInit, addRun, addDown],
   'Look:': [addPs, addTree, addTop, addDescribe, addEvents, addLogs, addDeadLetters, addUsage],
-  'Supervise:': [addSpawn, addSupervision, addConfigure, addRole, addBudget, addToken],
+  'Supervise:': [addSpawn, addInvite, addSupervision, addConfigure, addRole, addBudget, addToken],
   'Talk:': [addAsk, addSend, addPublish],
   'The work:': [addStatus, addBoard, addArtifact, addDecisions, addDecide, addAudit, addWhy, addReplay],
   'See:': [addInspect, addExport],

@@ -12,6 +12,7 @@ import {
 } from '@troupe/core';
 import { openJournal } from '@troupe/journal';
 import { deferred } from './deferred.js';
+import type { ReachRemote, Surroundings } from './guests/find.js';
 import { letterOf } from './hub/envelope.js';
 import { assembleHub, type Hub, type HubSettings } from './hub/hub.js';
 import { outstanding } from './hub/idle.js';
@@ -36,6 +37,7 @@ type Opened = Pick<HubSettings, 'journal' | 'head' | 'trimmed' | 'teamId' | 'har
 export interface Setting {
   places: Landmarks;
   services: readonly MakeService[];
+  remote: ReachRemote | undefined;
   harness: Harness | undefined;
 }
 
@@ -46,6 +48,7 @@ export class Lifetime {
   readonly logTail: LogTail | undefined;
   /** The tokens that people have been given, as the journal holds them: the SHA-256 of each, by name. */
   people!: Table<string>;
+  surroundings!: Surroundings;
   readonly #hub: Hub;
   readonly #blackBox: BlackBox | undefined;
   readonly #closed = deferred();
@@ -80,7 +83,7 @@ export class Lifetime {
   static async open(
     team: TeamDefinition,
     options: TeamOptions,
-    { places, services, harness }: Setting,
+    { places, services, remote, harness }: Setting,
   ): Promise<Lifetime> {
     const journal = await openJournal(options.dir, options);
     let lifetime: Lifetime | undefined;
@@ -97,6 +100,7 @@ export class Lifetime {
       const hub = lifetime.#hub;
       const access = accessTo(hub, stored);
       lifetime.people = access.table('control.person');
+      lifetime.surroundings = { entry: places.entry, remote };
       const given = { ...options, budget: options.budget ?? team.budget };
       hub.services.add(controlService(hub));
       for (const service of services.flatMap((make) => make(access, given, team))) hub.services.add(service);

@@ -2,6 +2,7 @@ import { HARNESS, type Harness, type MakeService, type TeamDefinition, TroupeErr
 import type { ZodRawShape } from 'zod';
 import { checkOptions } from './arguments.js';
 import { deferred } from './deferred.js';
+import type { ReachRemote } from './guests/find.js';
 import type { Team } from './team.js';
 import { type TeamOptions, teamOptionsSchema } from './team-options.js';
 import { takeTeam } from './team-source.js';
@@ -28,6 +29,8 @@ export interface Extras {
   /** The options that the services add. */
   options: ZodRawShape;
   loadServices(): Promise<readonly MakeService[]>;
+  /** What `invite` does with an `http:` or `https:` URL. */
+  remote?: ReachRemote;
 }
 
 /** Starts a team with these services. Call it before any `await`. */
@@ -43,7 +46,7 @@ export async function startWith(extras: Extras, team: TeamDefinition | string, g
   ]);
   checkNotAborted(signal);
   const harness = (given as { [HARNESS]?: Harness } | undefined)?.[HARNESS];
-  const lifetime = await Lifetime.open(definition, options, { places, services, harness });
+  const lifetime = await Lifetime.open(definition, options, { places, services, remote: extras.remote, harness });
   const handle = teamHandle(lifetime);
   try {
     if (options.control) await (await import('./control/server.js')).serveControl(lifetime, options);

@@ -15,6 +15,7 @@ import {
 } from '@troupe/core';
 import * as z from 'zod';
 import { checkOptions, checkReceiver, outsideAskOptions } from './arguments.js';
+import { invite } from './guests/invite.js';
 import type { Hub } from './hub/hub.js';
 import { untilIdle } from './hub/idle.js';
 import { describeAgent } from './hub/views.js';
@@ -140,6 +141,7 @@ export function teamHandle(lifetime: Lifetime, person?: string): Team {
         return { name: member.name };
       });
     },
+    invite: (spec, options) => operate(() => invite(lifetime, spec, options, by)),
     kill: (name) => control('kill', name, ({ operations }) => operations.kill(name)),
     pause: (name) => control('pause', name, ({ operations }) => operations.pause(name)),
     resume: (name) => control('resume', name, ({ operations }) => operations.resume(name)),

@@ -116,6 +116,8 @@ export interface Team<Events = NoSchemas, Replies = NoSchemas> {
     definition: AgentDefinition<Untyped, Untyped, Given>,
     options?: SpawnOptions<NoInfer<Given>>,
   ): Promise<{ name: string }>;
+  /** Adds an agent from a package, a file or a URL, as a guest. */
+  invite(spec: string | AgentDefinition<Untyped, Untyped>, options?: Untyped): Promise<{ name: string }>;
   /** Ends an agent at once, as a crash would. Its supervisor decides what follows. */
   kill(name: string): Promise<void>;
   /** The current step finishes. Mail, timers and results wait for `resume`. */

@@ -1,8 +1,8 @@
 import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { type AgentDefinition, isAgentDefinition, nameSchema, quote, TroupeError, type Untyped } from '@troupe/core';
+import { nameSchema, quote, TroupeError, type Untyped } from '@troupe/core';
 import * as z from 'zod';
-import { importModule } from '../modules.js';
+import { exportedAgent } from '../exported.js';
 import { LineStream } from './lines.js';
 import { refusalOf } from './refusals.js';
 import { type Route, route, text } from './route.js';
@@ -23,18 +23,6 @@ const teamOnly =
     if (source.person === undefined) return run(source, given);
     throw new TroupeError('DENIED', `This needs the team's own token, and that of "${source.person}" was sent.`);
   };
-
-async function definitionIn(file: string, wanted: string | undefined): Promise<AgentDefinition> {
-  const exported: Untyped = await importModule(pathToFileURL(file).href);
-  // A TypeScript file that is loaded as CommonJS has its exports one level down.
-  const all = [...new Set([...Object.values(exported), ...Object.values(exported.default ?? {})])];
-  const definitions = all.filter(isAgentDefinition);
-  const [found, second] = definitions.filter((definition) => definition.name === (wanted ?? definition.name));
-  if (found && !second) return found;
-  const names = definitions.map((definition) => quote(definition.name)).join(', ');
-  const what = wanted === undefined ? 'several agents, so name one' : `no agent ${quote(wanted)}. It has these`;
-  throw new TroupeError('INVALID_OPTIONS', `${file} exports ${names ? `${what}: ${names}` : 'no agent'}.`);
-}
 
 /** Whose answer it is. One who has a token of their own can answer only with that. */
 function answererOf({ person, people }: Source, by: string | undefined): string {
@@ -83,8 +71,12 @@ export const WRITES: Record<string, Route<Source>> = {
   '/v1/spawn': teamOnly(
     route(
       { file: z.string().refine(isAbsolute, 'expected an absolute path'), agent: text, options: any },
-      async ({ team }, { file, agent, options }) => team.spawn(await definitionIn(file, agent), options as Untyped),
+      async ({ team }, { file, agent, options }) =>
+        team.spawn(await exportedAgent(pathToFileURL(file).href, agent, file), options as Untyped),
     ),
+  ),
+  '/v1/invite': teamOnly(
+    route({ spec: z.string(), options: any }, ({ team }, { spec, options }) => team.invite(spec, options as Untyped)),
   ),
   '/v1/configure': route({ name, changes: any }, ({ command }, body) => command('claude.configure', body)),
   '/v1/role': route({ name, role: z.string().nullable() }, ({ team }, body) => team.setRole(body.name, body.role)),
