@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
 import { DEFAULT_DIR, parseDir } from './arguments.js';
-import { addDescribe, addPs, addTree, addUsage } from './commands/agents.js';
+import { addDescribe, addPs, addTree } from './commands/agents.js';
 import { addAsk } from './commands/ask.js';
 import { addAudit, addWhy } from './commands/audit.js';
 import { addArtifact, addBoard } from './commands/board.js';
@@ -22,6 +22,7 @@ import { addStatus } from './commands/status.js';
 import { addSupervision } from './commands/supervise.js';
 import { addToken } from './commands/token.js';
 import { addTop } from './commands/top.js';
+import { addQuota, addUsage } from './commands/usage.js';
 import { useCredentials } from './control/address.js';
 import { examples } from './help.js';
 import { complain } from './terminal/output.js';
@@ -32,7 +33,7 @@ const { version }: { version: string } = createRequire(import.meta.url)('troupe/
 const JOBS: Record<string, ((program: Command) => void)[]> = {
   'Start:': [addInit, addRun, addDown],
   'Look:': [addPs, addTree, addTop, addDescribe, addEvents, addLogs, addDeadLetters, addUsage],
-  'Supervise:': [addSpawn, addSupervision, addConfigure, addRole, addBudget, addToken],
+  'Supervise:': [addSpawn, addSupervision, addConfigure, addRole, addBudget, addQuota, addToken],
   'Talk:': [addAsk, addSend, addPublish],
   'The work:': [addStatus, addBoard, addArtifact, addDecisions, addDecide, addAudit, addWhy, addReplay],
   'See:': [addInspect, addExport],

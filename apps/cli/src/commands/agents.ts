@@ -5,7 +5,6 @@ import { live } from '../control/reader.js';
 import { examples } from '../help.js';
 import { show } from '../show.js';
 import { describeView, psView, treeView } from '../views/agents.js';
-import { usageView } from '../views/usage.js';
 
 export function addPs(program: Command): void {
   program
@@ -39,15 +38,4 @@ export function addDescribe(program: Command): void {
     .action(async (name: string, _flags: unknown, command: Command) => {
       show(command, await live(dirOf(command))('/v1/agent', { name }), describeView);
     });
-}
-
-export function addUsage(program: Command): void {
-  program
-    .command('usage')
-    .description('show tokens, cost and budgets')
-    .option('--json', 'print what team.usage() returns')
-    .addHelpText('after', examples('troupe usage', 'troupe usage --json | jq .team.usd'))
-    .action(async (_flags: unknown, command: Command) =>
-      show(command, await live(dirOf(command))('/v1/usage'), usageView),
-    );
 }

@@ -1,6 +1,7 @@
 import type { Reads } from '@troupe/troupe/control-api';
 import { bold, dim, type Line, paragraphs, toned, wrap } from '../terminal/line.js';
 import { headed } from '../terminal/table.js';
+import { metersView } from './meters.js';
 import { counted, dollars, grouped, joined, percent, type Setting } from './words.js';
 
 type Usage = Reads['/v1/usage'];
@@ -24,7 +25,7 @@ export function limitsOf({ budget, spent }: BudgetState) {
   });
 }
 
-export function usageView({ team, agents, budgets }: Usage, { width }: Setting): Line[] {
+function modelsView({ team, agents, budgets }: Usage, width: number): Line[] {
   const figures = ({ turns, requests, input, output, cacheRead, cacheWrite, tokens, usd }: Usage['team']) => {
     const detail = [requests, input, output, cacheRead + cacheWrite].map((count) => (width < 80 ? '' : grouped(count)));
     return [grouped(turns), ...detail, grouped(tokens), dollars(usd)];
@@ -47,5 +48,18 @@ export function usageView({ team, agents, budgets }: Usage, { width }: Setting):
       : headed(headings, [...rows, ['total', ...figures(team)].map(bold)], width),
     team.unpricedTokens > 0 ? wrap('', dim(unpriced), width) : [],
     limits.length > 0 ? headed(['BUDGET', 'USED', 'SPENT'], limits, width) : [],
+  );
+}
+
+/** Of a team that is not running, there are only the meters. */
+export function usageView(
+  { meters, ...models }: Partial<Usage> & { meters: Reads['/v1/meters'] },
+  days: { from?: string; to?: string },
+  { width }: Setting,
+): Line[] {
+  const stopped = dim('The team is not running, so the tokens and budgets of its own agents are not shown.');
+  return paragraphs(
+    models.team ? modelsView(models as Usage, width) : wrap('', stopped, width),
+    metersView(meters, days, width),
   );
 }

@@ -1,0 +1,58 @@
+import type { Meter, Quota } from 'troupe';
+import { dim, type Line, paragraphs, toned } from '../terminal/line.js';
+import { headed } from '../terminal/table.js';
+import { grouped, joined, percent } from './words.js';
+
+const UNITS = ['presentMs', 'tasks', 'messages', 'tokens'] as const;
+
+type Unit = (typeof UNITS)[number];
+
+/** Time is rented by the hour, so this never rounds up to days. */
+function hours(ms: number): string {
+  const seconds = Math.floor(ms / 1000);
+  const parts = [Math.floor(seconds / 60) % 60, seconds % 60].map((part) => `${part}`.padStart(2, '0'));
+  return [grouped(Math.floor(seconds / 3600)), ...parts].join(':');
+}
+
+const figure = (unit: Unit, amount: number) => (unit === 'presentMs' ? hours(amount) : grouped(amount));
+const amountOf = (unit: Unit, amount: number) => `${figure(unit, amount)} ${unit === 'presentMs' ? 'present' : unit}`;
+const limitsIn = (quota: Quota) =>
+  UNITS.flatMap((unit) => (quota[unit] === undefined ? [] : { unit, most: quota[unit] }));
+
+export const quotaText = (quota: Quota): string =>
+  `${joined(limitsIn(quota).map(({ unit, most }) => amountOf(unit, most)))} ${quota.per ? `each ${quota.per}` : 'in all'}`;
+
+function quotaRows({ name, quota }: Meter) {
+  if (!quota) return [];
+  const period = quota.per && (quota.per === 'day' ? 'today' : `this ${quota.per}`);
+  return limitsIn(quota).map(({ unit, most }) => {
+    const share = most === 0 ? 1 : quota.used[unit] / most;
+    const tone = share >= 1 ? 'red' : share >= 0.8 ? 'yellow' : undefined;
+    return [
+      name,
+      toned(tone, percent(share)),
+      joined([figure(unit, quota.used[unit]), 'of', amountOf(unit, most), period], ' '),
+    ];
+  });
+}
+
+export function metersView(
+  meters: readonly Meter[],
+  { from, to }: { from?: string; to?: string },
+  width: number,
+): Line[] {
+  if (meters.length === 0) return [];
+  const rows = meters.map((meter) => [
+    meter.name,
+    meter.kind,
+    ...UNITS.map((unit) => figure(unit, meter[unit])),
+    meter.from,
+  ]);
+  const quotas = meters.flatMap(quotaRows);
+  const days =
+    from || to ? [dim(joined(['Guests and callers', from && `from ${from}`, to && `to ${to}`, '(UTC)'], ' '))] : [];
+  return paragraphs(
+    [...days, ...headed(['NAME', 'KIND', 'PRESENT', 'TASKS', 'MESSAGES', 'TOKENS', 'FROM'], rows, width)],
+    quotas.length > 0 ? headed(['QUOTA', 'USED', 'SPENT'], quotas, width) : [],
+  );
+}
