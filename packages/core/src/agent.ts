@@ -3,7 +3,8 @@ import type { ZodType } from 'zod';
 import type { TroupeEvent, Untyped } from './event.js';
 import type { RunOptions } from './member-options.js';
 import type { Terms } from './meter.js';
-import type { Secrets } from './role.js';
+import type { Role, Secrets } from './role.js';
+import type { EventNames } from './rules/event-names.js';
 import type { DataIn, EventMatching, NoSchemas, Schemas } from './schemas.js';
 import type { Self } from './self.js';
 
@@ -31,6 +32,10 @@ interface CommonSpec<Events, Replies, Input, Given, Resources> extends RunOption
   description?: string;
   /** Words by which its teammates can find it, such as `translation`. */
   capabilities?: readonly string[];
+  /** The version of the agent, for its manifest. The default is that of the package that it is in. */
+  release?: string;
+  /** What it asks of a team that invites it, as the fields of a role. Each replaces what the manifest would derive. */
+  permissions?: Role;
   /** Schemas by event type, for events that the agent takes or makes. They give types and checks. */
   events?: Events;
   /** Schemas of the answers, by the type of the ask. */
@@ -96,6 +101,8 @@ export interface AgentDefinition<Events = Schemas, Replies = Schemas, Given = Un
   readonly kind: 'agent';
   readonly description?: string;
   readonly capabilities?: readonly string[];
+  readonly release?: string;
+  readonly permissions?: Role;
   readonly events: Events;
   readonly replies: Replies;
   readonly input?: ZodType<unknown, Given>;
@@ -116,6 +123,8 @@ export interface AgentDefinition<Events = Schemas, Replies = Schemas, Given = Un
   readonly hears?: readonly string[];
   /** For a kind that is a guest or a caller however it joins. */
   readonly terms?: Terms;
+  /** Present in a team that has mapped its events. `on` and `logic` are then all that is in its own names. */
+  readonly names?: EventNames;
   /** What a service needs to know of an agent of its own kind, by the service's name. */
   readonly traits?: Readonly<Record<string, unknown>>;
 }

@@ -8,6 +8,7 @@ import { callable, nameSchema, runOptionsShape } from './member-options.js';
 import { isPattern, PATTERN_RULE, quote } from './names.js';
 import { matchesAny } from './patterns.js';
 import { register } from './registry.js';
+import { roleSchema } from './role.js';
 import { conform, type NoSchemas, type Schemas } from './schemas.js';
 
 const hasMethod = (name: string) => (value: Untyped) => typeof value?.[name] === 'function';
@@ -31,6 +32,8 @@ const specSchema = z
     name: nameSchema,
     description: z.string().optional(),
     capabilities: z.array(z.string().min(1)).optional(),
+    release: z.string().min(1).optional(),
+    permissions: roleSchema.optional(),
     events: schemas.default({}),
     replies: schemas.default({}),
     input: schema.optional(),
@@ -61,11 +64,14 @@ const specSchema = z
   )
   .refine((spec) => spec.logic || !spec.flat, '`flat` is for an agent with `logic`');
 
-function handledTypes({ logic, on, events }: Pick<AgentDefinition, 'logic' | 'on' | 'events'>): string[] {
-  if (!logic) return Object.keys(on ?? {});
+/** The patterns that its handlers or transitions take, in the team's names. */
+export function handledTypes(definition: Pick<AgentDefinition, 'logic' | 'on' | 'events' | 'names'>): string[] {
+  const { logic, on = {}, events, names } = definition;
   // A machine lists what its transitions take. Other logic can only be known by its schemas.
-  const types = 'events' in logic ? (logic.events as string[]) : Object.keys(events);
-  return types.filter((type) => isPattern(type) && !type.startsWith('xstate.'));
+  if (logic && !('events' in logic)) return Object.keys(events);
+  const types = logic ? (logic.events as string[]) : Object.keys(on);
+  const own = types.filter((type) => isPattern(type) && !type.startsWith('xstate.'));
+  return names?.patterns(own) ?? own;
 }
 
 /**

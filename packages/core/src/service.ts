@@ -169,6 +169,14 @@ export type Command = (data: Untyped, caller: Caller) => unknown;
 /** Runs a command for the user's own code, and resolves once what it did is committed. */
 export type Operate = (command: string, data: unknown) => Promise<Untyped>;
 
+/** What a service holds for an agent that is about to be replaced. */
+export interface Relief {
+  /** The events that the agent has taken and not dealt with. */
+  letters: readonly Letter[];
+  /** Called in the turn in which the newcomer takes the name, and never if it does not. */
+  commit(): void;
+}
+
 export interface Service {
   readonly commands: Readonly<Record<string, Command>>;
   /** By the type of event. What a listener does is committed together with the event. */
@@ -189,6 +197,8 @@ export interface Service {
   holds?(replyTo: string): boolean;
   /** The agent is to start afresh. */
   reset?(agent: string): void;
+  /** The agent has ended, and another may take its place. Nothing is to change before `commit`. */
+  relieve?(agent: string): Relief | Promise<Relief>;
   /** The agent is on its way out. One that is `retiring` may be back with the next deploy. */
   leave?(agent: string, why: TroupeError, retiring: boolean): unknown;
   /** In words, the work that keeps the team from being idle, but for that of the agents that `sleeps` picks. */

@@ -18,6 +18,9 @@ import type { AskOptions, Self } from './self.js';
  */
 export const FIND_SELF = Symbol.for('troupe.findSelf');
 
+/** The key under which a `publish` action holds its type, for the manifest. */
+export const PUBLISHES = Symbol.for('troupe.publishes');
+
 /** The agent's `self`, from the arguments of any XState action, `context` function or actor within it. */
 export function selfOf<Input = Untyped, Resources = Untyped>(args: {
   self: object;
@@ -51,9 +54,10 @@ export function publish<Context extends MachineContext, Trigger extends EventObj
   type: string,
   data?: ComputedData<Context, Trigger, Event, Params>,
 ): Action<Context, Trigger, Event, Params> {
-  return function publish(args, params) {
+  const action: Action<Context, Trigger, Event, Params> = function publish(args, params) {
     selfOf(args).publish(type, compute(data, args, params));
   };
+  return Object.assign(action, { [PUBLISHES]: type });
 }
 
 /** A statechart action that gives an event to one agent. */

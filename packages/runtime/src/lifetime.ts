@@ -141,7 +141,7 @@ export class Lifetime {
     // What the inquest has counted must be safe before any agent can end the process again.
     if (this.#blackBox?.afterCrash) await ledger.settled();
     const others = familyOf(roster.root).filter((member) => member.supervised && !suspects.includes(member));
-    await launcher.launch(others, { after: tryAlone(hub, suspects) });
+    await Promise.all([hub.replacements.reclaim(), launcher.launch(others, { after: tryAlone(hub, suspects) })]);
     await membership.departures();
     if (!this.#closing) await retention.begin();
   }

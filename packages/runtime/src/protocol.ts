@@ -1,5 +1,5 @@
 // Everything that crosses between the hub and a host.
-import type { Cause, DefinitionAddress, ErrorData, Letter, Limits, SpawnOptions } from '@troupe/core';
+import type { Cause, DefinitionAddress, ErrorData, EventMap, Letter, Limits, SpawnOptions } from '@troupe/core';
 
 /** For one of the hub's services. */
 export interface CommandCall {
@@ -174,6 +174,20 @@ export interface Grant {
   bound: boolean;
 }
 
+/** The mail that was waiting when an agent replaced another. */
+export interface Inheritance {
+  /** The `seq` of the replacement. */
+  until: number;
+  /** What the newcomer's role let it observe. Absent if that is everything. */
+  observes?: readonly string[];
+}
+
+/** Present for an agent whose events are mapped, and for one that replaces or has replaced another. */
+export interface Adoption {
+  map?: EventMap;
+  inheritance?: Inheritance;
+}
+
 export interface StartOrder {
   start: number;
   name: string;
@@ -185,6 +199,7 @@ export interface StartOrder {
   stepTimeoutMs: number;
   grant: Grant;
   careful?: Careful;
+  adoption?: Adoption;
   /** Events that have become dead letters, and are passed over. */
   skips: number[];
   /** The newest event of each type for which the agent wants only the latest. */
@@ -203,6 +218,8 @@ export interface HostControl {
   start(order: StartOrder): void;
   /** Lets the agent take mail only up to `until`, and results only if `results`. */
   hold(start: number, until: number, results: boolean): void;
+  /** Tells a start that was on trial that it has taken over, ahead of any mail. */
+  inherit(start: number, inheritance: Inheritance): void;
   regrant(start: number, change: Partial<Grant>): void;
   probe(start: number, interest: Interest): void;
   tracesTaken(): void;

@@ -13,6 +13,7 @@ import type {
   Untyped,
 } from '@troupe/core';
 import type { input, output, ZodType } from 'zod';
+import type { Invitation, InviteOptions } from './guests/invitation.js';
 
 export type AgentStatus = 'starting' | 'running' | 'restarting' | 'paused' | 'stopped' | 'failed' | 'done';
 
@@ -116,8 +117,14 @@ export interface Team<Events = NoSchemas, Replies = NoSchemas> {
     definition: AgentDefinition<Untyped, Untyped, Given>,
     options?: SpawnOptions<NoInfer<Given>>,
   ): Promise<{ name: string }>;
-  /** Adds an agent from a package, a file or a URL, as a guest. */
-  invite(spec: string | AgentDefinition<Untyped, Untyped>, options?: Untyped): Promise<{ name: string }>;
+  /**
+   * Adds a guest from an installed package, a file, an A2A URL or a definition, and resolves once it runs. It has the
+   * role that you grant and no other, is metered, and is back after a restart.
+   */
+  invite<Given = Untyped>(
+    spec: string | AgentDefinition<Untyped, Untyped, Given>,
+    options?: InviteOptions<NoInfer<Given>>,
+  ): Promise<Invitation>;
   /** Ends an agent at once, as a crash would. Its supervisor decides what follows. */
   kill(name: string): Promise<void>;
   /** The current step finishes. Mail, timers and results wait for `resume`. */

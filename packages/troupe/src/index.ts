@@ -9,6 +9,7 @@ export type {
   Decision,
   ErrorCode,
   EventOf,
+  Manifest,
   Meter,
   NoSchemas,
   Objective,
@@ -40,6 +41,9 @@ export {
 export {
   type AgentInfo,
   type Difference,
+  type Invitation,
+  type InviteOptions,
+  manifestOf,
   type ReplayOptions,
   type ReplayReport,
   replay,

@@ -7,16 +7,18 @@ import { meterService } from './meter/service.js';
 
 function listenersOf({ tasks, work, watch, takers, notices, objectives, figures, crew }: Board): Service['listeners'] {
   const arrived = ({ agent }: { agent: string }, letter: Letter) => takers.gained(causeOf(letter), [agent]);
+  const recast = (data: { agent: string }, letter: Letter) => {
+    takers.lost(causeOf(letter));
+    arrived(data, letter);
+  };
   const decisionChanged = ({ id }: { id: string }) => watch.decisionChanged(id);
   return {
     'troupe.agent.joined': arrived,
     'troupe.agent.restarting': arrived,
     'troupe.agent.stopped': (_, letter) => takers.lost(causeOf(letter)),
     'troupe.agent.left': (_, letter) => takers.lost(causeOf(letter)),
-    'troupe.role.given'(data, letter) {
-      takers.lost(causeOf(letter));
-      arrived(data, letter);
-    },
+    'troupe.agent.replaced': recast,
+    'troupe.role.given': recast,
     'troupe.role.defined'(_, letter) {
       takers.lost(causeOf(letter));
       takers.gained(causeOf(letter));
@@ -64,6 +66,7 @@ export const workspaceService: MakeService = (hub, _options, team) => {
       takers.gained(undefined);
     },
     reset: (agent) => work.remind(agent),
+    relieve: (agent) => ({ letters: [], commit: () => work.inherit(agent) }),
     leave(agent) {
       objectives.leave(agent);
       work.lapse(agent, `"${agent}" left the team`, undefined);

@@ -1,23 +1,87 @@
+import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Command } from 'commander';
-import { dirOf } from '../arguments.js';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Invitation } from 'troupe';
+import { dirOf, duration, list } from '../arguments.js';
 import { callTeam } from '../control/client.js';
-import { show } from '../show.js';
+import { readJson } from '../data.js';
+import { examples } from '../help.js';
+import { settingOf, show } from '../show.js';
+import { print } from '../terminal/output.js';
+import { invitationView } from '../views/manifest.js';
 import { STEP_MS } from './supervise.js';
+import { type QuotaFlags, quotaIn, withQuotaFlags } from './usage.js';
 
-async function invite(given: string, { name, role }: Record<string, string>, command: Command): Promise<void> {
-  const body = { spec: given.startsWith('.') ? resolve(given) : given, options: { name, role } };
-  const guest = await callTeam<{ name: string }>(dirOf(command), '/v1/invite', { body, waitMs: STEP_MS });
-  show(command, guest, () => [`Invited "${guest.name}".`]);
+type Names = Record<string, string>;
+
+interface InviteFlags
+  extends QuotaFlags,
+    Partial<Record<'agent' | 'name' | 'role' | 'input' | 'inputFile' | 'under' | 'replace', string>> {
+  map?: Names;
+  drain?: number;
+  dryRun?: true;
+  json?: true;
+}
+
+function names(text: string, earlier: Names = {}): Names {
+  const pairs = list(text).map((pair) => pair.split('=').map((side) => side.trim()));
+  if (pairs.length > 0 && pairs.every((pair) => pair.length === 2)) return { ...earlier, ...Object.fromEntries(pairs) };
+  throw new InvalidArgumentError("Give the guest's name and then the team's, such as sale.made=order.paid.");
+}
+
+/** The team may run in another folder than this command, so a file goes to it as an absolute path. */
+function specOf(given: string): string {
+  const isFile = /^\.\.?([\\/]|$)/.test(given) || (/\.[cm]?[jt]sx?$/.test(given) && existsAsFile(given));
+  return isFile ? resolve(given) : given;
+}
+
+const existsAsFile = (path: string) => statSync(path, { throwIfNoEntry: false })?.isFile() === true;
+
+async function invite(given: string, flags: InviteFlags, command: Command): Promise<void> {
+  const { agent, name, role, under, replace, map, drain: drainMs } = flags;
+  const input = await readJson(flags.input, flags.inputFile);
+  const options = { agent, name, role, under, replace, map, drainMs, input, quota: quotaIn(flags) };
+  const call = (dryRun: boolean) =>
+    callTeam<Invitation>(dirOf(command), '/v1/invite', {
+      body: { spec: specOf(given), options: { ...options, dryRun } },
+      waitMs: STEP_MS + (drainMs ?? 0),
+    });
+  if (!flags.json) print([...invitationView(await call(true), map, settingOf(command)), '']);
+  if (flags.dryRun && !flags.json) return print(['This was a dry run, so nothing has changed.']);
+  show(command, await call(flags.dryRun === true), (guest) => {
+    const done =
+      replace === undefined ? `"${guest.name}" has joined` : `"${guest.name}" is now the guest from ${guest.from}`;
+    return [`${done}${guest.role === null ? '' : `, with the role "${guest.role}"`}.`];
+  });
 }
 
 export function addInvite(program: Command): void {
-  program
+  const command = program
     .command('invite')
-    .description('add an agent from a package, a file or a URL')
-    .argument('<spec>', 'an installed package, a file or an A2A URL')
+    .summary('add a guest from a package, a file or a URL')
+    .description("show an agent's manifest and add it as a guest; even a dry run runs the module of a package or file")
+    .argument('<spec>', "a package that is installed in the team's project, a file, or an A2A URL")
+    .option('--agent <name>', 'which definition, if there are several')
     .option('--name <name>', "its name in the team (default: the definition's)")
     .option('--role <role>', 'the role that you grant it')
-    .option('--json', 'print the invitation')
+    .option('--map <own=team>', "the team's name for one of its events, or prefixes; may be repeated", names)
+    .addOption(new Option('--input <json>', 'its input, or - for standard input').conflicts('inputFile'))
+    .option('--input-file <path>', 'read its input from a JSON file')
+    .option('--under <name>', 'the supervisor or agent above it (default: the root)')
+    .addOption(
+      new Option('--replace <name>', "take over that agent's name, mail and tasks").conflicts(['name', 'under']),
+    )
+    .option('--drain <time>', 'with --replace: how long that agent has to finish (default: 5s)', duration);
+  withQuotaFlags(command)
+    .option('--dry-run', 'only show the manifest, and how the role compares')
+    .option('--json', 'print the invitation, with the manifest')
+    .addHelpText(
+      'after',
+      examples(
+        'troupe invite @acme/analyst --dry-run',
+        'troupe invite @acme/analyst --role observer --map sale.made=order.paid',
+        'troupe invite ./analyst.js --role observer --replace analyst',
+      ),
+    )
     .action(invite);
 }

@@ -2,6 +2,7 @@ import type { AgentDetail, TreeInfo } from '@troupe/troupe/control-api';
 import type { AgentInfo } from 'troupe';
 import { bold, dim, indent, type Line, paragraphs, type Span, section, wrap } from '../terminal/line.js';
 import { fields, headed, shorten, table } from '../terminal/table.js';
+import { asksSection, eventSections } from './manifest.js';
 import { brief, counted, inFull, joined, type Setting, span, statusOf } from './words.js';
 
 /** Below this, a terminal has room only for what changes. */
@@ -55,12 +56,14 @@ function excerpt(text: string, width: number): Line[] {
 }
 
 export function describeView(agent: AgentDetail, { width, now }: Setting): Line[] {
-  const { definition, options, state } = agent;
+  const { definition, manifest, options, state } = agent;
   const window = definition?.window;
   const about = fields(
     [
       ['reason', agent.reason && shorten(agent.reason, 2000)],
-      ['about', definition?.description],
+      ['about', manifest?.description],
+      ['version', manifest?.version],
+      ['guest from', agent.from],
       ['kind', definition ? joined([definition.kind, definition.model]) : 'its code cannot be found'],
       ['code', definition && decodeURIComponent(definition.url.replace(/^file:\/\//, ''))],
       ['in state', joined(activeIn(agent.value))],
@@ -91,6 +94,8 @@ export function describeView(agent: AgentDetail, { width, now }: Setting): Line[
   const hasState = definition?.kind !== 'claude' && brief(state) !== '';
   return paragraphs(
     [[bold(agent.name), ' is ', statusOf(agent.status)], ...indent(about)],
+    manifest ? eventSections(manifest, agent.map, width) : [],
+    manifest ? asksSection(manifest, width) : [],
     section('Instructions', definition?.instructions ? excerpt(definition.instructions, width - 2) : []),
     section('State', hasState ? excerpt(inFull(state), width - 2) : []),
     section('Timers', table(timers, width - 2)),

@@ -10,6 +10,7 @@ import {
   nameSchema,
   PATTERN_RULE,
   quote,
+  type Role,
   type Schemas,
   type Untyped,
 } from '@troupe/core';
@@ -17,7 +18,7 @@ import type { ZodType } from 'zod';
 import * as z from 'zod';
 import { agentChart } from '../agent/agent-chart.js';
 import { jsonSchemaOf, TOOL_NAME } from '../rules/toolbox.js';
-import { BOARD_MAIL, type ClaudeSpec } from './spec.js';
+import { BOARD_MAIL, type ClaudeSpec, type Traits } from './spec.js';
 
 const ASK_TIMEOUT_MS = 600_000;
 /** `setTimeout` takes no more. */
@@ -106,6 +107,13 @@ const specSchema = z.looseObject({
   logic: z.never('a Claude agent has a statechart of its own').optional(),
 });
 
+/** What a role must have for the model to be offered all its own tools. */
+function needsOf({ publishes, tools, mcp }: Traits): Role {
+  const servers = Object.entries(mcp).flatMap(([name, spec]) => spec.tools?.map((tool) => `${name}__${tool}`) ?? name);
+  const secrets = new Set(Object.values(mcp).flatMap(({ secrets = [] }) => secrets));
+  return { publishes: Object.keys(publishes), tools: [...Object.keys(tools), ...servers], secrets: [...secrets] };
+}
+
 /**
  * Defines an agent whose decisions are a language model's. Call it at the top level of a module and pass that module's
  * `import.meta`, as for `defineAgent`.
@@ -125,6 +133,8 @@ export function claudeAgent(meta: { url: string }, spec: ClaudeSpec): AgentDefin
   const claude = conform(specSchema, spec, { code: 'INVALID_DEFINITION', subject, root: 'definition' });
   const common = Object.fromEntries(Object.entries(claude).filter(([key]) => !Object.hasOwn(specSchema.shape, key)));
   const events = { ...spec.events, ...claude.publishes };
-  const definition = { ...common, name: spec.name, subscribes: spec.subscribes ?? [], events, logic: agentChart };
+  const permissions = { ...needsOf(claude as unknown as Traits), ...spec.permissions };
+  const subscribes = spec.subscribes ?? [];
+  const definition = { ...common, name: spec.name, subscribes, events, permissions, logic: agentChart };
   return defineKind(meta, definition, { askTimeoutMs: ASK_TIMEOUT_MS, hears: BOARD_MAIL, traits: { claude } });
 }

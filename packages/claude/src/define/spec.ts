@@ -2,6 +2,7 @@ import type {
   AgentDefinition,
   Budget,
   ResourcesSpec,
+  Role,
   RunOptions,
   Schemas,
   TroupeEvent,
@@ -37,6 +38,10 @@ export interface ClaudeSpec<
   description?: string;
   /** Words by which its teammates can find it. */
   capabilities?: readonly string[];
+  /** The version of the agent, for its manifest. The default is that of the package that it is in. */
+  release?: string;
+  /** What it asks of a team that invites it, as the fields of a role. Each replaces what the manifest would derive. */
+  permissions?: Role;
   model: string;
   instructions: string;
   /** The patterns of the published events that it observes. It also gets whatever is sent to it. */

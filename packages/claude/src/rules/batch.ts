@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Letter } from '@troupe/core';
+import type { EventNames, Letter } from '@troupe/core';
 import type { JsonSchema, TextBlock } from '../content.js';
 import { frameEvent } from './framing.js';
 
@@ -15,12 +15,12 @@ export interface Batch {
 }
 
 /** All the asks of a turn get the same reply, so one that wants another kind waits for the next turn. */
-export function nextBatch(waiting: readonly Letter[]): Batch {
+export function nextBatch(waiting: readonly Letter[], names?: EventNames): Batch {
   const batch: Batch = { letters: [], content: [], asks: [] };
   let chars = 0;
   for (const letter of waiting) {
     const { replyTo, data } = letter.event;
-    const block = frameEvent(letter.event);
+    const block = frameEvent(names?.eventToGuest(letter.event) ?? letter.event);
     chars += block.text.length;
     if (chars > MAX_BATCH_CHARS && batch.letters.length > 0) break;
     if (replyTo !== undefined) {

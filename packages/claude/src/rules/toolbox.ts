@@ -1,6 +1,6 @@
 // The tools that an agent's model is offered, and what each name stands for.
 import { createHash } from 'node:crypto';
-import { type Permission, permits, type Role } from '@troupe/core';
+import { type EventNames, type Permission, permits, type Role } from '@troupe/core';
 import type { ZodType } from 'zod';
 import * as z from 'zod';
 import type { JsonSchema, ToolOffer } from '../content.js';
@@ -12,8 +12,8 @@ export const TOOL_NAME = /^[a-zA-Z0-9_-]{1,64}$/;
 
 export type Target =
   | { kind: 'own'; name: string }
-  /** A tool's input is an object, so other data is `wrapped` in one. */
-  | { kind: 'publish'; type: string; wrapped: boolean }
+  /** A tool's input is an object, so other data is `wrapped` in one. `as` is the team's name for a guest's type. */
+  | { kind: 'publish'; type: string; wrapped: boolean; as?: string }
   | { kind: 'list' | 'send' | 'ask' }
   | { kind: 'board'; name: string }
   | { kind: 'mcp'; server: string; tool: string; idempotent: boolean };
@@ -75,6 +75,13 @@ export function fixedTools(traits: Traits, board: boolean): Toolbox {
   return box;
 }
 
+/** The tools of a guest whose events are mapped. They keep their names, and its role goes by the team's. */
+export function withTeamNames(box: Toolbox, names: EventNames): Toolbox {
+  const mapped = (target: Target) =>
+    target.kind === 'publish' ? { ...target, as: names.toTeam(target.type) } : target;
+  return new Map([...box].map(([name, { offer, target }]) => [name, { offer, target: mapped(target) }]));
+}
+
 const withHelpers = new WeakMap<Traits, readonly BoardTool[]>();
 
 export function boardToolsOf(traits: Traits): readonly BoardTool[] {
@@ -88,7 +95,7 @@ export function boardToolsOf(traits: Traits): readonly BoardTool[] {
 export function needOf(target: Target): [Permission, string] | undefined {
   if (target.kind === 'own') return ['tools', target.name];
   if (target.kind === 'mcp') return ['tools', `${target.server}__${target.tool}`];
-  return target.kind === 'publish' ? ['publishes', target.type] : undefined;
+  return target.kind === 'publish' ? ['publishes', target.as ?? target.type] : undefined;
 }
 
 /** Whether an agent with this role could use the tool at all. With no role to go by, the team declares none. */

@@ -1,4 +1,4 @@
-import { fromErrorData, type HubAccess, messageOf, TroupeError } from '@troupe/core';
+import { fromErrorData, type HubAccess, type Letter, messageOf, type Relief, TroupeError } from '@troupe/core';
 import type { Told } from '../commands.js';
 import { MAX_BATCH_EVENTS } from '../rules/batch.js';
 import type { Conversation, Talking } from './conversation.js';
@@ -86,6 +86,38 @@ export class Inboxes {
       }
       schedule.release(conversation);
     }
+  }
+
+  /** Reads the events that an agent has taken and not dealt with. The commit gives them up, with its transcripts. */
+  async relieve(agent: string): Promise<Relief> {
+    const { hub, store, schedule, waits } = this.#parts;
+    const held = new Map<Conversation, Letter[]>(store.of(agent).map((conversation) => [conversation, []]));
+    let chars = 0;
+    for (const [conversation, letters] of held) {
+      for (let more = true; more; ) {
+        const page = await store.inbox(conversation, letters.at(-1)?.event.seq ?? 0, MAX_BATCH_EVENTS);
+        letters.push(...page);
+        chars += JSON.stringify(page).length;
+        more = page.length > 0;
+        if (chars <= hub.limits.backlogBytes) continue;
+        const message = `"${agent}" has more than limits.backlogBytes (${hub.limits.backlogBytes} bytes) to hand over.`;
+        throw new TroupeError('LIMIT_EXCEEDED', `${message} Let it catch up first, or remove it.`);
+      }
+    }
+    const commit = () => {
+      for (const [conversation, letters] of held) {
+        this.abandonTurn(conversation);
+        for (const { event } of letters) {
+          store.removeFromInbox(conversation, event.seq);
+          waits.forget(event);
+        }
+        store.addStretch(conversation, letters);
+        Object.assign(conversation, { waiting: 0, interrupt: undefined, head: undefined });
+      }
+      store.erase(agent);
+      for (const conversation of held.keys()) schedule.release(conversation);
+    };
+    return { letters: [...held.values()].flat(), commit };
   }
 
   /** Erases an agent's transcripts. The events that it had not finished go into new turns. */

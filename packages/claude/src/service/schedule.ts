@@ -127,7 +127,7 @@ export class Schedule {
   #take(conversation: Talking, waiting: Letter[]): void {
     const { hub, store, overrides, briefing, toolCalls } = this.#parts;
     const before = conversation.turn as Turn | undefined;
-    const batch = nextBatch(waiting);
+    const batch = nextBatch(waiting, hub.agents.get(conversation.agent)?.definition?.names);
     let asks = [...(before?.asks ?? []), ...batch.asks];
     const outputSchema = batch.asks.length > 0 ? batch.outputSchema : before?.outputSchema;
     if (before) toolCalls.cutOff(conversation);

@@ -113,6 +113,17 @@ export function claudeService(hub: HubAccess, options: Options, team: TeamExtras
     reset(agent) {
       if (isClaude(agent) || store.of(agent).length > 0) inboxes.startAfresh(agent);
     },
+    async relieve(agent) {
+      const { letters, commit } = await inboxes.relieve(agent);
+      return {
+        letters,
+        commit() {
+          commit();
+          overrides.drop(agent);
+          accounts.drop(agent);
+        },
+      };
+    },
     async leave(agent, why, retiring) {
       const wasClaude = isClaude(agent) || store.of(agent).length > 0;
       await inboxes.buryAll(agent, why);

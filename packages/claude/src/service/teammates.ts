@@ -8,7 +8,7 @@ function describe(hub: HubAccess, name: string) {
   const handled = definition?.on
     ? Object.keys(definition.on)
     : (definition?.logic as { events?: string[] } | undefined)?.events;
-  const takesMessages = !handled || matchesAny(handled, 'message');
+  const takesMessages = !handled || matchesAny(handled, definition?.names?.toGuest('message') ?? 'message');
   const { description, capabilities } = definition ?? {};
   return { name, description, capabilities, role: role ?? undefined, status, takesMessages };
 }

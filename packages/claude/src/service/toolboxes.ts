@@ -2,7 +2,7 @@ import { type Caller, type HubAccess, type Role, TroupeError, unknownName } from
 import { DEFAULT_TOOL_TIMEOUT_MS, type McpSpec, type Traits } from '../define/spec.js';
 import type { Gateway } from '../gateway/link.js';
 import type { McpAddress, McpServer } from '../gateway/mcp/server.js';
-import { allows, fixedTools, type Toolbox, withMcpTools } from '../rules/toolbox.js';
+import { allows, fixedTools, type Toolbox, withMcpTools, withTeamNames } from '../rules/toolbox.js';
 import type { Talking } from './conversation.js';
 
 const fixed = { plain: new WeakMap<Traits, Toolbox>(), board: new WeakMap<Traits, Toolbox>() };
@@ -49,6 +49,7 @@ export async function toolboxOf(
       if (stray) throw new TroupeError('MCP_FAILED', unknownName(stray, names, `tool of the server "${name}"`).message);
       return [name, tools.filter((tool) => !spec.tools || spec.tools.includes(tool.name))] as const;
     });
-  const all = withMcpTools(own, await Promise.all(listings));
+  const names = hub.agents.get(agent)?.definition?.names;
+  const all = withMcpTools(names ? withTeamNames(own, names) : own, await Promise.all(listings));
   return allowed ? new Map([...all].filter(([name, { target }]) => allows(allowed, name, target))) : all;
 }

@@ -17,7 +17,7 @@ export type TaskDeed =
   | 'done'
   | 'cancelled';
 
-export type AssignmentReason = 'assigned' | 'handed-off' | 'rejected' | 'unblocked' | 'restarted';
+export type AssignmentReason = 'assigned' | 'handed-off' | 'rejected' | 'unblocked' | 'restarted' | 'replaced';
 
 type TaskEvents = { [Deed in TaskDeed as `troupe.task.${Deed}`]: Task & { by: string } };
 

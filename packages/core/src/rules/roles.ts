@@ -23,7 +23,7 @@ const ACTS: Record<Permission, string> = {
   env: 'see the environment variable',
 };
 
-const REGISTRY_EVENTS = ['troupe.agent.joined', 'troupe.agent.left', 'troupe.role.given'];
+const REGISTRY_EVENTS = ['troupe.agent.joined', 'troupe.agent.replaced', 'troupe.agent.left', 'troupe.role.given'];
 
 const EVENTS_OF_PARTS = {
   objective: 'troupe.objective.*',
@@ -37,6 +37,13 @@ const EVENTS_OF_PARTS = {
 export function sightOf(role: Role): string[] {
   const parts = Object.entries(EVENTS_OF_PARTS).filter(([part]) => permits(role, 'reads', part));
   return [...(role.observes ?? []), ...parts.map(([, pattern]) => pattern), ...REGISTRY_EVENTS];
+}
+
+/** The least that a role needs for the published events of these patterns to reach its agent. */
+export function roleToObserve(patterns: readonly string[]): Role {
+  const parts = Object.entries(EVENTS_OF_PARTS).filter(([, all]) => patterns.some((one) => matchesAny([all], one)));
+  const reading = { reads: parts.map(([part]) => part as keyof typeof EVENTS_OF_PARTS) };
+  return { observes: patterns.filter((pattern) => !permits(reading, 'observes', pattern)), ...reading };
 }
 
 /** The item may be a pattern or `*`, and is then permitted if all that it stands for is. */
@@ -55,6 +62,14 @@ export function excessOf(given: Role, held: Role): { permission: Permission; ite
     if (item !== undefined) return { permission, item };
   }
   return undefined;
+}
+
+/** All that `asked` allows and `granted` does not. */
+export function shortfallOf(asked: Role, granted: Role): Role {
+  const lists = (Object.keys(ACTS) as Permission[]).map(
+    (permission) => [permission, asked[permission]?.filter((item) => !permits(granted, permission, item))] as const,
+  );
+  return Object.fromEntries(lists.filter(([, items]) => items?.length));
 }
 
 export function actOf(permission: Permission, item: string): string {

@@ -1,5 +1,5 @@
 // What the runtime's own routes answer.
-import type { RunOptions, TroupeEvent, Untyped, WindowSpec } from '@troupe/core';
+import type { EventMap, Manifest, RunOptions, TroupeEvent, Untyped, WindowSpec } from '@troupe/core';
 import type { AgentInfo, TreeInfo } from '../team.js';
 
 export interface AgentDetail extends AgentInfo {
@@ -17,6 +17,11 @@ export interface AgentDetail extends AgentInfo {
     instructions?: string;
     tools?: readonly string[];
   };
+  /** In the team's names for events. Absent if its code cannot be found. */
+  manifest?: Manifest;
+  /** For a guest: its package, file or URL, and its names for events with the team's. */
+  from?: string;
+  map?: EventMap;
   subscribes: readonly string[];
   options: Required<Omit<RunOptions, 'role'>>;
   input?: Untyped;

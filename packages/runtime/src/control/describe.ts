@@ -1,4 +1,5 @@
 import { OUTSIDE, type Untyped } from '@troupe/core';
+import { manifestOf } from '../guests/manifest.js';
 import { decodeState } from '../host/saved-state.js';
 import type { Hub } from '../hub/hub.js';
 import { describeAgent } from '../hub/views.js';
@@ -27,6 +28,9 @@ export function describeInFull(hub: Hub, name: string): AgentDetail {
       window: definition.window,
       ...(isClaude && hub.services.run('claude.settings', { name }, { name: OUTSIDE })),
     },
+    manifest: definition && manifestOf(definition),
+    from: member.terms?.from,
+    map: record.map,
     subscribes: record.subscribes,
     options,
     input: record.inputJson && JSON.parse(record.inputJson),

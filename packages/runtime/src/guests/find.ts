@@ -1,7 +1,9 @@
-import { resolve } from 'node:path';
+import { statSync } from 'node:fs';
+import { isAbsolute, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { type AgentDefinition, TroupeError } from '@troupe/core';
+import { type AgentDefinition, isAgentDefinition, quote, TroupeError } from '@troupe/core';
 import { exportedAgent } from '../exported.js';
+import { packageAround, packageNameOf, resolvePackage } from './packages.js';
 
 /** Makes the definition of the remote agent at a URL. The runtime knows no protocol, so it is given this. */
 export type ReachRemote = (url: string) => Promise<AgentDefinition>;
@@ -17,6 +19,15 @@ export interface Found {
   definition: AgentDefinition;
   /** The package, file or URL, as the meters show it. */
   from: string;
+  /** Present if it was named as a package. */
+  spec?: string;
+}
+
+async function inFile(path: string, agent: string | undefined): Promise<Found> {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (stats?.isFile()) return { definition: await exportedAgent(pathToFileURL(path).href, agent, path), from: path };
+  const folder = `${path} is a folder. Name the module in it, or install it and give the package's name.`;
+  throw new TroupeError('IMPORT_FAILED', stats ? folder : `There is no file ${path}.`);
 }
 
 /** Turns what was given to `invite` into a definition. This runs the module of a package or a file. */
@@ -25,18 +36,25 @@ export async function findGuest(
   agent: string | undefined,
   { entry, remote }: Surroundings,
 ): Promise<Found> {
-  if (typeof spec !== 'string') {
+  if (isAgentDefinition(spec)) {
     const { terms, url } = spec;
-    return { definition: spec, from: terms?.from ?? (url.startsWith('file:') ? fileURLToPath(url) : url) };
+    const from = terms?.from ?? packageAround(url) ?? (url.startsWith('file:') ? fileURLToPath(url) : url);
+    return { definition: spec, from };
   }
+  if (typeof spec !== 'string' || spec === '') throw notASpec(spec);
   if (/^https?:/i.test(spec)) {
     if (!remote) throw new TroupeError('INVALID_OPTIONS', 'This team cannot reach remote agents.');
     const definition = await remote(spec);
     return { definition, from: definition.terms?.from ?? spec };
   }
-  if (/^[./]/.test(spec)) {
-    return { definition: await exportedAgent(pathToFileURL(resolve(spec)).href, agent, spec), from: resolve(spec) };
-  }
-  const url = (await import('import-meta-resolve')).resolve(spec, entry ?? pathToFileURL('./').href);
-  return { definition: await exportedAgent(url, agent, spec), from: spec };
+  if (isAbsolute(spec) || /^\.\.?([\\/]|$)/.test(spec)) return inFile(resolve(spec), agent);
+  if (spec.startsWith('file:///')) return inFile(fileURLToPath(spec), agent);
+  if (spec.includes(':')) throw notASpec(spec);
+  const definition = await exportedAgent(await resolvePackage(spec, entry), agent, `The package ${quote(spec)}`);
+  return { definition, from: packageNameOf(spec), spec };
+}
+
+function notASpec(given: unknown): TroupeError {
+  const kinds = "a package's name, a file's path, an http(s) URL or a definition";
+  return new TroupeError('INVALID_OPTIONS', `invite takes ${kinds}, but got ${quote(given)}.`);
 }

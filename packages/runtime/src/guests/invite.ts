@@ -1,19 +1,105 @@
-import { type AgentDefinition, OUTSIDE, quotaSchema, spawnOptionsSchema, toJson } from '@troupe/core';
+import {
+  type AgentDefinition,
+  checkMap,
+  checkMapFits,
+  quotaSchema,
+  renamed,
+  shortfallOf,
+  spawnOptionsSchema,
+  TroupeError,
+  toJson,
+} from '@troupe/core';
 import * as z from 'zod';
 import { checkOptions } from '../arguments.js';
+import type { Hub } from '../hub/hub.js';
+import { checkInput, type SpawnRequest } from '../hub/tree/spawns.js';
 import type { Lifetime } from '../lifetime.js';
 import { findGuest } from './find.js';
+import type { Invitation } from './invitation.js';
+import { manifestOf } from './manifest.js';
+import { identityOf } from './whereabouts.js';
 
-const optionsSchema = spawnOptionsSchema.extend({ agent: z.string().optional(), quota: quotaSchema.optional() });
+const optionsSchema = spawnOptionsSchema
+  .extend({
+    agent: z.string().optional(),
+    quota: quotaSchema.optional(),
+    map: z.record(z.string(), z.string()).superRefine(checkMap).optional(),
+    replace: z.string().optional(),
+    drainMs: z.number().nonnegative().default(5000),
+    dryRun: z.boolean().default(false),
+  })
+  .refine(
+    ({ replace, name = replace, under }) => replace === undefined || (name === replace && under === undefined),
+    'with `replace` it takes the name and the place of that agent, so leave out `name` and `under`',
+  );
 
-export async function invite(lifetime: Lifetime, spec: string | AgentDefinition, given: unknown, by: string) {
-  const { agent, quota, input, ...options } = checkOptions(optionsSchema, given, 'invite');
-  const { definition, from } = await findGuest(spec, agent, lifetime.surroundings);
-  const { spawns, roles, limits } = lifetime.hub;
-  const inputJson = input === undefined ? undefined : toJson(input, limits, 'The invitation', 'input');
-  const role = roles.forSpawn({ name: OUTSIDE }, options.role, options.under);
+/** How what a guest asks for compares with the role that it is to have. */
+function weigh({ roles }: Hub, definition: AgentDefinition, role: string | null) {
+  if (role !== null) roles.checkName(role);
+  const manifest = manifestOf(definition);
+  const all = structuredClone(roles.all());
+  const granted = roles.declared ? (role === null ? {} : all[role]) : undefined;
+  const lacksIn = (held: typeof granted) => (held ? shortfallOf(manifest.permissions, held) : {});
+  const fits = Object.keys(all).filter((name) => Object.keys(lacksIn(all[name])).length === 0);
+  return { manifest, role, granted, lacks: lacksIn(granted), fits };
+}
+
+function needsRole({ name, manifest, fits }: Invitation): TroupeError {
+  const asks = JSON.stringify(manifest.permissions);
+  const advice =
+    fits.length > 0
+      ? `It asks for ${asks}, and these roles have all of that: ${fits.map((role) => `"${role}"`).join(', ')}.`
+      : `None has all that it asks for. This one would, among the team's \`roles\`: ${JSON.stringify(name)}: ${asks}`;
+  return new TroupeError('INVALID_OPTIONS', `This team has roles, so grant "${name}" one. ${advice}`);
+}
+
+/** Throws if it would be refused. Returns the function that has it join. */
+function asNewcomer({ spawns }: Hub, request: SpawnRequest, name: string) {
+  spawns.check(request, name);
+  return () => spawns.started(spawns.begin({ ...request, options: { ...request.options, name } }));
+}
+
+/** The same for one that takes the place of `name`. */
+function asReplacement({ replacements, vault }: Hub, request: SpawnRequest, name: string, drainMs: number) {
+  const { inputJson, map } = request;
+  const { name: _, under, ...options } = request.options;
+  const definition = renamed(request.definition, map);
+  const { parent, record } = replacements.check({ name, options, definition });
+  checkInput(definition, name, inputJson);
+  vault.checkInput(name, inputJson);
+  const { spawned } = record;
+  const guest = { ...request.guest, over: spawned ? undefined : (record.guest?.over ?? identityOf(record.address)) };
+  return () => replacements.replace({ ...request, name, definition, options, parent, spawned, guest }, drainMs);
+}
+
+export async function invite(
+  lifetime: Lifetime,
+  spec: string | AgentDefinition,
+  given: unknown,
+  by: string,
+): Promise<Invitation> {
+  const checked = checkOptions(optionsSchema, given, 'invite');
+  const { agent, quota, input, map, replace, drainMs, dryRun, ...options } = checked;
+  const { from, ...found } = await findGuest(spec, agent, lifetime.surroundings);
+  if (options.name !== undefined) await lifetime.hub.membership.departureOf(options.name);
+  // From here to the joining nothing is awaited, so what has been checked still holds.
+  const { hub } = lifetime;
+  const definition = { ...found.definition, role: undefined };
+  if (map) checkMapFits(definition, map);
+  const name = replace ?? options.name ?? hub.spawns.freeName(definition.name, dryRun);
+  const invitation = { name, from, ...weigh(hub, renamed(definition, map), options.role ?? null) };
+  // One who only looks has yet to learn what role and input it needs.
+  if (dryRun && input === undefined) definition.input = undefined;
+  if (!dryRun && invitation.granted && invitation.role === null) throw needsRole(invitation);
+
+  const inputJson = input === undefined ? undefined : toJson(input, hub.limits, `The input of "${name}"`, 'input');
   const terms = { kind: 'guest', from, quota } as const;
-  const member = spawns.begin({ definition, options: { ...options, role }, inputJson, terms, by });
-  await spawns.started(member);
-  return { name: member.name, from };
+  const request = { definition, options, inputJson, terms, guest: { spec: found.spec }, map, by };
+  const join = replace === undefined ? asNewcomer(hub, request, name) : asReplacement(hub, request, name, drainMs);
+  if (dryRun) return invitation;
+  const { manifest, role } = invitation;
+  const details = { from, version: manifest.version, role, asks: manifest.permissions, map, quota, replace };
+  hub.gate.record('troupe.control', { action: 'invite', target: name, details, by });
+  await join();
+  return invitation;
 }

@@ -1,6 +1,7 @@
-import type { Letter } from '@troupe/core';
-import type { StartOrder } from '../protocol.js';
+import { type Letter, unwrapped } from '@troupe/core';
+import type { Inheritance, StartOrder } from '../protocol.js';
 import { Queue } from '../queue.js';
+import { endsWithForerunner } from './adoption.js';
 
 interface Stretch {
   /** Shared with every agent on the thread that got some of the same batch. */
@@ -11,17 +12,41 @@ interface Stretch {
 
 /** The part of an agent's mailbox that its host holds. */
 export class Inbox {
+  /** Present if it has replaced another agent. */
+  inheritance: Inheritance | undefined;
+  readonly #agent: string;
   readonly #stretches = new Queue<Stretch>();
-  readonly #skips: readonly number[];
+  #skips: Set<number> | undefined;
   #newest: Map<string, number> | undefined;
 
-  constructor({ skips, newest }: Pick<StartOrder, 'skips' | 'newest'>) {
-    this.#skips = skips;
+  constructor({ name, skips, newest, adoption }: StartOrder) {
+    this.inheritance = adoption?.inheritance;
+    this.#agent = name;
+    if (skips.length > 0) this.#skips = new Set(skips);
     if (newest.length > 0) this.#newest = new Map(newest);
   }
 
+  inherit(inheritance: Inheritance): void {
+    this.inheritance = inheritance;
+  }
+
   add(letters: readonly Letter[], index: number, count: number): void {
-    this.#stretches.push({ letters, next: index, end: index + count });
+    const until = this.inheritance?.until;
+    if (until === undefined || (letters[index] as Letter).event.seq > until) {
+      this.#stretches.push({ letters, next: index, end: index + count });
+      return;
+    }
+    const own = letters.slice(index, index + count).map((each) => (each.event.seq > until ? each : this.#adopt(each)));
+    this.#stretches.push({ letters: own, next: 0, end: count });
+  }
+
+  #adopt(inherited: Letter): Letter {
+    const letter = unwrapped(inherited);
+    if (!endsWithForerunner(letter, this.#agent)) return letter;
+    this.#skips ??= new Set();
+    this.#skips.add(letter.event.seq);
+    // With its trail, a tick could pass for that of a timer which the newcomer has set.
+    return { event: letter.event };
   }
 
   noteNewest(type: string, seq: number): void {
@@ -41,7 +66,7 @@ export class Inbox {
 
   /** Whether the event is a dead letter already, or has a newer one behind it. Someone waits on an ask, so it stays. */
   passesOver({ event }: Letter): boolean {
-    if (this.#skips.length > 0 && this.#skips.includes(event.seq)) return true;
+    if (this.#skips?.delete(event.seq)) return true;
     return this.#newest !== undefined && event.replyTo === undefined && (this.#newest.get(event.type) ?? 0) > event.seq;
   }
 }

@@ -69,15 +69,17 @@ export class AgentSelf implements Self {
   }
 
   get publish(): Self['publish'] {
-    return (type: string, ...[data]: unknown[]) => {
+    return (own: string, ...[data]: unknown[]) => {
+      const type = this.#teamType(own);
       const scope = this.#scope();
       this.#tenant.emit(scope, { kind: 'event', type, json: this.#checked(type, data), cause: scope?.cause });
     };
   }
 
   get send(): Self['send'] {
-    return (to, type, data) => {
+    return (to, own, data) => {
       checkReceiver(to);
+      const type = this.#teamType(own);
       const scope = this.#scope();
       this.#tenant.emit(scope, { kind: 'event', to, type, json: this.#json(type, data), cause: scope?.cause });
     };
@@ -94,8 +96,9 @@ export class AgentSelf implements Self {
   }
 
   get ask(): Self['ask'] {
-    return async (to, type, data, options) => {
+    return async (to, own, data, options) => {
       checkReceiver(to);
+      const type = this.#teamType(own);
       const { timeoutMs, output } = checkAskOptions(options);
       const scope = this.#scope();
       if (scope?.status === 'open' && scope.hasSentTo(to)) {
@@ -176,8 +179,12 @@ export class AgentSelf implements Self {
     return (await this.#tenant.calls.request(scope, key, call)).result;
   }
 
+  #teamType(own: string): string {
+    checkType(own);
+    return this.#tenant.definition.names?.toTeam(own) ?? own;
+  }
+
   #json(type: string, data: unknown): string {
-    checkType(type);
     return toJson(data, this.#tenant.limits, `The event "${type}"`);
   }
 
@@ -189,11 +196,12 @@ export class AgentSelf implements Self {
     return json;
   }
 
-  #setTimer(ms: number, type: string, data: unknown, given: string | undefined, repeats: boolean): void {
+  #setTimer(ms: number, own: string, data: unknown, given: string | undefined, repeats: boolean): void {
     if (!Number.isFinite(ms) || (repeats && ms < 1)) {
       const rule = repeats ? 'self.every takes at least 1 ms' : 'self.after takes a finite number of ms';
       throw new TroupeError('INVALID_OPTIONS', `"${this.name}" set a timer for ${String(ms)}, but ${rule}.`);
     }
+    const type = this.#teamType(own);
     const json = this.#checked(type, data);
     const token = this.#tenant.timers.nextToken();
     // A timer without an id can be neither cancelled nor replaced, so its ticks need no token.

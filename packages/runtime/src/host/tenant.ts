@@ -6,12 +6,14 @@ import {
   type Limits,
   messageOf,
   Redactor,
+  renamed,
   TroupeError,
   toErrorData,
 } from '@troupe/core';
 import type { Logger } from 'pino';
 import type { Probe } from '../inspection/probe.js';
 import type { Failure, Grant, Output, StartOrder } from '../protocol.js';
+import { adopt } from './adoption.js';
 import { type Behaviour, Unfit } from './behaviour.js';
 import { Calls } from './calls.js';
 import { Handlers } from './handlers.js';
@@ -94,8 +96,9 @@ export class Tenant {
     this.steps.first(step, async () => {
       const definition = await this.#load(order);
       if (!definition || this.ended) return;
-      this.definition = definition;
+      this.definition = renamed(definition, order.adoption?.map);
       this.behaviour = definition.logic ? new Statechart(this, definition) : new Handlers(this, definition);
+      if (order.adoption) adopt(this, definition);
       this.#restore(order.state);
       this.input = this.#input(order.inputJson);
       const { resources } = definition;

@@ -185,7 +185,8 @@ export class Calls {
     services.checkSpawn(by, 1);
     // What follows from a spawn begins a new chain.
     const news = cause && { ...cause, detached: true as const };
-    const member = spawns.begin({ definition, options: { ...call.options, under, role }, inputJson, by, cause: news });
+    const options = { ...call.options, under, role };
+    const member = spawns.begin({ definition, options, inputJson, map: start.member.record.map, by, cause: news });
     if (!record) return spawns.started(member).then(() => member.name);
     answers.save(Object.assign(record, { spawned: member.name }));
     return this.#awaitSpawn(record);

@@ -34,6 +34,7 @@ import { Trace } from './trace.js';
 import { Launcher } from './tree/launcher.js';
 import { Membership } from './tree/membership.js';
 import { Operations } from './tree/operations.js';
+import { Replacements } from './tree/replacements.js';
 import { Roster } from './tree/roster.js';
 import { Spawns } from './tree/spawns.js';
 import { Stops } from './tree/stops.js';
@@ -132,6 +133,7 @@ export function assembleHub(settings: HubSettings) {
     callers: new Callers(books),
     inspection,
     operations,
+    replacements: new Replacements(tree),
     roleChanges,
     intake: new Intake(mail),
     office: new DeadLetterOffice(mail),

@@ -16,6 +16,7 @@ import type { Trace } from './trace.js';
 import type { Member } from './tree/member.js';
 import type { Strikes } from './tree/strikes.js';
 import type { Supervision } from './tree/supervision.js';
+import { goesOn } from './tree/trial.js';
 
 interface Parts {
   ledger: Ledger;
@@ -69,6 +70,7 @@ export class Reports {
       if (report.kind === 'checkpoint' && !report.done) this.#checkpoint(start, report);
       return;
     }
+    if (start.member.trial && !goesOn(start.member.trial, report)) return;
     switch (report.kind) {
       case 'checkpoint':
         this.#checkpoint(start, report);

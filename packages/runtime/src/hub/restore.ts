@@ -1,14 +1,11 @@
-import { type AgentDefinition, messageOf, type TeamDefinition, TroupeError } from '@troupe/core';
-import { loadDefinition } from '../modules.js';
+import { type TeamDefinition, TroupeError } from '@troupe/core';
 import type { Hub } from './hub.js';
 import { headerPages } from './mail/pages.js';
-import { type Landmarks, landmarksOf, relocate } from './relocation.js';
+import { type Landmarks, landmarksOf } from './relocation.js';
 import type { Stored, TeamRecord } from './stored.js';
 import { declare, putInOrder } from './tree/declared.js';
-import { type Absence, type AgentRecord, type Branch, Member } from './tree/member.js';
-import type { Newcomer } from './tree/membership.js';
-
-const RETIRED = "it is no longer in the team's definition";
+import type { Member } from './tree/member.js';
+import { reviveAll } from './tree/revival.js';
 
 /** Builds the team in the hub from its definition and from what the journal holds, which for a new team is nothing. */
 export async function restore(hub: Hub, team: TeamDefinition, stored: Stored, places: Landmarks): Promise<void> {
@@ -45,48 +42,6 @@ function checkOwner({ name }: TeamDefinition, { team, agents }: Stored, declared
   if (!team || team.name === name || [...declared].some((agent) => agents.has(agent))) return;
   const message = `This dir holds team "${team.name}", which has no agent in common with "${name}".`;
   throw new TroupeError('INVALID_OPTIONS', `${message} Give each team a dir of its own.`);
-}
-
-async function reviveAll(hub: Hub, declared: readonly Newcomer[], stored: Stored, landmarks: Landmarks): Promise<void> {
-  const { roster, membership, ledger } = hub;
-  const byName = new Map(declared.map((each) => [each.name, each]));
-  const revive = (name: string, record: AgentRecord, code: AgentDefinition | Absence, parent: Branch) => {
-    const member = new Member(name, record, code, parent, stored.cursorOf(name, record));
-    const windows = stored.windowsOf(name);
-    member.state = stored.stateOf(name);
-    membership.enrol(member, windows);
-    if (windows && !member.definition?.window) ledger.write('window', name, null);
-    // The code may have been mended since, so it gets another try, and those that it spawned come back with it.
-    const withMended = record.withParent && roster.members.get(parent.name)?.supervised;
-    if ((record.unfit || withMended) && !member.leaving) roster.setStanding(member, 'active');
-    else if (JSON.stringify(record) !== JSON.stringify(stored.agents.get(name))) roster.save(member);
-  };
-  // In the order in which they joined, so that each is there before those that it spawned.
-  for (const [name, record] of [...stored.agents].sort(([, a], [, b]) => a.joined - b.joined)) {
-    const current = record.spawned ? undefined : byName.get(name);
-    const { under = '' } = record;
-    const above = () => roster.below(roster.members.get(under) ?? roster.supervisors.get(under) ?? roster.root);
-    if (record.standing === 'left') {
-      if (!record.keepsake && !byName.has(name)) ledger.write('agent', name, null);
-    } else if (current) revive(name, { ...record, ...membership.placeOf(current) }, current.definition, current.parent);
-    else if (!record.spawned) revive(name, retiring(record), { reason: RETIRED }, above());
-    else {
-      const address = relocate(record.address, stored.team?.landmarks ?? {}, landmarks);
-      const code = await loadDefinition(address).catch((error): Absence => ({ reason: messageOf(error) }));
-      revive(
-        name,
-        { ...record, address, subscribes: 'kind' in code ? code.subscribes : record.subscribes },
-        code,
-        above(),
-      );
-    }
-  }
-}
-
-function retiring(record: AgentRecord): AgentRecord {
-  return record.standing === 'done' || record.standing === 'leaving'
-    ? record
-    : { ...record, standing: 'retiring', reason: RETIRED };
 }
 
 async function countMail({ router, journal, ledger }: Hub): Promise<void> {

@@ -1,10 +1,10 @@
 import type { DefinitionAddress, Sight } from '@troupe/core';
-import type { Answer, Call, CallKey, Checkpoint, Holder, Output, ResultMark } from '../protocol.js';
+import type { Adoption, Answer, Call, CallKey, Checkpoint, Holder, Output, ResultMark } from '../protocol.js';
 import type { RetentionOptions } from '../team-options.js';
 import type { Ledger, Tap } from './ledger.js';
 import type { Entry } from './pending.js';
 import type { Roles } from './roles/roles.js';
-import type { Member } from './tree/member.js';
+import type { GuestRecord, Member } from './tree/member.js';
 
 /** An agent's state is noted about this many times within what retention keeps. */
 const BASES_PER_HISTORY = 8;
@@ -34,8 +34,11 @@ export type TraceNote = { agent: string } & (
       resumes?: true;
       address: DefinitionAddress;
       spawned: boolean;
+      guest?: GuestRecord;
+      adoption?: Adoption;
       inputJson?: string;
       subscribes: readonly string[];
+      eras?: readonly Sight[];
       role?: string;
       sights?: readonly Sight[];
       /** The names of those that it may read. */
@@ -119,12 +122,19 @@ export class Trace implements Tap {
     if (state !== undefined && !resumes && !due) return;
     // A quiet agent's cursor may lie far back, in history that has been trimmed.
     const cursor = mailbox.depth === 0 ? Math.max(mailbox.cursor, this.#routed) : mailbox.cursor;
-    const { address, spawned, inputJson, subscribes } = record;
+    const { address, spawned, guest, inputJson } = record;
     const time = Date.now();
     this.#based.add(member);
-    const place = { address, spawned, inputJson, subscribes };
+    const { patterns: subscribes, eras } = mailbox;
+    const place = { address, spawned, guest, adoption: member.adoption, inputJson, subscribes, eras };
     const grant = { role: member.role ?? undefined, sights: mailbox.sights, secrets: this.#roles.secretsOf(member) };
     this.note({ kind: 'base', agent, cursor, state, resumes, ...place, ...grant, time });
+  }
+
+  /** Ends what a replay takes as one life. If the agent goes on, another begins with its next step. */
+  cut(member: Member): void {
+    this.#based.delete(member);
+    this.note({ kind: 'end', agent: member.name, cursor: member.mailbox.cursor });
   }
 
   /** Drops all the notes so far. Each agent can be replayed again from its next step. */

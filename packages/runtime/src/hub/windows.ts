@@ -71,6 +71,18 @@ export class Windows implements Tap {
     this.#ledger.write('window', name, null);
   }
 
+  /** For an agent that replaces another. With `keep`, the open windows stay open if the same events open its own. */
+  replace(name: string, spec: WindowSpec | undefined, mailbox: Owner['mailbox'], keep: boolean): void {
+    const fold = this.#owners.get(name)?.fold;
+    this.remove(name);
+    if (!spec) return;
+    const snapshot = keep && fold?.spec.opensOn === spec.opensOn ? fold.snapshot() : undefined;
+    this.add(name, spec, mailbox, { seq: this.#ledger.head, snapshot });
+    const owner = this.#owners.get(name) as Owner;
+    this.#save(owner);
+    this.#arm(owner);
+  }
+
   hasOpen(name: string): boolean {
     return (this.#owners.get(name)?.fold.openCount ?? 0) > 0;
   }

@@ -11,7 +11,7 @@ export interface Life {
   agent: string;
   base: NoteOf<'base'>;
   /** The patterns that it had, from each of these cursors on. */
-  subscriptions: Pick<NoteOf<'base'>, 'cursor' | 'subscribes' | 'sights'>[];
+  subscriptions: Pick<NoteOf<'base'>, 'cursor' | 'subscribes' | 'eras' | 'sights'>[];
   /** The changes of its role, in order. */
   roles: NoteOf<'role'>[];
   steps: NoteOf<'steps'>[];
@@ -34,9 +34,9 @@ async function* traceOf(journal: JournalReader): AsyncGenerator<[seq: number, no
 }
 
 function periodsOf({ agent, subscriptions, end, mail }: Life): Period[] {
-  return subscriptions.map(({ cursor, subscribes, sights }, index) => {
+  return subscriptions.map(({ cursor, subscribes, eras, sights }, index) => {
     const until = Math.min(subscriptions[index + 1]?.cursor ?? end, end);
-    return { agent, subscribes, sights, after: cursor, until, mail };
+    return { agent, subscribes, eras, sights, after: cursor, until, mail };
   });
 }
 
@@ -65,7 +65,7 @@ export async function readLives(
   }
 
   function takeBase(base: NoteOf<'base'>, storedAt: number): void {
-    const { agent, cursor, subscribes, sights } = base;
+    const { agent, cursor, subscribes, eras, sights } = base;
     if (base.resumes) end(base);
     if (!living.has(agent) && cursor >= trimmed && storedAt >= since) {
       const now = Number(records.get('cursor')?.get(agent) ?? 0);
@@ -82,7 +82,7 @@ export async function readLives(
       lives.push(life);
       living.set(agent, life);
     }
-    living.get(agent)?.subscriptions.push({ cursor, subscribes, sights });
+    living.get(agent)?.subscriptions.push({ cursor, subscribes, eras, sights });
   }
 
   function takeRole(note: NoteOf<'role'>): void {

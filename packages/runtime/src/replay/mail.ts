@@ -26,6 +26,7 @@ export class Mail {
 export interface Period {
   agent: string;
   subscribes: readonly string[];
+  eras?: readonly Sight[];
   sights?: readonly Sight[];
   after: number;
   until: number;
@@ -48,11 +49,12 @@ export async function sortMail(journal: JournalReader, periods: readonly Period[
     const byAgent = new Map<string, Period[]>(current.map(({ agent }) => [agent, []]));
     for (const period of current) byAgent.get(period.agent)?.push(period);
     for (const { seq, count, type, source, target } of toRuns(page, { count: page.length, bytes: Infinity })) {
-      for (const { agent, mail, sights, after, until } of target === null
+      for (const { agent, mail, eras, sights, after, until } of target === null
         ? subscribed.of(type)
         : (byAgent.get(target) ?? [])) {
         const [first, last] = [Math.max(seq, after + 1), Math.min(seq + count - 1, until)];
-        if (first <= last && (target !== null || (source !== agent && sees(sights, type, seq)))) mail.add(first, last);
+        const meant = target !== null || (source !== agent && sees(sights, type, seq) && sees(eras, type, seq));
+        if (first <= last && meant) mail.add(first, last);
       }
     }
     for (const period of current) if (period.until <= pageEnd) subscribed.remove(period, period.subscribes);

@@ -53,8 +53,8 @@ export class Playback {
   /** Rejects with a `Parting` at the first difference. */
   async run(code: Pick<StartOrder, 'address' | 'inputJson'>): Promise<void> {
     const { agent: name, base, roles, steps, end } = this.#life;
-    const { state, cursor, time: replayTime } = base;
-    const plain = { name, state, cursor, replayTime, stepTimeoutMs: Infinity, skips: [], newest: [] };
+    const { state, cursor, adoption, time: replayTime } = base;
+    const plain = { name, state, cursor, adoption, replayTime, stepTimeoutMs: Infinity, skips: [], newest: [] };
     const grant = { role: base.role ?? null, secrets: standInsFor(base.secrets), bound: base.sights !== undefined };
     const redactor = new Redactor(standInsFor([base, ...roles].flatMap(({ secrets = [] }) => secrets)));
     this.#seat = await this.#stage.begin({ ...plain, ...code, grant, careful: [0, Infinity] }, redactor);

@@ -1,5 +1,6 @@
 import { DEFAULT_LIMITS, messageOf, type TeamDefinition, toJson, unknownName } from '@troupe/core';
 import { type JournalReader, readJournal } from '@troupe/journal';
+import { loadGuest } from '../guests/whereabouts.js';
 import { letterOf } from '../hub/envelope.js';
 import { agentChildren, type Landmarks, landmarksOf, relocate } from '../hub/relocation.js';
 import { Stored } from '../hub/stored.js';
@@ -21,6 +22,10 @@ function codeFinder(team: TeamDefinition, places: Landmarks, stored: Stored): (l
   const declared = new Map(agentChildren(team).map((child) => [child.name ?? child.agent.name, child]));
   const landmarks = landmarksOf(places, team);
   return async ({ agent, base }) => {
+    if (base.guest) {
+      const { url, name } = await loadGuest(base.address, base.guest, stored.team?.landmarks ?? {}, landmarks);
+      return { address: { url, name }, inputJson: base.inputJson };
+    }
     const child = base.spawned ? undefined : declared.get(agent);
     if (child) {
       const inputJson =
@@ -29,7 +34,8 @@ function codeFinder(team: TeamDefinition, places: Landmarks, stored: Stored): (l
     }
     if (!base.spawned) throw new Error("It is no longer in the team's definition.");
     const record = stored.agents.get(agent);
-    const known = record?.spawned && record.address.name === base.address.name ? record.address : base.address;
+    const same = record?.spawned && !record.guest && record.address.name === base.address.name;
+    const known = same ? record.address : base.address;
     const address = relocate(known, stored.team?.landmarks ?? {}, landmarks);
     await loadDefinition(address);
     return { address, inputJson: base.inputJson };

@@ -1,7 +1,16 @@
-import { type Caller, type Handover, type HubAccess, NO_ROLE, OUTSIDE, quote, RUNTIME } from '@troupe/core';
+import { type Caller, type Handover, type HubAccess, NO_ROLE, OUTSIDE, quote, RUNTIME, takes } from '@troupe/core';
 import type { InputOf } from '@troupe/core/board/commands';
 import { refusal } from '../rules/refusal.js';
-import { type Act, checkOpen, checkOwner, completed, handedOver, reviewed, type TaskRecord } from '../rules/task.js';
+import {
+  type Act,
+  checkOpen,
+  checkOwner,
+  completed,
+  handedOver,
+  isFinished,
+  reviewed,
+  type TaskRecord,
+} from '../rules/task.js';
 import type { Crew } from './crew.js';
 import type { Decisions } from './decisions.js';
 import type { Figures } from './figures.js';
@@ -116,6 +125,19 @@ export class Work {
       decisions.escalateIfDue(again, { name: RUNTIME });
       const saved = tasks.save(again, [], { name: RUNTIME });
       if (saved.status === 'claimed') tasks.tellOwner(saved, 'restarted', undefined);
+    }
+  }
+
+  /** An agent that has replaced another is told of that one's tasks. Those that it could not work on are released. */
+  inherit(agent: string): void {
+    const { hub, tasks, crew } = this.#parts;
+    const definition = hub.agents.get(agent)?.definition;
+    const deaf = !(definition && takes(definition, 'troupe.assignment')) && 'it does not take "troupe.assignment"';
+    for (const task of tasks.ownedBy(agent)) {
+      if (task.stage === 'review' || isFinished(task)) continue;
+      const bar = deaf || crew.roleBar(agent, task);
+      if (bar) this.#release(task, `"${agent}" was replaced, and the newcomer cannot go on: ${bar}`, { name: RUNTIME });
+      else if (task.status === 'claimed') tasks.tellOwner(task, 'replaced', undefined);
     }
   }
 

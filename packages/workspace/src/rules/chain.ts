@@ -11,6 +11,7 @@ export const GENESIS: Head = { index: 0, hash: '' };
 const TYPES: Record<AuditKind, (keyof RuntimeEvents)[]> = {
   delegation: [
     'troupe.agent.joined',
+    'troupe.agent.replaced',
     'troupe.task.claimed',
     'troupe.task.assigned',
     'troupe.task.handed-off',

@@ -24,7 +24,9 @@ const NONE: readonly string[] = [];
 /** A cursor in the journal, and counts of the events past it that are meant for one reader. */
 export class Mailbox {
   readonly name: string | undefined;
-  readonly patterns: readonly string[];
+  patterns: readonly string[];
+  /** Present if it was another agent's before: which of the patterns held up to when. */
+  eras: readonly Sight[] | undefined;
   /** What its agent's role lets it observe. Absent if that is everything. */
   sights: readonly Sight[] | undefined;
   /** Everything up to here is handled, or was not meant for it. */
@@ -48,6 +50,12 @@ export class Mailbox {
     this.patterns = patterns;
     this.cursor = this.fedTo = cursor;
     this.#latestOnly = latestOnly;
+  }
+
+  /** Has it also hold what the agents before its own subscribed to in their time. Call it before the router has it. */
+  follow(earlier: readonly Sight[]): void {
+    this.eras = [...earlier, { patterns: this.patterns }];
+    this.patterns = [...new Set(this.eras.flatMap(({ patterns }) => patterns))];
   }
 
   get owner(): string {

@@ -58,7 +58,7 @@ export class Router implements Tap {
   receivers({ seq, type, source, target }: Header, visit: (mailbox: Mailbox) => void): void {
     if (target === null) {
       for (const mailbox of this.#subscriptions.of(type)) {
-        if (mailbox.name !== source && sees(mailbox.sights, type, seq)) visit(mailbox);
+        if (mailbox.name !== source && sees(mailbox.sights, type, seq) && sees(mailbox.eras, type, seq)) visit(mailbox);
       }
       return;
     }

@@ -172,6 +172,7 @@ export class Roles implements RoleAccess {
 
   #nameOf(agent: string): string | null {
     const { members, callers } = this.#parts.roster;
-    return members.get(agent)?.role ?? callers.get(agent) ?? null;
+    const member = members.get(agent);
+    return (member?.relief?.newcomer ?? member)?.role ?? callers.get(agent) ?? null;
   }
 }

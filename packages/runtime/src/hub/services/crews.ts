@@ -8,11 +8,12 @@ import type { SpawnRequest } from '../tree/spawns.js';
 const FINISH_MS = 30_000;
 const POLL_MS = 10;
 
-export function recruit({ roles, services, spawns, log }: Hub, caller: Caller, recruits: readonly Recruit[]) {
+export function recruit({ roles, roster, services, spawns, log }: Hub, caller: Caller, recruits: readonly Recruit[]) {
   const under = caller.name === OUTSIDE ? undefined : caller.name;
+  const map = roster.members.get(caller.name)?.record.map;
   const requests = recruits.map(({ definition, input, ...options }): SpawnRequest => {
     const role = roles.forSpawn(caller, options.role ?? definition.role, under);
-    return { definition, options: { ...options, role, under }, inputJson: JSON.stringify(input), by: caller.name };
+    return { definition, options: { ...options, role, under }, inputJson: JSON.stringify(input), map, by: caller.name };
   });
   if (under !== undefined) services.checkSpawn(under, requests.length);
   const twice = recruits.find(({ name }, at) => recruits.findIndex((other) => other.name === name) < at);

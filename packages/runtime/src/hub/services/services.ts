@@ -3,6 +3,7 @@ import {
   type Command,
   type OpenAsk,
   type Operate,
+  type Relief,
   type Service,
   TroupeError,
   type Untyped,
@@ -84,6 +85,12 @@ export class Services implements Tap {
 
   reset(agent: string): void {
     for (const service of this.#all) service.reset?.(agent);
+  }
+
+  async relieve(agent: string): Promise<Relief[]> {
+    const reliefs: Relief[] = [];
+    for (const service of this.#all) if (service.relieve) reliefs.push(await service.relieve(agent));
+    return reliefs;
   }
 
   async leave(agent: string, why: TroupeError, retiring: boolean): Promise<void> {

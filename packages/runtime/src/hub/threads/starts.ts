@@ -108,6 +108,7 @@ export class Starts {
       stepTimeoutMs: options.stepTimeoutMs,
       // These do not go back to a checkpoint after a crash, so a finished step that shared one would be lost.
       careful: options.fresh || options.restart === 'temporary' ? EVERY_STEP : member.careful,
+      adoption: member.adoption,
       skips: record.skips,
       grant: this.#roles.grantOf(member),
       newest: [...(mailbox.newest ?? [])],

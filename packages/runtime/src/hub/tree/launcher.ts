@@ -31,7 +31,7 @@ export class Launcher {
   /** Resolves when each has started, failed to, or been taken over by a later launch. */
   async launch(members: readonly Member[], { waitMs = 0, afresh, after }: Launch = {}): Promise<void> {
     const plan = {};
-    const stillOurs = (member: Member) => member.plan === plan && !this.halted;
+    const stillOurs = (member: Member) => member.plan === plan && !member.relief && !this.halted;
     for (const member of members) {
       member.plan = plan;
       if (afresh?.(member)) this.#toReset.add(member);

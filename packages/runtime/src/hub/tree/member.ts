@@ -2,6 +2,8 @@ import {
   type AgentDefinition,
   type Budget,
   type DefinitionAddress,
+  type ErrorData,
+  type EventMap,
   inForce,
   type Override,
   type Policy,
@@ -11,7 +13,7 @@ import {
   type Sight,
   type Terms,
 } from '@troupe/core';
-import type { Careful } from '../../protocol.js';
+import type { Adoption, Careful, Inheritance } from '../../protocol.js';
 import type { AnswerRecord } from '../answers.js';
 import { Mailbox } from '../mail/mailbox.js';
 import type { TimerRecord } from '../timers.js';
@@ -21,6 +23,20 @@ export type Departure = 'done' | 'leaving' | 'retiring';
 
 /** What is wanted of an agent, which outlasts the process. Whether it is running at this moment is another matter. */
 export type Standing = 'active' | 'paused' | 'stopped' | 'failed' | Departure | 'left';
+
+export interface GuestRecord {
+  /** The package, with any subpath, by which it was invited. */
+  spec?: string;
+  /** For one that has replaced a declared agent: which that was. It keeps the place until the team declares another. */
+  over?: string;
+}
+
+/** Decides what comes of a newcomer's first step. */
+export interface Trial {
+  /** Has it take the name, and says whether it could. */
+  pass(): boolean;
+  fail(error: ErrorData): void;
+}
 
 /** An agent as the journal's `agent` record holds it. Its cursor and state change far more often, and have their own. */
 export interface AgentRecord {
@@ -38,6 +54,12 @@ export interface AgentRecord {
   spawned: boolean;
   /** Present if it was let in from elsewhere. */
   terms?: Terms;
+  /** Present if it was invited. */
+  guest?: GuestRecord;
+  /** A guest's, which those that it spawns share. */
+  map?: EventMap;
+  /** Present if it has replaced another, whose mail may still be waiting. `eras` has what those before subscribed to. */
+  inherited?: Inheritance & { eras: Sight[] };
   /** The `seq` at which it joined, which gives the order of start. */
   joined: number;
   /** The last `seq` when its state was last as new. It tells the lives of one name apart. */
@@ -105,6 +127,10 @@ export class Member {
   careful: Careful | undefined;
   /** How often it has thrown `RetryLater` since its last committed step. */
   retries = 0;
+  /** Set while another is about to take its place. It is not started then, and its name acts with the newcomer's role. */
+  relief: { newcomer?: Member } | undefined;
+  /** Set while it is that newcomer, and is not in the roster. */
+  trial: Trial | undefined;
   readonly #absence: Absence | undefined;
 
   constructor(name: string, record: AgentRecord, code: AgentDefinition | Absence, parent: Branch, cursor: number) {
@@ -116,6 +142,13 @@ export class Member {
     this.options = resolveRunOptions(record.options, definition ?? {});
     this.parent = parent;
     this.mailbox = new Mailbox({ name, patterns: record.subscribes, latestOnly: definition?.latestOnly }, cursor);
+    if (record.inherited) this.mailbox.follow(record.inherited.eras);
+  }
+
+  get adoption(): Adoption | undefined {
+    const { map, inherited } = this.record;
+    if (!map && !inherited && !this.trial) return undefined;
+    return { map, inheritance: inherited && { until: inherited.until, observes: inherited.observes } };
   }
 
   get standing(): Standing {

@@ -1,6 +1,7 @@
 import {
   type AgentDefinition,
   type Cause,
+  type EventMap,
   type Header,
   RUNTIME,
   type RunOptions,
@@ -22,7 +23,7 @@ import type { Starts } from '../threads/starts.js';
 import type { Timers } from '../timers.js';
 import type { Trace } from '../trace.js';
 import type { WindowRecord, Windows } from '../windows.js';
-import { type AgentRecord, agentsIn, type Branch, type Departure, Member } from './member.js';
+import { type AgentRecord, agentsIn, type Branch, type Departure, type GuestRecord, Member } from './member.js';
 import type { Roster } from './roster.js';
 
 const WAKE_UPS = new Set(['troupe.delay', 'troupe.wake']);
@@ -35,12 +36,15 @@ export interface Newcomer {
   parent: Branch;
   spawned: boolean;
   terms?: Terms;
+  guest?: GuestRecord;
+  /** Its definition is already in the team's names. */
+  map?: EventMap;
   /** Who spawned it. */
   by?: string;
   cause?: Cause;
 }
 
-interface Parts {
+export interface Parts {
   journal: Journal;
   ledger: Ledger;
   gate: Gate;
@@ -94,10 +98,10 @@ export class Membership {
   }
 
   /** The part of an agent's record that comes from its code and its place in the tree. */
-  placeOf({ definition, inputJson, options, parent, spawned, terms }: Newcomer) {
+  placeOf({ definition, inputJson, options, parent, spawned, terms, guest, map }: Newcomer) {
     const { url, name, subscribes } = definition;
     const under = parent === this.#parts.roster.root ? undefined : parent.name;
-    return { address: { url, name }, inputJson, options, subscribes, under, spawned, terms };
+    return { address: { url, name }, inputJson, options, subscribes, under, spawned, terms, guest, map };
   }
 
   enrol(member: Member, window?: WindowRecord): void {

@@ -38,6 +38,17 @@ export class Roster {
     this.#count(member, -1);
   }
 
+  /** Gives a newcomer the other's name, and its place in the order of start. */
+  swap(former: Member, newcomer: Member): void {
+    const { children } = former.parent;
+    const order = [...children].map((child) => (child === former ? newcomer : child));
+    children.clear();
+    for (const child of order) children.add(child);
+    this.members.set(newcomer.name, newcomer);
+    this.#count(former, -1);
+    this.#count(newcomer, 1);
+  }
+
   has(name: string): boolean {
     return this.members.has(name) || this.supervisors.has(name) || this.callers.has(name);
   }
@@ -81,7 +92,10 @@ export class Roster {
     return schema ? [schema] : [];
   }
 
-  save({ name, record }: Member): void {
+  save(member: Member): void {
+    const { name, record } = member;
+    // The record is that of whoever has the name, and not that of a newcomer on trial or of one that was replaced.
+    if ((this.members.get(name) ?? member) !== member) return;
     this.#ledger.write('agent', name, () => JSON.stringify(record));
   }
 
@@ -112,9 +126,10 @@ export class Roster {
     for (const { name, leaving } of this.members.values()) if (!leaving) yield name;
   }
 
-  #count({ definition, options }: Member, change: 1 | -1): void {
+  #count({ definition, options, record }: Member, change: 1 | -1): void {
     if (options.thread === 'own') this.ownThreads += change;
-    if (!definition) return;
+    // A guest's schemas bind its own mail, and have no say in what its team may publish.
+    if (!definition || record.guest || record.map) return;
     const count = (this.#definitions.get(definition) ?? 0) + change;
     if (count > 0) this.#definitions.set(definition, count);
     else this.#definitions.delete(definition);

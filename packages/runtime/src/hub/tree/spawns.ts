@@ -3,8 +3,10 @@ import {
   type Cause,
   conform,
   type ErrorData,
+  type EventMap,
   fromErrorData,
   type Limits,
+  renamed,
   type SpawnOptions,
   type Terms,
   TroupeError,
@@ -13,7 +15,7 @@ import { deferred } from '../../deferred.js';
 import type { Ledger } from '../ledger.js';
 import type { Vault } from '../roles/vault.js';
 import type { Launcher } from './launcher.js';
-import { Member, type TreeNode } from './member.js';
+import { type GuestRecord, Member, type TreeNode } from './member.js';
 import type { Membership } from './membership.js';
 import type { Roster } from './roster.js';
 
@@ -22,6 +24,8 @@ export interface SpawnRequest {
   options: Omit<SpawnOptions, 'input'>;
   inputJson?: string;
   terms?: Terms;
+  guest?: GuestRecord;
+  map?: EventMap;
   by: string;
   cause?: Cause;
 }
@@ -69,9 +73,10 @@ export class Spawns {
   /** Throws at once if the spawn is refused. Otherwise the agent has joined, and `started` tells how it goes on. */
   begin(request: SpawnRequest): Member {
     const { roster, membership } = this.#parts;
-    const { name = this.#freeName(request.definition.name), under, ...options } = request.options;
+    const { name = this.freeName(request.definition.name), under, ...options } = request.options;
     const parent = roster.below(this.check(request, name));
-    const member = membership.join({ ...request, name, options, parent, spawned: true });
+    const definition = renamed(request.definition, request.map);
+    const member = membership.join({ ...request, definition, name, options, parent, spawned: true });
     const started = deferred();
     this.#arrivals.set(member, { started: started.promise });
     this.#start(member).then(started.resolve, started.reject);
@@ -91,11 +96,23 @@ export class Spawns {
     return true;
   }
 
+  isArriving(member: Member): boolean {
+    return this.#arrivals.has(member);
+  }
+
   /** Throws if the team has no room for one more agent. */
   checkRoom(name: string, ownThread: boolean, ahead = 0): void {
-    const { roster, limits } = this.#parts;
-    const limit = ownThread && roster.ownThreads + ahead >= limits.ownThreads ? 'ownThreads' : 'agents';
-    if (limit === 'agents' && roster.members.size + ahead < limits.agents) return;
+    if (ownThread) this.checkThread(name, ahead);
+    this.#checkLimit(name, 'agents', this.#parts.roster.members.size + ahead);
+  }
+
+  checkThread(name: string, ahead = 0): void {
+    this.#checkLimit(name, 'ownThreads', this.#parts.roster.ownThreads + ahead);
+  }
+
+  #checkLimit(name: string, limit: 'agents' | 'ownThreads', count: number): void {
+    const { limits } = this.#parts;
+    if (count < limits[limit]) return;
     const message = `"${name}" cannot join: the team is at limits.${limit} (${limits[limit]}).`;
     throw new TroupeError('LIMIT_EXCEEDED', `${message} Remove some agents, or raise the limit.`);
   }
@@ -113,13 +130,13 @@ export class Spawns {
   }
 
   /** The definition's name if that is free, or else that name with a number. */
-  #freeName(base: string): string {
-    let name = base;
-    while (this.#parts.roster.has(name)) {
-      const suffix = (this.#suffixes.get(base) ?? 1) + 1;
-      this.#suffixes.set(base, suffix);
-      name = `${base}-${suffix}`;
-    }
+  freeName(base: string, onlyLook = false): string {
+    if (!this.#parts.roster.has(base)) return base;
+    let suffix = this.#suffixes.get(base) ?? 1;
+    let name: string;
+    do name = `${base}-${++suffix}`;
+    while (this.#parts.roster.has(name));
+    if (!onlyLook) this.#suffixes.set(base, suffix);
     return name;
   }
 }

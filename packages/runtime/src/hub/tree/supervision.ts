@@ -43,6 +43,7 @@ export class Supervision {
       member.careful = failure.careful;
       return this.resume([member]);
     }
+    if (member.trial) return void member.trial.fail(failure.error);
     if (spawns.reject(member, failure.error)) return ended;
     const seq = 'seq' in failure && (failure.seq ?? 0) > member.mailbox.cursor ? failure.seq : undefined;
     // The steps before the one that failed are committed by themselves next time, so they run again only once.

@@ -1,0 +1,62 @@
+// On a host: what stands between a team and an agent that has other names for events, or has inherited another's mail.
+import {
+  type AgentDefinition,
+  type Letter,
+  matchesAny,
+  RUNTIME,
+  TroupeError,
+  type TroupeEvent,
+  toErrorData,
+  type WindowResult,
+} from '@troupe/core';
+import type { Inheritance } from '../protocol.js';
+import type { Tenant } from './tenant.js';
+
+/** The board tells a newcomer of its tasks anew, so an assignment that was waiting would be a second. */
+const FOR_ONE_LIFE = ['troupe.wake', 'troupe.delay', 'troupe.denied', 'troupe.assignment'];
+
+/** Whether a letter only served the agent that was replaced. A tick is mail to oneself that nothing caused. */
+export function endsWithForerunner({ event: { type, source, cause } }: Letter, agent: string): boolean {
+  return FOR_ONE_LIFE.includes(type) || (source === agent && cause === undefined);
+}
+
+/** The published events that this one would show its receiver. */
+function publishedIn(event: TroupeEvent): TroupeEvent[] {
+  if (event.type !== 'troupe.window.closed' || !event.data) return event.to === undefined ? [event] : [];
+  const { trigger, arrived, late, latest }: WindowResult = event.data;
+  return [trigger, ...arrived, ...late, ...Object.values(latest)].flatMap(publishedIn);
+}
+
+function whyNot(event: TroupeEvent, subscribed: boolean, { observes }: Inheritance): string | undefined {
+  if (!subscribed) return 'does not subscribe to it';
+  const barred = observes && publishedIn(event).find(({ type }) => !matchesAny(observes, type));
+  return barred && `has a role that does not observe "${barred.type}"`;
+}
+
+/** Rewires the tenant's behaviour, so that no other agent's steps have to ask whether they are a guest's. */
+export function adopt({ behaviour, definition: { names }, steps, name }: Tenant, own: AgentDefinition): void {
+  const waits = behaviour.waits.bind(behaviour);
+  const takes = behaviour.takes.bind(behaviour);
+  const handle = behaviour.handle.bind(behaviour);
+  const ownType = (type: string) => (names ? names.toGuest(type) : type);
+  const ownEvent = (event: TroupeEvent) => names?.eventToGuest(event) ?? event;
+
+  behaviour.waits = (type) => waits(ownType(type) ?? type);
+  behaviour.takes = (event) => ownType(event.type) !== undefined && takes(ownEvent(event));
+  behaviour.handle = (event, step, delayed) => {
+    if (delayed) return handle(event, step, delayed);
+    const type = ownType(event.type);
+    // The team's patterns may be wider than its own. A dead letter that is retried comes whatever they are.
+    const addressed = event.to !== undefined || step.origin?.trail?.retryOf !== undefined;
+    const subscribed = type !== undefined && (addressed || matchesAny(own.subscribes, type));
+    const { inheritance } = steps.inbox;
+    const why = inheritance && event.seq <= inheritance.until && whyNot(event, subscribed, inheritance);
+    if (!why) return subscribed ? handle(ownEvent(event), step) : undefined;
+    // The runtime's announcements are not mail that anyone sent.
+    if (event.source === RUNTIME && event.to === undefined) return undefined;
+    const message = `"${name}" was replaced before it got to "${event.type}", and the newcomer ${why}.`;
+    const error = { ...toErrorData(new TroupeError('AGENT_LEFT', message)), stack: undefined };
+    step.add({ kind: 'refusal', letter: step.origin as Letter, error });
+    return undefined;
+  };
+}

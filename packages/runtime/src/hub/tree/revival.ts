@@ -1,0 +1,105 @@
+// Makes members of the agents that the journal holds, with today's code.
+import { type AgentDefinition, messageOf, renamed } from '@troupe/core';
+import { identityOf, loadGuest } from '../../guests/whereabouts.js';
+import { loadDefinition } from '../../modules.js';
+import type { Hub } from '../hub.js';
+import { type Landmarks, relocate } from '../relocation.js';
+import type { Stored } from '../stored.js';
+import { type Absence, type AgentRecord, type Branch, Member } from './member.js';
+import type { Newcomer } from './membership.js';
+
+const RETIRED = "it is no longer in the team's definition";
+
+type Code = AgentDefinition | Absence;
+
+/** Where the landmarks were, and where they are. */
+type Move = [before: Landmarks, now: Landmarks];
+
+function revive(
+  { roster, membership, ledger }: Hub,
+  stored: Stored,
+  name: string,
+  was: AgentRecord,
+  code: Code,
+  parent: Branch,
+): void {
+  const cursor = stored.cursorOf(name, was);
+  const record = was.inherited && was.inherited.until <= cursor ? { ...was, inherited: undefined } : was;
+  const member = new Member(name, record, code, parent, cursor);
+  const windows = stored.windowsOf(name);
+  member.state = stored.stateOf(name);
+  membership.enrol(member, windows);
+  if (windows && !member.definition?.window) ledger.write('window', name, null);
+  // The code may have been mended since, so it gets another try, and those that it spawned come back with it.
+  const withMended = record.withParent && roster.members.get(parent.name)?.supervised;
+  if ((record.unfit || withMended) && !member.leaving) roster.setStanding(member, 'active');
+  else if (JSON.stringify(record) !== JSON.stringify(stored.agents.get(name))) roster.save(member);
+}
+
+/** For an agent whose code the team's definition does not give. */
+async function findCode(record: AgentRecord, move: Move): Promise<[AgentRecord, Code]> {
+  const { guest, map } = record;
+  const address = relocate(record.address, ...move);
+  try {
+    const own = guest
+      ? { ...(await loadGuest(record.address, guest, ...move)), role: undefined }
+      : await loadDefinition(address);
+    const code = renamed(own, map);
+    return [{ ...record, address: { url: code.url, name: code.name }, subscribes: code.subscribes }, code];
+  } catch (error) {
+    return [{ ...record, address }, { reason: messageOf(error) }];
+  }
+}
+
+function retiring(record: AgentRecord): AgentRecord {
+  if (record.standing === 'done' || record.standing === 'leaving') return record;
+  // A guest's state is not kept for a declared agent that comes back under its name.
+  return { ...record, standing: record.guest ? 'leaving' : 'retiring', reason: RETIRED };
+}
+
+export async function reviveAll(
+  hub: Hub,
+  declared: readonly Newcomer[],
+  stored: Stored,
+  now: Landmarks,
+): Promise<void> {
+  const { roster, membership, replacements, ledger } = hub;
+  const byName = new Map(declared.map((each) => [each.name, each]));
+  /** A guest is a landmark for those that it has spawned, whose code moves with its package. */
+  const moves = new Map<string, Move>();
+  // In the order in which they joined, so that each is there before those that it spawned.
+  for (const [name, record] of [...stored.agents].sort(([, a], [, b]) => a.joined - b.joined)) {
+    const current = record.spawned ? undefined : byName.get(name);
+    const { under = '', guest } = record;
+    const above = () => roster.below(roster.members.get(under) ?? roster.supervisors.get(under) ?? roster.root);
+    const asDeclared = (own: Newcomer) =>
+      revive(hub, stored, name, { ...record, ...membership.placeOf(own) }, own.definition, own.parent);
+    if (record.standing === 'left') {
+      if (!record.keepsake && !byName.has(name)) ledger.write('agent', name, null);
+    } else if (current && !guest) asDeclared(current);
+    else if (!current && !record.spawned) revive(hub, stored, name, retiring(record), { reason: RETIRED }, above());
+    else {
+      const move = moves.get(under) ?? [stored.team?.landmarks ?? {}, now];
+      const [found, code] = await findCode(record, move);
+      const mark = `guest ${name}`;
+      if (guest)
+        moves.set(name, [
+          { [mark]: record.address.url, ...move[0] },
+          { [mark]: found.address.url, ...move[1] },
+        ]);
+      else if (moves.has(under)) moves.set(name, move);
+      const { url, name: kind } = found.address;
+      if (current?.definition.url === url && current.definition.name === kind && !stands(guest, current))
+        asDeclared(current);
+      else {
+        revive(hub, stored, name, found, code, current?.parent ?? above());
+        if (current && !stands(guest, current)) replacements.due.push(current);
+      }
+    }
+  }
+}
+
+/** Whether the team still declares the agent that this guest replaced. If it declares another, that is the newer word. */
+function stands(guest: AgentRecord['guest'], { definition }: Newcomer): boolean {
+  return guest?.over === identityOf(definition);
+}

@@ -1,0 +1,20 @@
+import { TroupeError, toErrorData } from '@troupe/core';
+import { BOARD_COMMANDS, type BoardCommand } from '@troupe/core/board/commands';
+import type { Call, Report } from '../../protocol.js';
+import type { Trial } from './member.js';
+
+/** Whether the call would leave something under the agent's name that the other, if it carried on, would not know of. */
+function binds(call: Call): boolean {
+  if (call.kind !== 'command') return call.kind === 'spawn';
+  const needs = BOARD_COMMANDS[call.name.replace(/^workspace\./, '') as BoardCommand]?.needs;
+  return call.lasting === true && call.name !== 'workspace.agents' && !(needs && 'reads' in needs);
+}
+
+/** Has a newcomer take over at the first report that shows it to have started. Says whether to act on the report. */
+export function goesOn(trial: Trial, report: Report): boolean {
+  if (report.kind === 'failure') return true;
+  if (report.kind === 'call') return !binds(report.call) || trial.pass();
+  if (!report.done) return trial.pass();
+  trial.fail(toErrorData(new TroupeError('START_FAILED', 'It reached a final state in its first step.')));
+  return false;
+}
