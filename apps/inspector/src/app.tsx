@@ -1,7 +1,8 @@
 import { useEffect, useMemo, useState } from 'react';
 import { AgentView } from './agent/agent-view.js';
-import { type Connection, ConnectionContext, useConnection, VisitContext } from './api/connection.js';
+import { ConnectionContext, useConnection, VisitContext } from './api/connection.js';
 import { useRead } from './api/use-read.js';
+import { Disconnected, HealthBanner } from './banners.js';
 import { BoardView } from './board/board-view.js';
 import { DeadLetters } from './dead-letters.js';
 import { Header } from './header.js';
@@ -12,12 +13,6 @@ import { SendDialog } from './send-dialog.js';
 import { TimelineView } from './timeline/timeline-view.js';
 import { agentsOf } from './tree/rows.js';
 import { Tree } from './tree/tree.js';
-
-const TROUBLE: Partial<Record<Connection['status'], string>> = {
-  'no-team': 'The team is not running. This page reconnects when it starts.',
-  unreachable: 'Disconnected: troupe inspect does not answer. This page keeps trying.',
-  refused: 'The token in this address was refused. Open the address that troupe inspect prints.',
-};
 
 function useShortcuts() {
   useEffect(() => {
@@ -69,7 +64,7 @@ export function App() {
   const { status, team, visit } = connection;
   const [sendTo, setSendTo] = useState<string>();
   const body = useMemo(() => <Team onSend={setSendTo} />, []);
-  const trouble = TROUBLE[status];
+  const trouble = status !== 'live' && status !== 'connecting';
   useShortcuts();
   useEffect(() => {
     if (team?.name) document.title = `${team.name} · Troupe`;
@@ -78,11 +73,7 @@ export function App() {
     <ConnectionContext value={connection}>
       <VisitContext value={status === 'live' ? visit : undefined}>
         <Header onSend={() => setSendTo('')} />
-        {trouble && (
-          <p className="banner" role="alert">
-            {trouble} {team && 'What you see is the last that was heard.'}
-          </p>
-        )}
+        {trouble ? <Disconnected status={status} heard={team !== undefined} /> : <HealthBanner />}
         <div className={trouble ? 'body stale' : 'body'}>
           {team ? body : <Empty title={trouble ? 'Nothing to show yet' : 'Connecting…'} />}
         </div>

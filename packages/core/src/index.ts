@@ -18,6 +18,7 @@ export * from './errors.js';
 export * from './event.js';
 export * from './guarded.js';
 export * from './harness.js';
+export * from './health.js';
 export * from './json.js';
 export * from './limits.js';
 export * from './member-options.js';

@@ -6,6 +6,7 @@ import type { Clock } from './clock.js';
 import type { TeamExtras } from './define-team.js';
 import type { TroupeError } from './errors.js';
 import type { Cause, Letter, Origin, RuntimeEvents, Untyped } from './event.js';
+import type { Problem } from './health.js';
 import type { Limits } from './limits.js';
 import type { MemberOptions } from './member-options.js';
 import type { Permission, Role } from './role.js';
@@ -185,6 +186,8 @@ export interface Service {
   leave?(agent: string, why: TroupeError, retiring: boolean): unknown;
   /** In words, the work that keeps the team from being idle, but for that of the agents that `sleeps` picks. */
   busy?(sleeps?: (agent: string) => boolean): Iterable<string>;
+  /** What it has to tell `health`, which may ask each second. It reads only memory, and changes nothing. */
+  problems?(team: string): Iterable<Problem>;
   /** The team has begun to close, so nothing new may begin. */
   halt?(): void;
   /** Whether it has work under way that a closing team should give time to finish. */

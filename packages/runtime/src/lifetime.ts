@@ -42,8 +42,9 @@ export interface Setting {
 /** Owns a hub from the opening of its journal to the closing. */
 export class Lifetime {
   readonly name: string;
-  /** Present if the control API is served. */
-  readonly logTail: LogTail | undefined;
+  readonly logTail = new LogTail();
+  /** The tokens in `control.people`, by name. */
+  readonly codedPeople: Readonly<Record<string, string>>;
   /** The tokens that people have been given, as the journal holds them: the SHA-256 of each, by name. */
   people!: Table<string>;
   readonly #hub: Hub;
@@ -58,7 +59,8 @@ export class Lifetime {
   private constructor(team: TeamDefinition, options: TeamOptions, opened: Opened) {
     this.name = team.name;
     this.#blackBox = options.dir === undefined ? undefined : new BlackBox(resolve(options.dir));
-    this.logTail = options.control ? new LogTail() : undefined;
+    this.codedPeople = (typeof options.control === 'object' && options.control.people) || {};
+    if (options.control) this.logTail.begin();
     const vault = new Vault(options.secrets);
     this.#hub = assembleHub({
       vault,

@@ -24,8 +24,15 @@ export class LogTail {
   #first = 1;
   #last = 0;
   #chars = 0;
+  #wanted = false;
+
+  /** Nothing is kept before this, since nobody could read it. */
+  begin(): void {
+    this.#wanted = true;
+  }
 
   add(line: string): void {
+    if (!this.#wanted) return;
     this.#lines.set(++this.#last, line);
     this.#chars += line.length;
     while (this.#lines.size > MAX_LINES || this.#chars > MAX_CHARS) {

@@ -15,6 +15,8 @@ import {
 } from '@troupe/core';
 import * as z from 'zod';
 import { checkOptions, checkReceiver, outsideAskOptions } from './arguments.js';
+import { handlerOf } from './control/handler.js';
+import { healthOf } from './health.js';
 import type { Hub } from './hub/hub.js';
 import { untilIdle } from './hub/idle.js';
 import { describeAgent } from './hub/views.js';
@@ -157,6 +159,8 @@ export function teamHandle(lifetime: Lifetime, person?: string): Team {
       const { hub } = lifetime;
       return [...hub.roster.members.values()].map((member) => describeAgent(hub, member));
     },
+    health: () => healthOf(lifetime),
+    handler: (options) => handlerOf(lifetime, options),
     idle: async (options) => untilIdle(lifetime.hub, checkOptions(idleOptions, options, 'idle').timeoutMs),
     close: async (options) => lifetime.close(checkOptions(closeOptions, options, 'close').drainMs),
   };

@@ -1,3 +1,4 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import type {
   AgentDefinition,
   AskOptions,
@@ -5,6 +6,7 @@ import type {
   DataIn,
   DeadLetter,
   EventMatching,
+  Health,
   NoSchemas,
   Role,
   SpawnOptions,
@@ -65,6 +67,20 @@ export interface DeadLetters {
   retry(id: number, options?: { to?: string }): Promise<void>;
   drop(id: number): Promise<void>;
 }
+
+export interface HandlerOptions<Request extends IncomingMessage = IncomingMessage> {
+  /** The name of the person who is signed in. With none, the request is refused. Whoever it names operates the team. */
+  person(request: Request): string | null | undefined | PromiseLike<string | null | undefined>;
+  /** The path that it is served under, such as `/admin/troupe`. Express's `app.use(path, …)` needs none. */
+  base?: string;
+}
+
+/** A request that is not for the inspector or the control API goes to `next`, or with none gets a 404. */
+export type Handler<Request extends IncomingMessage = IncomingMessage> = (
+  request: Request,
+  response: ServerResponse,
+  next?: () => void,
+) => void;
 
 /** A subscriber sees data as it was given, before any schema's defaults and transforms. */
 type AsGiven<Events> = { [Type in keyof Events]: ZodType<input<Events[Type]>> };
@@ -136,6 +152,10 @@ export interface Team<Events = NoSchemas, Replies = NoSchemas> {
   defineRole(name: string, role: Role | null): Promise<void>;
   roles(): Promise<Record<string, Role>>;
   agents(): Promise<AgentInfo[]>;
+  /** Names failed agents, spent budgets and a journal in trouble. It also answers once the team has closed. */
+  health(): Promise<Health>;
+  /** Serves the inspector and the control API inside your own server, to the people whom your login knows. */
+  handler<Request extends IncomingMessage = IncomingMessage>(options: HandlerOptions<Request>): Handler<Request>;
   /** Resolves when no mail, step, call, invoked promise, window or restart is outstanding. It waits up to a minute. */
   idle(options?: { timeoutMs?: number }): Promise<void>;
   /** Gives running steps `drainMs` (5 s) to finish, ends the agents from last to first, and lets the process exit. */

@@ -9,6 +9,7 @@ export type {
   Decision,
   ErrorCode,
   EventOf,
+  Health,
   NoSchemas,
   Objective,
   Role,

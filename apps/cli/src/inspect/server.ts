@@ -2,21 +2,13 @@ import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { GUARD_HEADERS, type Page } from '@troupe/troupe/page';
 import { EXIT, Failure } from '../failure.js';
 import { forward, type Upstream } from './forward.js';
-import { NOTHING_ALLOWED, type Page } from './page.js';
 import { Refusal } from './refusal.js';
 
 /** How long a client has to send its request, and to take some of an answer. */
 const SLOW_MS = 30_000;
-
-const HEADERS = new Map([
-  ['content-security-policy', NOTHING_ALLOWED],
-  ['referrer-policy', 'no-referrer'],
-  ['x-content-type-options', 'nosniff'],
-  ['cross-origin-resource-policy', 'same-origin'],
-  ['cache-control', 'no-store'],
-]);
 
 export interface InspectorOptions extends Upstream {
   page: Page;
@@ -71,7 +63,7 @@ export async function serveInspector(options: InspectorOptions): Promise<{ url: 
   const server = createServer(deadlines, (incoming, outgoing) => {
     // An answer may be quiet for long. One that is quiet with bytes unread is a slow client's.
     outgoing.setTimeout(slowMs, () => outgoing.writableLength > 0 && outgoing.destroy());
-    outgoing.setHeaders(HEADERS);
+    outgoing.setHeaders(GUARD_HEADERS);
     answer(options, key, incoming, outgoing).catch((error) => refuse(outgoing, error));
   });
   await once(server.listen(port, '127.0.0.1'), 'listening').catch(({ message }: Error) => {

@@ -1,4 +1,4 @@
-import { type Page, pageOf } from './page.js';
+import { type Page, pageOf } from '@troupe/troupe/page';
 
 export const STATELY = 'https://stately.ai';
 

@@ -5,7 +5,13 @@ export type Query = Record<string, string | number | undefined>;
 const READ_TIMEOUT_MS = 15_000;
 const WRITE_TIMEOUT_MS = 60_000;
 
-const authorization = `Bearer ${new URLSearchParams(location.search).get('token') ?? ''}`;
+const token = new URLSearchParams(location.search).get('token');
+
+/** Whether the page is inside someone's own server, behind their login. `troupe inspect` gives it a token instead. */
+export const MOUNTED = token === null;
+
+/** The API lies under the page's own path, whether or not that ends in a slash. */
+const base = location.origin + location.pathname.replace(/\/$/, '');
 
 /** The server answered, and said no. */
 export class Refusal extends Error {
@@ -21,11 +27,15 @@ export const errorOf = (thrown: unknown): Error => (thrown instanceof Error ? th
 
 async function request(route: string, query: Query, init: RequestInit): Promise<Response> {
   const given = Object.entries(query).flatMap(([key, value]) => (value === undefined ? [] : [[key, String(value)]]));
-  const response = await fetch(`.${route}?${new URLSearchParams(given)}`, {
+  const response = await fetch(`${base}${route}?${new URLSearchParams(given)}`, {
     ...init,
     cache: 'no-store',
-    headers: { authorization, ...init.headers },
+    redirect: 'manual',
+    headers: { accept: 'application/json', ...(!MOUNTED && { authorization: `Bearer ${token}` }), ...init.headers },
   });
+  // A login that has run out may lead to its form, or answer with it.
+  const isForm = response.ok && response.headers.get('content-type')?.startsWith('text/html');
+  if (isForm || response.type === 'opaqueredirect') throw new Refusal(401, 'Your login has run out.');
   if (response.ok) return response;
   const body = await response.json().catch(() => undefined);
   throw new Refusal(response.status, body?.error?.message ?? `The server answered ${response.status}.`);

@@ -13,6 +13,7 @@ import { operatorCalls, operatorCommands } from './operator.js';
 import { claudeNamed, Overrides } from './overrides.js';
 import { Requests } from './requests.js';
 import { Schedule } from './schedule.js';
+import { spentBudgets } from './spent-budgets.js';
 import { Store } from './store.js';
 import { checkHelpers, teammatesOf } from './teammates.js';
 import { Thinking } from './thinking.js';
@@ -128,6 +129,7 @@ export function claudeService(hub: HubAccess, options: Options, team: TeamExtras
         if (waits.asksOf(conversation).length === 0) yield `"${agent}" is in a turn`;
       }
     },
+    problems: (name) => spentBudgets(parts, name),
     halt() {
       turns.halt();
       budgets.halt();

@@ -1,5 +1,5 @@
 // What the runtime's own routes answer.
-import type { RunOptions, TroupeEvent, Untyped, WindowSpec } from '@troupe/core';
+import type { Health, RunOptions, TroupeEvent, Untyped, WindowSpec } from '@troupe/core';
 import type { AgentInfo, TreeInfo } from '../team.js';
 
 export interface AgentDetail extends AgentInfo {
@@ -62,6 +62,7 @@ export interface Load {
 export interface RuntimeReads {
   /** `person` is whose token was sent. */
   '/v1/team': { name: string; person: string | null; running: boolean; head: number; time: number };
+  '/v1/health': Health;
   '/v1/agents': AgentInfo[];
   /** The agents that take no mail until someone resumes or restarts them. */
   '/v1/held': Pick<AgentInfo, 'name' | 'status' | 'reason'>[];

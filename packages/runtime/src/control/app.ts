@@ -1,13 +1,12 @@
+import type { ServerResponse } from 'node:http';
 import type { HttpBindings } from '@hono/node-server';
-import { messageOf, TroupeError } from '@troupe/core';
-import { type Context, Hono } from 'hono';
-import { bearerAuth } from 'hono/bearer-auth';
-import { bodyLimit } from 'hono/body-limit';
+import type { Limits } from '@troupe/core';
+import type { Context, Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
+import { healthOf } from '../health.js';
 import type { Lifetime } from '../lifetime.js';
-import type { LogTail } from '../log-tail.js';
 import { commandOf, teamHandle } from '../team-handle.js';
-import { foreignness } from './foreign.js';
+import { bodyOf } from './body.js';
 import { LineStream } from './lines.js';
 import type { People } from './people.js';
 import { READS } from './reads.js';
@@ -16,19 +15,16 @@ import type { Route } from './route.js';
 import type { Source } from './source.js';
 import { WRITES } from './writes.js';
 
-/** Room in a request for what stands beside the event's data. */
-const ENVELOPE_BYTES = 64 * 1024;
+/** How long the answers that are on their way, such as the one to a close, have to leave. */
+export const LAST_ANSWERS_MS = 500;
 
-type Env = { Bindings: HttpBindings; Variables: { person: string | undefined } };
-
-async function bodyOf({ req }: Context): Promise<unknown> {
-  const text = await req.text();
-  try {
-    return JSON.parse(text || '{}');
-  } catch (cause) {
-    throw new TroupeError('INVALID_OPTIONS', `The request is not JSON: ${messageOf(cause)}`, { cause });
-  }
+/** Who has been let in. With no `person`, it is the holder of the team's own token. */
+interface Caller {
+  person: string | undefined;
+  revoked(): boolean;
 }
+
+export type Env = { Bindings: HttpBindings; Variables: { caller: Caller } };
 
 function sourceFor(lifetime: Lifetime, people: People, person: string | undefined, signal: AbortSignal): Source {
   // `lifetime.hub` throws once the team has begun to close. The log needs no hub, and is read to the end.
@@ -44,7 +40,7 @@ function sourceFor(lifetime: Lifetime, people: People, person: string | undefine
     team: teamHandle(lifetime, person),
     standings: () => teamHandle(lifetime).agents(),
     command: commandOf(lifetime, person),
-    logTail: lifetime.logTail as LogTail,
+    logTail: lifetime.logTail,
     get journal() {
       return lifetime.hub.journal;
     },
@@ -53,65 +49,50 @@ function sourceFor(lifetime: Lifetime, people: People, person: string | undefine
   };
 }
 
-/** The control API. Names travel in queries and bodies, since a name may hold what a path cannot. */
-export function controlApp(lifetime: Lifetime, people: People, hosts: readonly string[]): Hono<Env> {
-  const denied = { message: refusal('CONTROL_FAILED', 'Send the token from control.json as a bearer token.') };
-  const maxSize = lifetime.hub.limits.eventBytes + ENVELOPE_BYTES;
-  const tooLarge = () => {
-    throw new TroupeError('LIMIT_EXCEEDED', `The request is larger than limits.eventBytes allows (${maxSize} bytes).`);
-  };
-  const underWay = new Set<{ person: string | undefined; token: string; over: AbortController }>();
+/**
+ * Adds the control API to an app whose middleware sets the `caller`. Names travel in queries and bodies, since a name
+ * may hold what a path cannot.
+ */
+export function addRoutes(app: Hono<Env>, lifetime: Lifetime, people: People, limits: Limits): void {
+  const underWay = new Set<{ caller: Caller; over: AbortController; outgoing: ServerResponse }>();
   const endAll = () => {
-    for (const { over } of underWay) over.abort();
+    for (const { over, outgoing } of underWay) {
+      over.abort();
+      // A client that has stopped reading would keep a server of the user's from closing.
+      setTimeout(() => outgoing.writableFinished || outgoing.destroy(), LAST_ANSWERS_MS).unref();
+    }
   };
   lifetime.closed.then(endAll, endAll);
 
   const serve = (run: Route<Source>, read: (context: Context) => unknown) => async (context: Context<Env>) => {
     const { outgoing } = context.env;
-    const token = (context.req.header('authorization') as string).replace(/^\S+\s+/, '');
-    const request = { person: context.get('person'), token, over: new AbortController() };
-    underWay.add(request);
-    outgoing.once('close', () => {
+    const request = { caller: context.get('caller'), over: new AbortController(), outgoing };
+    const gone = () => {
       underWay.delete(request);
       request.over.abort();
-    });
+    };
+    underWay.add(request);
+    // The client may have left while a login was looked up.
+    if (outgoing.destroyed) gone();
+    else outgoing.once('close', gone);
     const { signal } = request.over;
-    const answer = await run(sourceFor(lifetime, people, request.person, signal), await read(context));
+    const answer = await run(sourceFor(lifetime, people, request.caller.person, signal), await read(context));
     // A token that has been revoked must not go on reading through an answer that it has open.
-    for (const each of underWay) if (each.person && people.holderOf(each.token) === undefined) each.over.abort();
+    for (const { caller, over } of underWay) if (caller.revoked()) over.abort();
     return answer instanceof LineStream ? answer.respond(signal, () => outgoing.destroy()) : context.json(answer ?? {});
   };
+  const query = ({ req }: Context) => req.query();
+  const body = (context: Context) => bodyOf(context, limits);
 
-  const app = new Hono<Env>()
-    .use(async (context, next) => {
-      const fault = foreignness(context.req.header('host'), context.req.header('origin'), hosts);
-      if (fault) throw new TroupeError('DENIED', fault);
-      await next();
-    })
-    .use(
-      bearerAuth({
-        verifyToken(token, context: Context) {
-          const holder = people.holderOf(token);
-          context.set('person', holder ?? undefined);
-          return holder !== undefined;
-        },
-        noAuthenticationHeader: denied,
-        invalidAuthenticationHeader: denied,
-        invalidToken: denied,
-      }),
-    )
-    .use(bodyLimit({ maxSize, onError: tooLarge }))
+  app
+    // It stands apart from the other reads, which a closing team refuses.
+    .get('/v1/health', async (context) => context.json(await healthOf(lifetime)))
     .notFound((context) => context.json(refusal('CONTROL_FAILED', 'The control API has no such route.'), 404))
     .onError((error, context) => {
       if (error instanceof HTTPException) return error.getResponse();
-      const body = refusalOf(error);
-      return context.json(body, statusOf(body.error.code));
+      const refused = refusalOf(error);
+      return context.json(refused, statusOf(refused.error.code));
     });
-  for (const [path, run] of Object.entries(READS))
-    app.get(
-      path,
-      serve(run, ({ req }) => req.query()),
-    );
-  for (const [path, run] of Object.entries(WRITES)) app.post(path, serve(run, bodyOf));
-  return app;
+  for (const [path, run] of Object.entries(READS)) app.get(path, serve(run, query));
+  for (const [path, run] of Object.entries(WRITES)) app.post(path, serve(run, body));
 }

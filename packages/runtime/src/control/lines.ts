@@ -4,6 +4,9 @@ import type { UnderlyingSource } from 'node:stream/web';
 /** A client that is this far behind is dropped. */
 const MAX_UNREAD_BYTES = 4 * 1024 * 1024;
 
+/** The last asks nginx to pass each line on as it comes. */
+const HEADERS = { 'content-type': 'application/x-ndjson', 'transfer-encoding': 'chunked', 'x-accel-buffering': 'no' };
+
 export interface Lines {
   write(line: unknown): void;
   end(): void;
@@ -45,6 +48,6 @@ export class LineStream {
       cancel: () => done.abort(),
     };
     const body = new ReadableStream(source, new ByteLengthQueuingStrategy({ highWaterMark: MAX_UNREAD_BYTES }));
-    return new Response(body, { headers: { 'content-type': 'application/x-ndjson', 'transfer-encoding': 'chunked' } });
+    return new Response(body, { headers: HEADERS });
   }
 }

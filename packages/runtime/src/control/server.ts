@@ -7,11 +7,10 @@ import { getRequestListener } from '@hono/node-server';
 import { asTroupeError } from '@troupe/core';
 import type { Lifetime } from '../lifetime.js';
 import type { TeamOptions } from '../team-options.js';
-import { controlApp } from './app.js';
+import { LAST_ANSWERS_MS } from './app.js';
 import { newToken, People } from './people.js';
+import { tokenApp } from './token-app.js';
 
-/** How long the answers that are on their way, such as the one to a close, have to leave. */
-const LAST_ANSWERS_MS = 500;
 /** How long a client has to send its request, and to take some of an answer. */
 const SLOW_MS = 30_000;
 
@@ -26,8 +25,8 @@ async function writePrivately(file: string, text: string): Promise<void> {
 /** Serves the control API until the team closes, with its address and token in `control.json`. */
 export async function serveControl(lifetime: Lifetime, { dir, control }: TeamOptions): Promise<void> {
   const given = typeof control === 'object' ? control : {};
-  const { host = '127.0.0.1', port = 0, token = newToken(), people = {}, allowedHosts = [] } = given;
-  const app = controlApp(lifetime, new People(token, people, lifetime.people), [host, ...allowedHosts]);
+  const { host = '127.0.0.1', port = 0, token = newToken(), allowedHosts = [] } = given;
+  const app = tokenApp(lifetime, new People(token, lifetime.codedPeople, lifetime.people), [host, ...allowedHosts]);
   const file = resolve(dir as string, 'control.json');
   // By default the adapter replaces the process's Request and Response, which are the user's too.
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });

@@ -3,6 +3,7 @@ import {
   type Command,
   type OpenAsk,
   type Operate,
+  type Problem,
   type Service,
   TroupeError,
   type Untyped,
@@ -91,6 +92,10 @@ export class Services implements Tap {
 
   *busy(sleeps?: (agent: string) => boolean): Generator<string> {
     for (const service of this.#all) yield* service.busy?.(sleeps) ?? [];
+  }
+
+  *problems(team: string): Generator<Problem> {
+    for (const service of this.#all) yield* service.problems?.(team) ?? [];
   }
 
   halt(): void {

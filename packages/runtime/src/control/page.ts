@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
-import { EXIT, Failure } from '../failure.js';
+import { TroupeError } from '@troupe/core';
 
 export interface Page {
   html: string;
@@ -9,7 +9,16 @@ export interface Page {
   policy: string;
 }
 
-export const NOTHING_ALLOWED = "default-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+const NOTHING_ALLOWED = "default-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+
+/** For every answer that may reach a browser. `no-transform` keeps compression from holding back a stream's lines. */
+export const GUARD_HEADERS = new Map([
+  ['content-security-policy', NOTHING_ALLOWED],
+  ['referrer-policy', 'no-referrer'],
+  ['x-content-type-options', 'nosniff'],
+  ['cross-origin-resource-policy', 'same-origin'],
+  ['cache-control', 'no-store, no-transform'],
+]);
 
 /** Lets the page run the scripts and styles that it holds, and no others, and talk only to where it came from. */
 export function pageOf(html: string, ...directives: string[]): Page {
@@ -29,8 +38,9 @@ export function pageOf(html: string, ...directives: string[]): Page {
 /** The bundle is flat, so the web app lies beside this code. */
 export async function inspectorPage(): Promise<Page> {
   const file = fileURLToPath(new URL('inspector.html', import.meta.url));
-  const html = await readFile(file, 'utf8').catch(({ message }: Error) => {
-    throw new Failure(EXIT.failed, `Could not read the inspector's page: ${message}`, 'Install troupe again.');
+  const html = await readFile(file, 'utf8').catch((cause: Error) => {
+    const message = `Could not read the inspector's page: ${cause.message}. Install troupe again.`;
+    throw new TroupeError('CONTROL_FAILED', message, { cause });
   });
   return pageOf(html, 'font-src data:', 'worker-src blob:');
 }

@@ -1,0 +1,44 @@
+import { type Health, messageOf, type Problem, TroupeError } from '@troupe/core';
+import { within } from './alarm.js';
+import type { Hub } from './hub/hub.js';
+import type { Lifetime } from './lifetime.js';
+
+/** How long an answer waits for a journal that is past its size to be trimmed. */
+const TRIM_MS = 500;
+
+/** Why the journal takes no events for its size, if so. The last look may be a minute old, so it looks again. */
+async function fullness({ retention }: Hub): Promise<string | undefined> {
+  let why: string | undefined = 'The journal is past retention.maxBytes. Outside events wait while it is trimmed.';
+  const looked = retention.makeRoom().catch((error) => {
+    if (error instanceof TroupeError && error.code === 'JOURNAL_FULL') why = error.message;
+  });
+  await within(TRIM_MS, looked);
+  return retention.over ? why : undefined;
+}
+
+async function problemsOf(lifetime: Lifetime): Promise<Problem[]> {
+  const full = lifetime.hub.retention.over ? await fullness(lifetime.hub) : undefined;
+  const { ledger, roster, services } = lifetime.hub;
+  const team = { scope: 'team', name: lifetime.name } as const;
+  const problems: Problem[] = [];
+  if (ledger.trouble) {
+    const message = `${ledger.trouble.message} The team waits, and refuses outside events meanwhile.`;
+    problems.push({ kind: 'journal-unwritable', ...team, message });
+  }
+  if (full) problems.push({ kind: 'journal-full', ...team, message: full });
+  for (const { name, standing, reason } of roster.members.values()) {
+    if (standing !== 'failed') continue;
+    const message = `"${name}" has failed, and its mail waits until it is restarted. ${reason ?? ''}`.trimEnd();
+    problems.push({ kind: 'agent-failed', scope: 'agent', name, message });
+  }
+  return [...problems, ...services.problems(lifetime.name)];
+}
+
+/** It waits for no thread, and for no room on the disk. */
+export async function healthOf(lifetime: Lifetime): Promise<Health> {
+  const problems = await problemsOf(lifetime).catch((error): Problem[] => {
+    if (!(error instanceof TroupeError && error.code === 'TEAM_CLOSED')) throw error;
+    return [{ kind: 'team-closed', scope: 'team', name: lifetime.name, message: messageOf(error) }];
+  });
+  return { ok: problems.length === 0, problems };
+}

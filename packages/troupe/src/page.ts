@@ -1,0 +1,2 @@
+// For `troupe inspect`, which serves the same page as `team.handler`, with the same protections.
+export { GUARD_HEADERS, inspectorPage, type Page, pageOf } from '@troupe/runtime/control/page';
