@@ -111,14 +111,16 @@ describe.each([
     expect(await count()).toEqual({ total: 10, isMainThread: false });
   });
 
-  test('a team with no Claude agent loads no model or MCP library, on any thread', async () => {
+  test('a team with no Claude agent loads no model, MCP or HTTP library, on any thread', async () => {
     const folder = await userFolder(undefined);
     const librariesOf = async (program) => {
       await run(folder, process.execPath, ['--import', './note-imports.mjs', program]);
       const notes = join(folder, 'imports.txt');
       const urls = await readFile(notes, 'utf8');
       await rm(notes);
-      return new Set(urls.match(/(?<=node_modules\/)(piscina|@anthropic-ai|@modelcontextprotocol|@a2a-js|@nats-io)/g));
+      return new Set(
+        urls.match(/(?<=node_modules\/)(piscina|hono|@anthropic-ai|@modelcontextprotocol|@a2a-js|@nats-io)/g),
+      );
     };
     expect(await librariesOf('count.mjs')).toEqual(new Set(['piscina']));
     expect(await librariesOf('chat.mjs')).toContain('@anthropic-ai');

@@ -33,7 +33,26 @@ export async function newPage() {
   return (await launched).newPage({ viewport: { width: 1400, height: 900 } });
 }
 
-/** A real team, a real `troupe inspect`, and a page on it. Any script error or foreign request fails the test. */
+/** A page on an inspector. Any script error or foreign request fails the test. */
+export async function visit(url, at = '') {
+  const page = await newPage();
+  const faults = [];
+  page.on('pageerror', (error) => faults.push(error.message));
+  page.on('console', (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));
+  page.on('request', (request) => new URL(request.url()).origin === url.origin || faults.push(request.url()));
+  onTestFinished(async () => {
+    await page.close();
+    expect(faults).toEqual([]);
+  });
+  await page.goto(`${url}#${at}`);
+  return {
+    page,
+    press: (name, within = page) => within.getByRole('button', { name, exact: true }).click(),
+    region: (name) => page.getByRole('region', { name, exact: true }),
+  };
+}
+
+/** A real team, a real `troupe inspect`, and a page on it. */
 export async function inspect({ definition = shop, at = '', env = {}, ...options } = {}) {
   const box = sandbox(env);
   async function start() {
@@ -51,25 +70,7 @@ export async function inspect({ definition = shop, at = '', env = {}, ...options
   await expect.poll(() => server.output).toMatchObject({ stdout: expect.stringMatching(/http:\S+\n/) });
   const url = new URL(server.output.stdout.match(/http:\S+/)[0]);
 
-  const page = await newPage();
-  const faults = [];
-  page.on('pageerror', (error) => faults.push(error.message));
-  page.on('console', (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));
-  page.on('request', (request) => new URL(request.url()).origin === url.origin || faults.push(request.url()));
-  onTestFinished(async () => {
-    await page.close();
-    expect(faults).toEqual([]);
-  });
-  await page.goto(`${url}#${at}`);
-  return {
-    team,
-    start,
-    server,
-    url,
-    page,
-    press: (name, within = page) => within.getByRole('button', { name, exact: true }).click(),
-    region: (name) => page.getByRole('region', { name, exact: true }),
-  };
+  return { team, start, server, url, ...(await visit(url, at)) };
 }
 
 /** Waits on the text of all that a locator finds. */

@@ -36,15 +36,16 @@ export async function startWith(extras: Extras, team: TeamDefinition | string, g
   const { signal } = options;
   const { definition, places } = await unlessAborted(signal, takeTeam(extras.called, team, options.dir));
   // Agents' modules import this one too, and libsql aborts the process when a thread that holds it is ended.
-  const [{ Lifetime }, { teamHandle }, services] = await Promise.all([
+  const [{ Lifetime }, { teamHandle }, { handlerOf }, services] = await Promise.all([
     import('./lifetime.js'),
     import('./team-handle.js'),
+    import('./control/handler.js'),
     extras.loadServices(),
   ]);
   checkNotAborted(signal);
   const harness = (given as { [HARNESS]?: Harness } | undefined)?.[HARNESS];
   const lifetime = await Lifetime.open(definition, options, { places, services, harness });
-  const handle = teamHandle(lifetime);
+  const handle: Team = { ...teamHandle(lifetime), handler: (how) => handlerOf(lifetime, how) };
   try {
     if (options.control) await (await import('./control/server.js')).serveControl(lifetime, options);
     checkNotAborted(signal);

@@ -15,7 +15,6 @@ import {
 } from '@troupe/core';
 import * as z from 'zod';
 import { checkOptions, checkReceiver, outsideAskOptions } from './arguments.js';
-import { handlerOf } from './control/handler.js';
 import { healthOf } from './health.js';
 import type { Hub } from './hub/hub.js';
 import { untilIdle } from './hub/idle.js';
@@ -57,7 +56,7 @@ export function commandOf(lifetime: Lifetime, person: string | undefined): Opera
  * What users hold. It checks their arguments and passes them to the hub. Its functions work when destructured. With a
  * `person`, the audit names them for what it controls.
  */
-export function teamHandle(lifetime: Lifetime, person?: string): Team {
+export function teamHandle(lifetime: Lifetime, person?: string): Omit<Team, 'handler'> {
   const by = person ?? OUTSIDE;
   const operate = <Result>(operation: (hub: Hub) => Promise<Result>) => operateOn(lifetime, operation);
   const jsonOf = (type: string, data: unknown): string => {
@@ -160,7 +159,6 @@ export function teamHandle(lifetime: Lifetime, person?: string): Team {
       return [...hub.roster.members.values()].map((member) => describeAgent(hub, member));
     },
     health: () => healthOf(lifetime),
-    handler: (options) => handlerOf(lifetime, options),
     idle: async (options) => untilIdle(lifetime.hub, checkOptions(idleOptions, options, 'idle').timeoutMs),
     close: async (options) => lifetime.close(checkOptions(closeOptions, options, 'close').drainMs),
   };

@@ -68,6 +68,16 @@ test('unread mail is never trimmed: at the limit publishes are refused with the 
   expect(await team.ask('laggard', 'get')).toEqual({ count: taken + 1, disorder: 0 });
 });
 
+test('health names a journal at its limit and who holds it there, and sees by itself when that is over', async () => {
+  const { team } = await launch([counter], { retention });
+  await team.pause('counter');
+  await fill(team);
+  expect(await team.health()).toMatchObject({ ok: false, problems: [{ kind: 'journal-full', name: 'test' }] });
+  await expect.poll(async () => (await team.health()).problems[0].message).toContain('"counter"');
+  await team.resume('counter');
+  await expect.poll(team.health).toEqual({ ok: true, problems: [] });
+});
+
 test('a durable subscription that nobody listens to is named at the limit, and can be forgotten', async () => {
   const { team } = await launch([], { retention });
   const unsubscribe = team.subscribe('count', () => {}, { durable: 'archive' });

@@ -4,9 +4,13 @@ import { dirOf, duration } from '../arguments.js';
 import { liveOrStored, type Read } from '../control/reader.js';
 import { examples } from '../help.js';
 import { show } from '../show.js';
+import type { Stalled } from '../views/problems.js';
 import { MAX_COUNTED, type Status, statusView } from '../views/status.js';
 
-async function gather(read: Read, team: Reads['/v1/team'], since: number): Promise<Status> {
+async function gather(read: Read, team: Reads['/v1/team'], since: number): Promise<Status | Stalled> {
+  const problems = team.running ? (await read('/v1/health')).problems : null;
+  // The board and the spend are read only once they are committed, so the team would refuse those reads.
+  if (problems?.some(({ kind }) => kind === 'journal-unwritable')) return { team, problems };
   const newest = async (type: string) => (await read('/v1/events', { type, last: 1000, maxDataChars: 20_000 })).events;
   const [board, troubles, held, agents, deadLetters, usage, people] = await Promise.all([
     read('/v1/status'),
@@ -17,7 +21,7 @@ async function gather(read: Read, team: Reads['/v1/team'], since: number): Promi
     team.running ? read('/v1/usage') : null,
     team.running ? read('/v1/people') : [],
   ]);
-  return { team, since, ...board, held, agents, deadLetters, usage, people, troubles };
+  return { team, problems, since, ...board, held, agents, deadLetters, usage, people, troubles };
 }
 
 export function addStatus(program: Command): void {

@@ -1,5 +1,6 @@
 import { type IncomingMessage, request, type ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
+import { readBody } from '@troupe/troupe/serving';
 import { noTeam, readAddress } from '../control/address.js';
 import { Refusal } from './refusal.js';
 
@@ -10,19 +11,6 @@ export interface Upstream {
   dir: string;
   /** A person's token, to send in place of the team's. */
   token?: string;
-}
-
-async function bodyOf(incoming: IncomingMessage): Promise<Buffer> {
-  const tooLarge = () => new Refusal(413, 'LIMIT_EXCEEDED', `The request is larger than ${MAX_BODY_BYTES} bytes.`);
-  if (Number(incoming.headers['content-length']) > MAX_BODY_BYTES) throw tooLarge();
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of incoming.iterator({ destroyOnReturn: false })) {
-    bytes += chunk.length;
-    if (bytes > MAX_BODY_BYTES) throw tooLarge();
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
 }
 
 const closed = ({ message }: Error) => new Refusal(503, 'TEAM_CLOSED', message);
@@ -36,7 +24,8 @@ export async function forward(
 ): Promise<void> {
   const gone = new AbortController();
   outgoing.once('close', () => gone.abort());
-  const body = await bodyOf(incoming);
+  const body = await readBody(incoming, MAX_BODY_BYTES);
+  if (!body) throw new Refusal(413, 'LIMIT_EXCEEDED', `The request is larger than ${MAX_BODY_BYTES} bytes.`);
   const address = await readAddress(dir).catch((error) => Promise.reject(closed(error)));
   const headers = { authorization: `Bearer ${token ?? address.token}`, 'content-type': 'application/json' };
   const elsewhere = address.given?.url;

@@ -1,4 +1,4 @@
-import { type Page, pageOf } from '@troupe/troupe/page';
+import { type Page, pageOf } from '@troupe/troupe/serving';
 
 export const STATELY = 'https://stately.ai';
 

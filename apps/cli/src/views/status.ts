@@ -1,9 +1,10 @@
 // The page for someone who has been away: what needs them, then what goes on, then what they have missed.
 import type { Reads } from '@troupe/troupe/control-api';
 import type { AgentInfo, TroupeEvent } from 'troupe';
-import { bold, dim, indent, type Line, paragraphs, section, toned, wrap } from '../terminal/line.js';
+import { bold, dim, type Line, paragraphs, section, toned, wrap } from '../terminal/line.js';
 import { fields, shorten, table } from '../terminal/table.js';
 import { type Board, decisionView, documentsView, inOrder, objectiveView, type Task, tasksView } from './board.js';
+import { conversationNeeds, journalNeeds, need, type Problem, type Stalled, stalledView } from './problems.js';
 import { holderOf, limitsOf } from './usage.js';
 import { ago, counted, dollars, grouped, joined, type Setting, span, tally, toRun } from './words.js';
 
@@ -14,6 +15,7 @@ const MAX_LISTED = 10;
 /** What is `null` is known only to a team that runs. */
 export interface Status extends Board {
   team: Reads['/v1/team'];
+  problems: Problem[] | null;
   /** Where the look back begins. */
   since: number;
   agents: AgentInfo[] | null;
@@ -30,11 +32,6 @@ function some<Item>(items: Item[], view: (items: Item[]) => Line[], command: str
   const more = rest > 0 ? [dim(`… and ${grouped(rest)} more: troupe ${command}`)] : [];
   return [...view(items.slice(0, MAX_LISTED)), ...more];
 }
-
-const need = (text: string, command: Line, { width }: Setting): Line[] => [
-  ...wrap(toned('red', '! '), text, width),
-  ...indent([command]),
-];
 
 function agentNeeds({ name, status, reason }: Status['held'][number], { agents }: Status, setting: Setting): Line[][] {
   const mailbox = agents?.find((agent) => agent.name === name)?.mailbox ?? 0;
@@ -95,8 +92,10 @@ function needsView(status: Status, setting: Setting): Line[] {
   const mine = ({ owner }: { owner: string }) => Number(owner === status.team.person);
   const decisions = [...status.decisions].sort((one, other) => mine(other) - mine(one));
   const groups: [Line[][], string][] = [
+    [journalNeeds(status, inner), 'status --json'],
     [decisions.map((decision) => decisionView(decision, answerers, inner)), 'decisions'],
     [budgetNeeds(status, inner), 'usage'],
+    [conversationNeeds(status, inner), 'status --json'],
     [status.held.flatMap((agent) => agentNeeds(agent, status, inner)), 'ps'],
     [deadLetterNeeds(status, inner), 'dead-letters'],
     [status.tasks.flatMap((task) => taskNeeds(task, status.troubles, inner)), 'board'],
@@ -142,7 +141,8 @@ function missedView({ tasks, artifacts, troubles, since }: Status, setting: Sett
   );
 }
 
-export function statusView(status: Status, setting: Setting): Line[] {
+export function statusView(status: Status | Stalled, setting: Setting): Line[] {
+  if (!('tasks' in status)) return stalledView(status, setting);
   const { team, agents, tasks, usage } = status;
   const { width } = setting;
   const open = inOrder(tasks.filter((task) => task.status !== 'done' && task.status !== 'cancelled'));

@@ -1,4 +1,4 @@
-import type { HubAccess, Problem } from '@troupe/core';
+import { type HubAccess, type Problem, quote } from '@troupe/core';
 import { reached, renewalOf, spentIn } from '../rules/budgets.js';
 import { type Accounts, budgetOf } from './accounts.js';
 import type { Talking } from './conversation.js';
@@ -8,6 +8,11 @@ interface Parts {
   hub: HubAccess;
   store: Store;
   accounts: Accounts;
+}
+
+function holderOf({ scope, name, conversation }: Omit<Problem, 'kind' | 'message'>): string {
+  if (scope !== 'conversation') return `${scope} "${name}"`;
+  return `${conversation === undefined ? 'a conversation' : `conversation ${quote(conversation)}`} of "${name}"`;
 }
 
 /**
@@ -22,10 +27,9 @@ export function* spentBudgets({ hub, store, accounts }: Parts, team: string): Ge
     const amount = reached(budget, spentIn(account.balance.tally, budget.per, now), true);
     if (!amount) continue;
     const whom = { name: team, ...account.scope };
-    const whose = `${whom.scope === 'conversation' ? 'a conversation of' : whom.scope} "${whom.name}"`;
     const renewsAt = renewalOf(budget, now);
-    const renewal = renewsAt ? `, or it renews at ${new Date(renewsAt).toISOString()}` : '';
-    const message = `The budget of ${whose} is spent (${amount}: ${budget[amount]}). Work waits until setBudget raises it${renewal}.`;
+    const renewal = renewsAt ? `, or renews at ${new Date(renewsAt).toISOString()}` : '';
+    const message = `The budget of ${holderOf(whom)} is spent (${amount}: ${budget[amount]}). Work waits until it is raised${renewal}.`;
     yield { kind: 'budget-spent', ...whom, message };
   }
 }

@@ -60,7 +60,7 @@ export interface Load {
 }
 
 export interface RuntimeReads {
-  /** `person` is whose token was sent. */
+  /** `person` is whose token was sent, or who is signed in. */
   '/v1/team': { name: string; person: string | null; running: boolean; head: number; time: number };
   '/v1/health': Health;
   '/v1/agents': AgentInfo[];

@@ -82,7 +82,7 @@ export function addRoutes(app: Hono<Env>, lifetime: Lifetime, people: People, li
     return answer instanceof LineStream ? answer.respond(signal, () => outgoing.destroy()) : context.json(answer ?? {});
   };
   const query = ({ req }: Context) => req.query();
-  const body = (context: Context) => bodyOf(context, limits);
+  const body = ({ env }: Context) => bodyOf(env.incoming, limits);
 
   app
     // It stands apart from the other reads, which a closing team refuses.

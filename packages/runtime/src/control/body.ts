@@ -1,7 +1,5 @@
 import type { IncomingMessage } from 'node:http';
 import { type Limits, messageOf, TroupeError } from '@troupe/core';
-import type { Context } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
 
 /** Room in a request for what stands beside the event's data. */
 const ENVELOPE_BYTES = 64 * 1024;
@@ -16,23 +14,28 @@ function textLeftIn({ body, readableDidRead }: IncomingMessage & { body?: unknow
   throw new TroupeError('CONTROL_FAILED', `Something has read the request's body, and left no request.body. ${advice}`);
 }
 
-async function textOf(context: Context, maxSize: number): Promise<string> {
-  const tooLarge = () => {
-    throw new TroupeError('LIMIT_EXCEEDED', `The request is larger than limits.eventBytes allows (${maxSize} bytes).`);
-  };
-  if (wasRead(context.env.incoming)) {
-    const text = textLeftIn(context.env.incoming);
-    return Buffer.byteLength(text) > maxSize ? tooLarge() : text;
+/** Resolves with nothing if it is larger than `maxBytes`. The connection stays open, so that a refusal can be sent. */
+export async function readBody(incoming: IncomingMessage, maxBytes: number): Promise<Buffer | undefined> {
+  if (Number(incoming.headers['content-length']) > maxBytes) return undefined;
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of incoming.iterator({ destroyOnReturn: false })) {
+    bytes += chunk.length;
+    if (bytes > maxBytes) return undefined;
+    chunks.push(chunk);
   }
-  await bodyLimit({ maxSize, onError: tooLarge })(context, async () => {});
-  return context.req.text();
+  return Buffer.concat(chunks);
 }
 
 /** A request's JSON. */
-export async function bodyOf(context: Context, { eventBytes }: Limits): Promise<unknown> {
-  const text = await textOf(context, eventBytes + ENVELOPE_BYTES);
+export async function bodyOf(incoming: IncomingMessage, { eventBytes }: Limits): Promise<unknown> {
+  const maxBytes = eventBytes + ENVELOPE_BYTES;
+  const body = wasRead(incoming) ? Buffer.from(textLeftIn(incoming)) : await readBody(incoming, maxBytes);
+  if (!body || body.length > maxBytes) {
+    throw new TroupeError('LIMIT_EXCEEDED', `The request is larger than limits.eventBytes allows (${maxBytes} bytes).`);
+  }
   try {
-    return JSON.parse(text || '{}');
+    return JSON.parse(new TextDecoder().decode(body) || '{}');
   } catch (cause) {
     throw new TroupeError('INVALID_OPTIONS', `The request is not JSON: ${messageOf(cause)}`, { cause });
   }

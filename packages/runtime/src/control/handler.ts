@@ -4,7 +4,7 @@ import { callable, messageOf } from '@troupe/core';
 import * as z from 'zod';
 import { checkOptions } from '../arguments.js';
 import type { Lifetime } from '../lifetime.js';
-import type { Handler, HandlerOptions } from '../team.js';
+import type { Handler } from '../team.js';
 import { refusal } from './refusals.js';
 
 const handlerOptions = z.strictObject({
@@ -30,7 +30,7 @@ function refuse(response: ServerResponse, status: number, message: string): void
   if (!response.headersSent) response.writeHead(status, { 'content-type': 'application/json' }).end(body);
 }
 
-export function handlerOf(lifetime: Lifetime, given: HandlerOptions): Handler {
+export function handlerOf(lifetime: Lifetime, given: unknown): Handler {
   const { person, base } = checkOptions(handlerOptions, given, 'handler');
   const { limits, log } = lifetime.hub;
   lifetime.logTail.begin();

@@ -7,7 +7,7 @@ import type { StoredSource } from './stored-reads.js';
 /** What a route of a running team works on. What it does is on the record as `person`'s. */
 export interface Source extends StoredSource {
   hub: Hub;
-  team: Team;
+  team: Omit<Team, 'handler'>;
   people: People;
   logTail: LogTail;
   /** Aborted when the client has gone, or the team closes. */

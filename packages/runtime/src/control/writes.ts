@@ -21,7 +21,7 @@ const teamOnly =
   (run: Route<Source>): Route<Source> =>
   (source, given) => {
     if (source.person === undefined) return run(source, given);
-    throw new TroupeError('DENIED', `This needs the team's own token, and that of "${source.person}" was sent.`);
+    throw new TroupeError('DENIED', `This needs the team's own token, and "${source.person}" has a person's rights.`);
   };
 
 async function definitionIn(file: string, wanted: string | undefined): Promise<AgentDefinition> {
@@ -39,7 +39,7 @@ async function definitionIn(file: string, wanted: string | undefined): Promise<A
 /** Whose answer it is. One who has a token of their own can answer only with that. */
 function answererOf({ person, people }: Source, by: string | undefined): string {
   if (person !== undefined && (by ?? person) === person) return person;
-  if (person !== undefined) throw new TroupeError('DENIED', `The token of "${person}" cannot answer as ${quote(by)}.`);
+  if (person !== undefined) throw new TroupeError('DENIED', `"${person}" cannot answer as ${quote(by)}.`);
   if (by === undefined) throw new TroupeError('INVALID_OPTIONS', 'Say in `by` who answers, or send their own token.');
   if (!people.names().includes(by)) return by;
   throw new TroupeError('DENIED', `${quote(by)} has a token of their own, and only that answers for them.`);

@@ -74,6 +74,18 @@ describe.skipIf(spawnSync('prlimit', ['--version']).status !== 0)('on a full dis
     expect(await team.info('a')).toMatchObject({ status: 'running', restarts: 0 });
   });
 
+  test('health names the journal until there is room', async () => {
+    const team = await deployment([named('a')]).start();
+    fillDisk(team);
+    await refusal(team.call('publish', 'note', { n: 1 }));
+    expect(await team.call('health')).toEqual({
+      ok: false,
+      problems: [{ kind: 'journal-unwritable', scope: 'team', name: 'test', message: UNWRITABLE.message }],
+    });
+    makeRoom(team);
+    await expect.poll(() => team.call('health')).toEqual({ ok: true, problems: [] });
+  });
+
   test.each([
     ['is killed', (team) => team.kill(), 'SIGKILL'],
     ['closes', (team) => team.kill('SIGTERM'), 0],

@@ -1,0 +1,39 @@
+// What only the team's health tells: the status page has more to say of failed agents and of the other budgets.
+import type { Reads } from '@troupe/troupe/control-api';
+import { bold, dim, indent, type Line, paragraphs, toned, wrap } from '../terminal/line.js';
+import { type Setting, toRun } from './words.js';
+
+export type Problem = Reads['/v1/health']['problems'][number];
+
+/** All that a team can tell while its journal cannot be written to. */
+export interface Stalled {
+  team: Reads['/v1/team'];
+  problems: Problem[];
+}
+
+type Known = { problems: Problem[] | null };
+
+const alert = (text: string, { width }: Setting): Line[] => wrap(toned('red', '! '), text, width);
+
+export const need = (text: string, command: Line, setting: Setting): Line[] => [
+  ...alert(text, setting),
+  ...indent([command]),
+];
+
+export function journalNeeds({ problems }: Known, setting: Setting): Line[][] {
+  return (problems ?? []).filter(({ kind }) => kind === 'journal-full').map(({ message }) => alert(message, setting));
+}
+
+export function conversationNeeds({ problems }: Known, setting: Setting): Line[][] {
+  return (problems ?? [])
+    .filter(({ scope }) => scope === 'conversation')
+    .map(({ message }) => need(message, toRun(setting, 'budget', [], ['--help']), setting));
+}
+
+export function stalledView({ team, problems }: Stalled, setting: Setting): Line[] {
+  return paragraphs(
+    [[bold(team.name), ' is ', toned('red', 'stalled')]],
+    ...problems.map(({ message }) => alert(message, setting)),
+    wrap('', dim('It goes on by itself once the journal can be written to. The rest shows then.'), setting.width),
+  );
+}
