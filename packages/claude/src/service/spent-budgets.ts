@@ -1,5 +1,5 @@
-import { type HubAccess, type Problem, quote } from '@troupe/core';
-import { reached, renewalOf, spentIn } from '../rules/budgets.js';
+import { type HubAccess, type Problem, quote, renewalOf } from '@troupe/core';
+import { reached, spentIn } from '../rules/budgets.js';
 import { type Accounts, budgetOf } from './accounts.js';
 import type { Talking } from './conversation.js';
 import type { Store } from './store.js';
