@@ -42,7 +42,10 @@ test('the page is served under a policy that names its own script and style, and
   expect(url.hostname).toBe('127.0.0.1');
   const response = await open(`/?token=${token}`, { headers: {} });
   expect(await text(response)).toMatch(/^<!doctype html>/i);
-  expect(response.headers).toMatchObject({ 'referrer-policy': 'no-referrer', 'cache-control': 'no-store' });
+  expect(response.headers).toMatchObject({
+    'referrer-policy': 'no-referrer',
+    'cache-control': 'no-store, no-transform',
+  });
   const policy = response.headers['content-security-policy'];
   expect(policy).toMatch(/^default-src 'none';.*frame-ancestors 'none'; script-src 'sha256-.*style-src 'sha256-/);
   expect(policy).not.toMatch(/unsafe|https?:|\*/);

@@ -13,6 +13,8 @@ function switchTheme() {
 export function Header({ onSend }: { onSend(): void }) {
   const { status, team, eventsPerSecond } = use(ConnectionContext);
   const { view: current } = usePlace();
+  const rate = eventsPerSecond !== undefined && `${counted(Math.round(eventsPerSecond), 'event')}/s`;
+  const who = status !== 'refused' && team?.person && `signed in as ${team.person}`;
   return (
     <header className="top">
       <div className="brand">
@@ -41,10 +43,7 @@ export function Header({ onSend }: { onSend(): void }) {
           </button>
         ))}
       </nav>
-      <span className="quiet rate">
-        {eventsPerSecond !== undefined && `${counted(Math.round(eventsPerSecond), 'event')}/s`}
-        {team?.person && ` · as ${team.person}`}
-      </span>
+      <span className="quiet rate">{[rate, who].filter(Boolean).join(' · ')}</span>
       <button type="button" disabled={status !== 'live'} onClick={onSend}>
         Publish…
       </button>
