@@ -64,7 +64,7 @@ test("the routes of the team's own token are refused, also with that token", asy
   const { team, token, get } = await serve([], { control: { people: { ann: 'a-token-that-is-anns-own' } } });
   const { url, call } = await service(team);
   const bearer = { authorization: `Bearer ${token}` };
-  for (const route of ['spawn', 'close', 'people/give', 'people/revoke']) {
+  for (const route of ['spawn', 'invite', 'close', 'people/give', 'people/revoke']) {
     expect(await call(`/v1/${route}`, { name: 'ann' }, bearer)).toEqual(refused(403, 'DENIED', "team's own token"));
   }
   expect(await visitor(url, bearer).call('/v1/team')).toEqual(refused(401, 'CONTROL_FAILED'));
