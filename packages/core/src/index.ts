@@ -19,6 +19,7 @@ export * from './event.js';
 export * from './guarded.js';
 export * from './guest.js';
 export * from './harness.js';
+export * from './health.js';
 export * from './json.js';
 export * from './limits.js';
 export * from './manifest.js';

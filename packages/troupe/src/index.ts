@@ -9,6 +9,7 @@ export type {
   Decision,
   ErrorCode,
   EventOf,
+  Health,
   Manifest,
   Meter,
   NoSchemas,
