@@ -1,17 +1,10 @@
 import { type AgentDefinition, type DefinitionAddress, definedAt, messageOf, quote, TroupeError } from '@troupe/core';
-
-let typescript: Promise<unknown> | undefined;
+import { loadTypeScriptFor } from './typescript.js';
 
 /** Imports a user's module. The TypeScript loader costs a thread up to 300 ms, so it waits for a module that needs it. */
 export async function importModule(url: string): Promise<Record<string, unknown>> {
   try {
-    if (/\.[cm]?tsx?$/.test(new URL(url).pathname)) {
-      // Under a package.json without `"type": "module"`, a `.ts` file is loaded as CommonJS.
-      typescript ??= Promise.all([import('tsx/esm/api'), import('tsx/cjs/api')]).then((loaders) =>
-        loaders.map((loader) => loader.register()),
-      );
-      await typescript;
-    }
+    if (/\.[cm]?tsx?$/.test(new URL(url).pathname)) await loadTypeScriptFor(url);
     return await import(url);
   } catch (error) {
     if (error instanceof TroupeError) throw error;
