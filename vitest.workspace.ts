@@ -15,7 +15,11 @@ const folders = [
 ];
 
 /** One vitest project for each folder that has tests. */
-export const projects: TestProjectConfiguration[] = folders.map((folder) => ({
-  extends: true,
-  test: { name: folder, include: [`${folder}/test/**/*.test.{js,ts}`] },
-}));
+export const projects: TestProjectConfiguration[] = [
+  ...folders.map((folder) => ({
+    extends: true as const,
+    test: { name: folder, include: [`${folder}/test/**/*.test.{js,ts}`] },
+  })),
+  // It has a config of its own, as a user's project would.
+  'apps/examples/src/support-desk',
+];

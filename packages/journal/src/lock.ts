@@ -8,6 +8,13 @@ import Database from 'libsql';
 const MIN_WAIT_MS = 60;
 const RETRY_MS = 20;
 
+export interface LockOptions {
+  waitForLockMs?: number;
+  signal?: AbortSignal;
+  /** Called once, when the lock is found taken and will be waited for. */
+  onWait?(holder: string): void;
+}
+
 function holderOf(pidFile: string): string {
   try {
     return `process ${Number.parseInt(readFileSync(pidFile, 'utf8'), 10)}`;
@@ -31,12 +38,14 @@ function tryLock(dir: string, pidFile: string): (() => void) | undefined {
 }
 
 /** Makes this the only writer of `dir`, and resolves with the way to let go. The lock ends with its holder's process. */
-export async function lock(dir: string, waitMs: number, signal?: AbortSignal): Promise<() => void> {
+export async function lock(dir: string, options: LockOptions): Promise<() => void> {
+  const { waitForLockMs: waitMs = 0, signal, onWait } = options;
   const pidFile = join(dir, 'writer.pid');
   const deadline = performance.now() + Math.max(waitMs, MIN_WAIT_MS);
-  for (;;) {
+  for (let tries = 1; ; tries++) {
     const release = tryLock(dir, pidFile);
     if (release) return release;
+    if (tries === 1 && waitMs > 0) onWait?.(holderOf(pidFile));
     if (performance.now() >= deadline) break;
     await sleep(Math.random() * RETRY_MS);
     if (signal?.aborted) throw new TroupeError('ABORTED', `The wait for ${dir} was aborted.`, { cause: signal.reason });

@@ -7,7 +7,7 @@ import Database from 'libsql';
 import { damaged, explain } from './failures.js';
 import { MIGRATIONS, migrate, readFormat, scalar } from './format.js';
 import type { Journal, JournalReader } from './journal.js';
-import { lock } from './lock.js';
+import { type LockOptions, lock } from './lock.js';
 import { sqliteJournal } from './sqlite.js';
 import { sqliteReader } from './sqlite-reader.js';
 
@@ -16,11 +16,6 @@ const FILE = 'journal.db';
 const CHECKED_WHOLE_BYTES = 32 * 1024 * 1024;
 /** The write-ahead log is cut back to this after a large commit has grown it. */
 const WAL_BYTES = 8 * 1024 * 1024;
-
-interface LockOptions {
-  waitForLockMs?: number;
-  signal?: AbortSignal;
-}
 
 /** Runs `use` on a new connection, which is closed if it throws. */
 function connect<Result>(path: string, use: (database: Database.Database) => Result): Result {
@@ -71,10 +66,10 @@ function openFile(file: string, format: number, pragmas: string, label: string, 
   });
 }
 
-async function openDurable(dir: string, { waitForLockMs = 0, signal }: LockOptions): Promise<Journal> {
+async function openDurable(dir: string, options: LockOptions): Promise<Journal> {
   mkdirSync(dir, { recursive: true, mode: 0o700 });
   const file = join(dir, FILE);
-  const release = await lock(dir, waitForLockMs, signal);
+  const release = await lock(dir, options);
   try {
     if (!existsSync(file)) create(file);
     const format = inspect(file, (database, found) => {

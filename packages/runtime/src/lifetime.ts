@@ -39,6 +39,12 @@ export interface Setting {
   harness: Harness | undefined;
 }
 
+/** A deploy can wait for this line before it ends the old process. */
+function logWait({ name }: TeamDefinition, { dir, waitForLockMs, secrets, log }: TeamOptions, holder: string): void {
+  const { logger } = openLog(name, new Vault(secrets), undefined, log);
+  logger.info(`Waiting up to ${waitForLockMs} ms for ${holder} to let go of ${dir}.`);
+}
+
 /** Owns a hub from the opening of its journal to the closing. */
 export class Lifetime {
   readonly name: string;
@@ -82,7 +88,7 @@ export class Lifetime {
     options: TeamOptions,
     { places, services, harness }: Setting,
   ): Promise<Lifetime> {
-    const journal = await openJournal(options.dir, options);
+    const journal = await openJournal(options.dir, { ...options, onWait: (by) => logWait(team, options, by) });
     let lifetime: Lifetime | undefined;
     try {
       const { head, trimmed, records } = await journal.load();
