@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
@@ -6,10 +7,14 @@ import { script } from './script.js';
 import { settings } from './settings.js';
 import { deskApp } from './web/app.js';
 import { openHistory } from './web/history.js';
+import { type Login, login } from './web/login.js';
 import { leavePort, takePort } from './web/port.js';
 
 /** The process before this one needs up to 2 s for its requests, and 5 s for the model's. */
 const HANDOVER_MS = 60_000;
+
+/** With no staff named, Dana gets a new password at each start. */
+const password = randomBytes(12).toString('base64url');
 
 function greeting(url: string): string {
   const model = settings.live
@@ -22,14 +27,16 @@ ${model}
 
   ${post('1', 'Order A-1 arrived broken.')}
   ${post('2', 'Order B-1 gives off sparks!')}
+
+Decisions and the inspector: ${url}/admin/${settings.staff ? '' : ` (log in as dana, with ${password})`}
 `;
 }
 
 /** Whoever has the team has the port: it is taken after the team starts, and left before the team closes. */
-async function serve(team: Team): Promise<void> {
+async function serve(team: Team, staff: Login): Promise<void> {
   const stop = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT'), team.closed]);
   const history = openHistory(join(settings.data, 'history.db'));
-  const { app, streams } = deskApp(team, history);
+  const { app, streams } = deskApp(team, history, staff);
   const server = createServer(app);
   try {
     console.log(greeting(await takePort(server, settings)));
@@ -44,12 +51,13 @@ async function serve(team: Team): Promise<void> {
 
 async function main(): Promise<void> {
   if (settings.live && !process.env.ANTHROPIC_API_KEY) throw new Error('DESK_LIVE=1 needs ANTHROPIC_API_KEY.');
+  const staff = login(settings.staff || `dana:${password}`);
   const model = settings.live ? undefined : await (await import('troupe/testing')).scriptedModel(script);
   let team: Team | undefined;
   try {
     const dir = join(settings.data, 'team');
     team = await startTeam(settings.team, { dir, waitForLockMs: HANDOVER_MS, anthropic: model?.anthropic });
-    await serve(team);
+    await serve(team, staff);
   } finally {
     await team?.close();
     await model?.close();

@@ -1,6 +1,7 @@
 import express, { type ErrorRequestHandler } from 'express';
 import type { Team } from 'troupe';
 import type { History } from './history.js';
+import type { Login } from './login.js';
 import { Streams } from './streams.js';
 
 const STATUS: Record<string, number> = {
@@ -19,7 +20,7 @@ const refuse: ErrorRequestHandler = (error, _request, response, _next) => {
   response.status(status).json({ error: status < 500 ? error.message : 'The desk cannot do that now. Try again.' });
 };
 
-export function deskApp(team: Team, history: History) {
+export function deskApp(team: Team, history: History, { required, person }: Login) {
   const streams = new Streams();
   team.onText(({ conversation, delta }) => conversation && streams.text(conversation, delta));
   team.subscribe('ticket.*', (event) => history.save(event) && streams.show(event), { durable: 'history' });
@@ -41,6 +42,16 @@ export function deskApp(team: Team, history: History) {
     if (entries.length > 0) response.json({ ticket, history: entries });
     else response.status(404).json({ error: 'There is no such ticket.' });
   });
+
+  // Anyone may ask this, so it says what kind of thing is wrong and no more. The rest is at /admin/v1/health.
+  app.get('/health', async (_request, response) => {
+    const { problems } = await team.health();
+    // One ticket that has spent its budget must not take the desk out of a load balancer.
+    const kinds = problems.filter(({ scope }) => scope !== 'conversation').map(({ kind }) => kind);
+    response.status(kinds.length === 0 ? 200 : 503).json({ ok: kinds.length === 0, problems: kinds });
+  });
+
+  app.use('/admin', required, team.handler({ person }));
 
   return { app: app.use(refuse), streams };
 }
