@@ -8,6 +8,7 @@ import { models } from './models/scenario.js';
 import { reopen, reopenTenfold } from './reopen/scenario.js';
 import { formatMachine, formatResult } from './report.js';
 import type { Result, Scenario } from './scenario.js';
+import { service } from './service/scenario.js';
 import { start } from './start/scenario.js';
 import { windowLateness } from './window/scenario.js';
 
@@ -18,13 +19,14 @@ const SCENARIOS = {
   start,
   models,
   claims,
+  service,
   reopen,
   'reopen-10x': reopenTenfold,
 } satisfies Record<string, Scenario>;
 
 type Name = keyof typeof SCENARIOS;
 
-const USUAL: Name[] = ['statecharts', 'fan-out', 'window', 'start', 'models', 'claims'];
+const USUAL: Name[] = ['statecharts', 'fan-out', 'window', 'start', 'models', 'claims', 'service'];
 
 function positive(text: string): number {
   const value = Number(text);
@@ -41,7 +43,7 @@ function whole(text: string): number {
 const program = new Command('npm run bench --')
   .description('Measures Troupe against its targets.')
   .addArgument(new Argument('[scenarios...]').choices(Object.keys(SCENARIOS)).default(USUAL, USUAL.join(' ')))
-  .option('--rounds <count>', 'how many times to run each side (default: 5, and 3 for window)', whole)
+  .option('--rounds <count>', 'how many times to run each side (default: 5, and 3 for window and service)', whole)
   .option('--scale <factor>', 'multiplies the number of events in the fan-outs and the histories', positive, 1)
   .option('--json', 'print one JSON document, with every sample')
   .parse();

@@ -1,5 +1,4 @@
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { startTeam, type Team } from 'troupe';
@@ -34,13 +33,13 @@ Decisions and the inspector: ${url}/admin/${settings.staff ? '' : ` (log in as d
 
 /** Whoever has the team has the port: it is taken after the team starts, and left before the team closes. */
 async function serve(team: Team, staff: Login): Promise<void> {
-  const stop = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT'), team.closed]);
+  const signalled = new Promise((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));
   const history = openHistory(join(settings.data, 'history.db'));
   const { app, streams } = deskApp(team, history, staff);
   const server = createServer(app);
   try {
     console.log(greeting(await takePort(server, settings)));
-    await stop;
+    await Promise.race([signalled, team.closed]);
   } finally {
     streams.close();
     await leavePort(server);

@@ -6,7 +6,14 @@ import { onTestFinished } from 'vitest';
 /** The real team on a shop in memory, closed when the test ends. */
 export async function startDesk(options: Pick<TestTeamOptions, 'tools' | 'resources'> = {}, part: Script = script) {
   const model = await scriptedModel(part);
-  const team = await testTeam(deskTeam(':memory:'), { ...options, model, timeoutMs: 30_000, log: { level: 'fatal' } });
+  // Each thread loads TypeScript anew, so one thread starts sooner than three.
+  const team = await testTeam(deskTeam(':memory:'), {
+    ...options,
+    model,
+    threads: 1,
+    timeoutMs: 30_000,
+    log: { level: 'fatal' },
+  });
   onTestFinished(async () => {
     await team.close({ drainMs: 0 });
     await model.close();

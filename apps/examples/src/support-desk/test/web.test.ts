@@ -70,11 +70,12 @@ test('only the person who is logged in as Dana approves, and the caller then get
   const { team, post, get } = await openDesk();
   const stream = await post('/tickets/1', { text: 'Order B-7 arrived broken.' });
   const { id } = (await team.waitFor('troupe.decision.requested')).data;
+  await team.waitFor('ticket.held');
   const approve = async (account: string) =>
     (await post('/admin/v1/decide', { id, choice: 'approve' }, as(account))).status;
 
   expect((await get('/admin/')).status).toBe(401);
-  expect([await approve('dana:two'), await approve('sam:two'), await approve('dana:one')]).toEqual([401, 403, 200]);
+  expect([await approve('dana:two'), await approve('sam:two'), await approve('dana:one')]).toEqual([401, 409, 200]);
   const types = (await heard(stream)).map(({ type }) => type).filter((type) => type !== 'text');
   expect(types).toEqual(['accepted', 'ticket.held', 'ticket.verdict', 'ticket.answered']);
 });
