@@ -25,7 +25,8 @@ const external = [manifest.name, ...Object.keys({ ...manifest.dependencies, ...m
 // is bundled, with its licence, and only a thread whose agents have schemas loads the user's own zod.
 // So is what every command needs to print a line.
 const forTerminals = ['picocolors', 'fast-string-width', 'fast-string-truncated-width', 'fast-wrap-ansi'];
-const inlined = ['zod', 'comlink', 'devalue', 'fastest-levenshtein', ...forTerminals];
+// OpenTelemetry's API is some forty files, and its copies find one another through a global.
+const inlined = ['@opentelemetry/api', 'zod', 'comlink', 'devalue', 'fastest-levenshtein', ...forTerminals];
 
 /** Keeps core in one chunk. Left to itself, esbuild makes one for each set of entries that use some part of it. */
 const wholeCore: Plugin = {
@@ -57,7 +58,7 @@ await build({
 for (const name of inlined) {
   const folder = join('node_modules', name);
   const licence = (await readdir(folder)).find((file) => /^license/i.test(file)) as string;
-  await copyFile(join(folder, licence), join('dist', `${name}.LICENSE`));
+  await copyFile(join(folder, licence), join('dist', `${name.replace('@', '').replace('/', '-')}.LICENSE`));
 }
 await build({
   ...common,

@@ -22,7 +22,10 @@ export interface ToolCall {
   id: string;
   target: Target;
   input: unknown;
+  name: string;
   approved?: true;
+  /** The span of its turn, if that is traced. */
+  span?: string;
 }
 
 /** With no calls, the run is over. */

@@ -1,5 +1,6 @@
 import type { AgentDefinition } from './agent.js';
 import type { Origin, Untyped } from './event.js';
+import type { SpanFailure, SpanNotes, SpanSpec } from './telemetry.js';
 
 export const BACKSTAGE = Symbol.for('troupe.backstage');
 
@@ -14,6 +15,10 @@ export interface Backstage {
   tell(command: string, data: unknown): void;
   /** Leaves the further calls of this step or invoke out of a replay, which will not run the code that makes them. */
   leaveOutOfReplay(): void;
+  /** Gives this invoke a span from now on, unless nothing is traced. Returns the function that ends it. */
+  span(
+    spec: Pick<SpanSpec, 'name' | 'parent'> & SpanNotes,
+  ): ((notes: SpanNotes, failure?: SpanFailure) => void) | undefined;
 }
 
 export function backstageOf(self: object): Backstage {

@@ -126,6 +126,8 @@ export interface Trail {
   timer?: { id: string; token: number };
   /** It is a dead letter that was retried, and this is the `seq` that it first had. */
   retryOf?: number;
+  /** In a sampled trace: the `id` of the span that made the event. */
+  span?: string;
   /** It only wakes its agent, whose step counts as one for this event. */
   standsFor?: Origin;
 }
@@ -149,6 +151,8 @@ export interface Cause {
   trail?: Trail;
   /** Its step is over, so what follows came from a callback and begins a new chain. */
   detached?: true;
+  /** From a host to the hub: the number of the traced step or invoke, whose span is the parent of what it makes. */
+  work?: number;
 }
 
 export function causeOf({ event, trail }: Origin): Cause {

@@ -41,3 +41,4 @@ export * from './schemas.js';
 export * from './self.js';
 export * from './service.js';
 export * from './statechart.js';
+export * from './telemetry.js';

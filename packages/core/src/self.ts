@@ -32,6 +32,8 @@ export interface Self<Events = NoSchemas, Input = Untyped, Resources = Untyped, 
   readonly signal: AbortSignal;
   /** A pino logger whose lines carry the agent's name. */
   readonly log: Logger;
+  /** The W3C `traceparent` and `tracestate` of the running step, invoke or tool. Empty if that is not traced. */
+  readonly traceHeaders: () => Promise<Record<string, string>>;
   /** Gives an event to everyone who subscribes to it. */
   readonly publish: <Type extends string>(type: Type, ...data: DataArgs<DataIn<Events, Type>>) => void;
   /** Gives an event to one agent. */

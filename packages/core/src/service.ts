@@ -11,6 +11,7 @@ import type { MemberOptions } from './member-options.js';
 import type { Terms } from './meter.js';
 import type { Permission, Role } from './role.js';
 import type { Header } from './rules/routing.js';
+import type { TelemetryAccess } from './telemetry.js';
 
 /** Records that are all in memory. A change is committed with whatever else this turn of the event loop does. */
 export interface Table<Value> extends Pick<Map<string, Value>, 'get' | 'has' | 'values' | 'keys' | 'size'> {
@@ -103,6 +104,7 @@ export interface HubAccess {
   readonly shelves: Shelves;
   readonly roles: RoleAccess;
   readonly history: History;
+  readonly telemetry: TelemetryAccess;
   table<Value>(kind: string): Table<Value>;
   /** Resolves when all so far is committed. */
   settled(): Promise<void>;

@@ -60,6 +60,7 @@ export class Lifetime {
     this.#blackBox = options.dir === undefined ? undefined : new BlackBox(resolve(options.dir));
     this.logTail = options.control ? new LogTail() : undefined;
     const vault = new Vault(options.secrets);
+    const log = openLog(team.name, vault, this.logTail, options.log);
     this.#hub = assembleHub({
       vault,
       roles: team.roles,
@@ -71,9 +72,14 @@ export class Lifetime {
       threads: options.threads ?? Math.max(8, availableParallelism()),
       blockedAfterMs: options.blockedAfterMs ?? 30_000,
       blackBox: this.#blackBox,
-      log: openLog(team.name, vault, this.logTail, options.log),
+      log,
+      telemetry: options.telemetry,
       fatal: (error) => this.#fail(error),
     });
+    const { hosts, telemetry } = this.#hub;
+    telemetry.begin(this.#hub, (watch) => hosts.tune({ watch }));
+    this.beforeUnlock(() => telemetry.close());
+    this.beforeUnlock(log.follow((logLevel) => hosts.tune({ logLevel })));
   }
 
   /** Resolves with a team whose agents all have their mailboxes, and have not started. */

@@ -1,5 +1,15 @@
 // Everything that crosses between the hub and a host.
-import type { Cause, DefinitionAddress, ErrorData, Letter, Limits, SpawnOptions } from '@troupe/core';
+import type {
+  Cause,
+  DefinitionAddress,
+  ErrorData,
+  Letter,
+  Limits,
+  SpanFailure,
+  SpanNotes,
+  SpanSpec,
+  SpawnOptions,
+} from '@troupe/core';
 
 /** For one of the hub's services. */
 export interface CommandCall {
@@ -110,7 +120,31 @@ export type Failure =
   | { why: 'import' | 'unfit'; error: ErrorData }
   | { why: 'rewind'; careful: Careful };
 
-export type Report = Checkpoint | CallReport | { kind: 'failure'; start: number; failure: Failure };
+/** What the registered OpenTelemetry SDK wants of a host. */
+export interface Watch {
+  spans: boolean;
+  /** The time of every step, sampled or not. */
+  times: boolean;
+  content: boolean;
+}
+
+/** What a host says of its agents' work while it is watched. `work` numbers a step or an invoke on its thread. */
+export type Timing =
+  /** `within` is the work that started it, and `seq` the event of a step. */
+  | ({ what: 'began'; work: number; within?: number; seq?: number } & SpanSpec & SpanNotes)
+  | ({ what: 'ended'; work: number; at: number; error?: SpanFailure } & SpanNotes)
+  /** The hub answers with `headers`. */
+  | { what: 'asks'; work: number; parent: string }
+  | { what: 'took'; seconds: number[] };
+
+export type Report =
+  | Checkpoint
+  | CallReport
+  | { kind: 'failure'; start: number; failure: Failure }
+  | { kind: 'timing'; start: number; timing: Timing };
+
+/** The settings of a host that can change while it runs. */
+export type Tuning = Partial<Pick<HostSettings, 'logLevel' | 'watch'>>;
 
 export type Answer = { json: string } | { error: ErrorData };
 
@@ -128,6 +162,8 @@ export type ToHost =
     }
   | { kind: 'newest'; news: [start: number, type: string, seq: number][] }
   | { kind: 'answer'; start: number; id: number; answer: Response }
+  | { kind: 'tune'; tuning: Tuning }
+  | { kind: 'headers'; work: number; headers: Record<string, string> }
   | { kind: 'credit' }
   | { kind: 'ping' };
 
@@ -161,7 +197,8 @@ export type ToHub =
        */
       midRound: boolean;
     }
-  | { kind: 'log'; line: string }
+  /** `by` is present if traced code wrote it. */
+  | { kind: 'log'; line: string; by?: [start: number, work: number] }
   /** An error that reached the thread's event loop and belongs to no agent. */
   | { kind: 'fault'; error: ErrorData };
 
@@ -219,6 +256,8 @@ export interface HostControl {
 export interface HostSettings {
   limits: Limits;
   logLevel: string;
+  /** Present once an OpenTelemetry SDK has been registered. */
+  watch?: Watch;
   team: string;
   /** Present in a team with roles: the variables that the thread keeps, beyond the harmless ones. */
   env?: readonly string[];

@@ -45,9 +45,10 @@ async function operateOn<Result>(lifetime: Lifetime, operation: (hub: Hub) => Pr
 
 export function commandOf(lifetime: Lifetime, person: string | undefined): Operate {
   return (name, data) =>
-    operateOn(lifetime, async ({ services, limits, vault }) => {
+    operateOn(lifetime, async ({ services, limits, vault, telemetry }) => {
       const json = vault.redactor.json(toJson(data, limits, `The call to ${name}`, 'options'));
-      return JSON.parse(await services.answer(name, json, { name: OUTSIDE, person })).result;
+      const run = () => services.answer(name, json, { name: OUTSIDE, person });
+      return JSON.parse(await (telemetry.look()?.command(run) ?? run())).result;
     });
 }
 

@@ -1,15 +1,28 @@
 import { type Budget, budgetSchema, DEFAULT_LIMITS, type Limits, nameSchema, type Untyped } from '@troupe/core';
+import type { Logger } from 'pino';
 import * as z from 'zod';
 import { signalSchema } from './arguments.js';
 import type { Inspector } from './inspection/feed.js';
 
-const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'] as const;
+export const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'] as const;
 
 export interface LogOptions {
   /** The default is `info`. */
   level?: (typeof LOG_LEVELS)[number];
   /** Gets each pino line. The default is standard error. */
   stream?: { write(line: string): unknown };
+}
+
+/** As much of a pino logger as Troupe uses, so that one with custom levels fits too. */
+export type OwnLogger = Pick<Logger, 'trace' | 'debug' | 'info' | 'warn' | 'error' | 'fatal' | 'isLevelEnabled'> &
+  Record<'on' | 'off', (event: 'level-change', listener: () => void) => unknown>;
+
+export const isLogger = (value: unknown): value is OwnLogger =>
+  [...LOG_LEVELS, 'isLevelEnabled', 'on', 'off'].every((name) => typeof (value as Untyped)?.[name] === 'function');
+
+export interface TelemetryOptions {
+  /** Puts prompts, answers, tools' inputs and results, events' data and the words of errors on spans. */
+  content?: boolean;
 }
 
 export interface ControlOptions {
@@ -48,7 +61,10 @@ export interface TeamOptions {
   /** How long a thread may go without turning its event loop before it is ended. The default is 30 s. */
   blockedAfterMs?: number;
   limits?: Partial<Limits>;
-  log?: LogOptions;
+  /** Your own pino logger, or the settings of Troupe's. */
+  log?: LogOptions | OwnLogger;
+  /** A team reports to whatever OpenTelemetry SDK is registered, unless this is `false`. */
+  telemetry?: false | TelemetryOptions;
   /** Aborting it closes the team, also while it is still starting or waiting for its `dir`. */
   signal?: AbortSignal;
   /** Serves the control API, which the `troupe` command uses. It needs a `dir`, where `control.json` is put. */
@@ -64,6 +80,19 @@ const unbounded = (schema: z.ZodNumber) => schema.or(z.literal(Number.POSITIVE_I
 const token = z.string().regex(/^[\w.~+/-]+=*$/, 'a token has letters, digits and . _ ~ + / -');
 const limit = z.int().positive().optional();
 
+const logSettings = z.strictObject({
+  level: z.enum(LOG_LEVELS).optional(),
+  stream: z.custom<Untyped>((value: Untyped) => typeof value?.write === 'function', 'expected a stream').optional(),
+});
+
+/** A union would say only that neither fits, and not which setting is wrong. */
+const logSchema = z.custom<Untyped>().superRefine((value, context) => {
+  if (isLogger(value)) return;
+  if (typeof value?.info === 'function' || typeof value?.child === 'function') {
+    context.addIssue({ code: 'custom', message: "expected a pino logger that has pino's own levels" });
+  } else for (const issue of logSettings.safeParse(value).error?.issues ?? []) context.addIssue({ ...issue });
+});
+
 export const teamOptionsSchema = z
   .strictObject({
     dir: z.string().min(1).optional(),
@@ -77,13 +106,9 @@ export const teamOptionsSchema = z
     threads: z.int().positive().optional(),
     blockedAfterMs: z.number().positive().optional(),
     limits: z.strictObject(Object.fromEntries(Object.keys(DEFAULT_LIMITS).map((name) => [name, limit]))).optional(),
-    log: z
-      .strictObject({
-        level: z.enum(LOG_LEVELS).optional(),
-        stream: z
-          .custom<Untyped>((value: Untyped) => typeof value?.write === 'function', 'expected a stream')
-          .optional(),
-      })
+    log: logSchema.optional(),
+    telemetry: z
+      .union([z.literal(false), z.strictObject({ content: z.boolean().optional() })], 'expected false or { content }')
       .optional(),
     inspect: z
       .custom<Untyped>(

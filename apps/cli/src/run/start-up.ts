@@ -12,7 +12,7 @@ export interface RunFlags {
   token?: string;
   threads?: number;
   waitForLock?: number;
-  logLevel: NonNullable<NonNullable<TeamOptions['log']>['level']>;
+  logLevel: NonNullable<Extract<TeamOptions['log'], { level?: unknown }>['level']>;
 }
 
 /** A person gets lines to read, and a program pino's own. */

@@ -1,4 +1,14 @@
-import { backstageOf, conform, isName, messageOf, NAME_RULE, quote, type Self, type Untyped } from '@troupe/core';
+import {
+  type Backstage,
+  backstageOf,
+  conform,
+  isName,
+  messageOf,
+  NAME_RULE,
+  quote,
+  type Self,
+  type Untyped,
+} from '@troupe/core';
 import type { ZodType } from 'zod';
 import * as z from 'zod';
 import { call, type Run, type ToolCall, tell } from '../commands.js';
@@ -6,6 +16,7 @@ import type { ToolResult } from '../content.js';
 import { DEFAULT_RESULT_CHARS, DEFAULT_TOOL_TIMEOUT_MS, type Traits, traitsOf } from '../define/spec.js';
 import { clip } from '../rules/framing.js';
 import { boardToolsOf, teammateInput } from '../rules/toolbox.js';
+import { toolSpan } from '../telemetry/tool-span.js';
 import { runRecorded, withinTime } from './recorded-run.js';
 
 /** The call has not run, and waits for this person. */
@@ -46,8 +57,16 @@ async function useBoard(self: Self, traits: Traits, name: string, input: unknown
   return clip(asResult(result ?? tool.nothing), BOARD_RESULT_CHARS);
 }
 
-async function attempt(self: Self, run: Run, toolCall: ToolCall, stop: AbortSignal): Promise<ToolResult | Hold> {
+/** `begin` is called unless the call is held. */
+async function attempt(
+  self: Self,
+  run: Run,
+  toolCall: ToolCall,
+  stop: AbortSignal,
+  begin: () => void,
+): Promise<ToolResult | Hold> {
   const { id, target, input, approved } = toolCall;
+  if (target.kind !== 'mcp' && target.kind !== 'own') begin();
   const traits = traitsOf(backstageOf(self).definition) as Traits;
   switch (target.kind) {
     case 'publish':
@@ -72,30 +91,44 @@ async function attempt(self: Self, run: Run, toolCall: ToolCall, stop: AbortSign
       const { approval } = present(traits.mcp, target.server);
       const hold = approved ? undefined : holdFor(approval, { tool: target.tool, input });
       const name = `${target.server}__${target.tool}`;
-      return hold ?? runRecorded(self, name, target.idempotent, stop, () => call(self, 'claude.mcp', { ...run, id }));
+      if (hold) return hold;
+      begin();
+      return runRecorded(self, name, target.idempotent, stop, () => call(self, 'claude.mcp', { ...run, id }));
     }
     case 'own': {
       const tool = present(traits.tools, target.name);
       const { idempotent = false, timeoutMs = DEFAULT_TOOL_TIMEOUT_MS, maxResultChars = DEFAULT_RESULT_CHARS } = tool;
       const parsed = parse(tool.input ?? z.object({}), input);
       const conversation = traits.conversation && typeof run.key === 'string' ? run.key : undefined;
-      return (
-        (approved ? undefined : holdFor(tool.approval, parsed)) ??
-        runRecorded(self, target.name, idempotent, stop, async (context) => {
-          const work = (signal: AbortSignal) => tool.run(parsed, { ...context, signal, conversation });
-          return clip(asResult(await withinTime(timeoutMs, stop, work)), maxResultChars);
-        })
-      );
+      const hold = approved ? undefined : holdFor(tool.approval, parsed);
+      if (hold) return hold;
+      begin();
+      return runRecorded(self, target.name, idempotent, stop, async (context) => {
+        const work = (signal: AbortSignal) => tool.run(parsed, { ...context, signal, conversation });
+        return clip(asResult(await withinTime(timeoutMs, stop, work)), maxResultChars);
+      });
     }
   }
 }
 
 /** Carries out one of the model's calls. Whatever goes wrong goes back to the model. */
 export async function useTool(self: Self, run: Run, toolCall: ToolCall, stop: AbortSignal): Promise<void> {
-  const { id } = toolCall;
-  const outcome = await attempt(self, run, toolCall, stop).catch(
-    (error): ToolResult => ({ text: messageOf(error), failed: true }),
-  );
-  if ('owner' in outcome) tell(self, 'claude.hold', { ...run, id, owner: outcome.owner });
-  else tell(self, 'claude.result', { ...run, id, result: outcome });
+  const { id, input, span: parent } = toolCall;
+  let end: ReturnType<Backstage['span']>;
+  const begin = () => {
+    if (parent)
+      end ??= backstageOf(self).span({
+        ...toolSpan(toolCall),
+        parent,
+        content: { 'gen_ai.tool.call.arguments': input },
+      });
+  };
+  const outcome = await attempt(self, run, toolCall, stop, begin).catch((error): ToolResult => {
+    begin();
+    return { text: messageOf(error), failed: true };
+  });
+  if ('owner' in outcome) return tell(self, 'claude.hold', { ...run, id, owner: outcome.owner });
+  if (outcome.failed) end?.({}, { name: 'tool_error', message: outcome.text });
+  else end?.({ content: { 'gen_ai.tool.call.result': outcome.text } });
+  tell(self, 'claude.result', { ...run, id, result: outcome });
 }

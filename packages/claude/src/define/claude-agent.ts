@@ -126,5 +126,10 @@ export function claudeAgent(meta: { url: string }, spec: ClaudeSpec): AgentDefin
   const common = Object.fromEntries(Object.entries(claude).filter(([key]) => !Object.hasOwn(specSchema.shape, key)));
   const events = { ...spec.events, ...claude.publishes };
   const definition = { ...common, name: spec.name, subscribes: spec.subscribes ?? [], events, logic: agentChart };
-  return defineKind(meta, definition, { askTimeoutMs: ASK_TIMEOUT_MS, hears: BOARD_MAIL, traits: { claude } });
+  return defineKind(meta, definition, {
+    askTimeoutMs: ASK_TIMEOUT_MS,
+    hears: BOARD_MAIL,
+    ownSpans: true,
+    traits: { claude },
+  });
 }

@@ -54,6 +54,10 @@ export class Gateway {
     this.#log = log;
   }
 
+  get baseURL(): string | undefined {
+    return this.#settings.baseURL;
+  }
+
   /** Has the thread load the SDK while the first request is being made ready. */
   warm(): void {
     if (!this.#closed) this.#worker ??= this.#start();

@@ -6,7 +6,7 @@ import { type Block, textBlock } from '../content.js';
 import { addTokens, NO_TOKENS, type Tokens } from '../rules/prices.js';
 import { explain, type Failure, retryOf, subjectOf } from '../rules/retries.js';
 import { CHARS_PER_TOKEN } from '../rules/transcript.js';
-import { Limiter, type Slot } from './limiter.js';
+import { Limiter } from './limiter.js';
 import type { GatewaySettings, ModelRequest, ModelResponse, Progress } from './protocol.js';
 
 /** The idle timeout does not end a stream that trickles, or one of nothing but pings. */
@@ -125,12 +125,16 @@ export class Model {
     }
     for (let failures = 1; ; failures++) {
       const slot = await this.#limiter.take(signal);
+      const accepted = ({ id, model }: Anthropic.Message) => {
+        slot.accepted();
+        if (request.watched) report({ kind: 'accepted', id, model });
+      };
       let waitMs: number;
       try {
         // Building a request takes a millisecond or two. One in each turn lets the first leave before the last is built.
         this.#lastBegun = this.#lastBegun.then(() => nextTurn());
         await this.#lastBegun;
-        const response = await this.#attempt(this.#client, params, slot, signal, report);
+        const response = await this.#attempt(this.#client, params, accepted, signal, report);
         const { outputSchema } = request;
         return {
           ...response,
@@ -140,6 +144,7 @@ export class Model {
         signal.throwIfAborted();
         report({ kind: 'again' });
         const failure = failureOf(error);
+        if (request.watched) report({ kind: 'failed', type: failure.type ?? String(failure.status ?? '_OTHER') });
         // A server or a proxy may repeat the key in its error.
         failure.message = failure.message.replaceAll(this.#settings.apiKey as string, '[the key]');
         const retry = retryOf(failure, failures, Date.now(), Math.random());
@@ -161,7 +166,7 @@ export class Model {
   async #attempt(
     client: Anthropic,
     params: Anthropic.MessageStreamParams,
-    slot: Slot,
+    accepted: (message: Anthropic.Message) => void,
     signal: AbortSignal,
     report: Report,
   ): Promise<Exclude<ModelResponse, { error: string }>> {
@@ -176,7 +181,7 @@ export class Model {
     };
     stream.on('text', (delta) => delta && report({ kind: 'text', delta }));
     stream.on('streamEvent', (event, { usage }) => {
-      if (event.type === 'message_start') slot.accepted();
+      if (event.type === 'message_start') accepted(event.message);
       if (event.type === 'message_start' || event.type === 'message_delta') count(tokensOf(usage));
       else if (event.type === 'content_block_delta') {
         // The API counts the output only at the end of a stream. A guess stands until then, and for one that has none.

@@ -23,6 +23,8 @@ export interface ModelRequest {
   outputSchema?: JsonSchema;
   /** Whether a later request will begin as this one does. */
   caches: boolean;
+  /** It has a span or metrics, so its progress is to say what became of each attempt. */
+  watched?: true;
 }
 
 /**
@@ -36,6 +38,9 @@ export type ModelResponse =
 export type Progress =
   /** An attempt has left for the API. */
   | { kind: 'sent' }
+  /** These two are only for a request that is `watched`. */
+  | { kind: 'accepted'; id: string; model: string }
+  | { kind: 'failed'; type: string }
   | { kind: 'text'; delta: string }
   /** The text so far is void. */
   | { kind: 'again' }

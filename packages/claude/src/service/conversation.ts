@@ -16,7 +16,6 @@ export interface Head {
 }
 
 export interface PendingCall extends ToolCall {
-  name: string;
   /** The id of the decision that it waits for. */
   decision?: string;
 }
@@ -27,6 +26,8 @@ export interface Turn {
   waitsFor?: 'approval' | 'budget';
   /** Its newest event, which is the cause of all that it does. */
   origin: Origin;
+  /** If it is traced: the parent of its span. */
+  parentSpan?: string;
   /** How many events it has taken. They stay in the inbox until it ends. */
   events: number;
   /** The `replyTo` of each ask among its events. */

@@ -1,6 +1,7 @@
 import { fromErrorData, type HubAccess, messageOf, TroupeError } from '@troupe/core';
 import type { Told } from '../commands.js';
 import { MAX_BATCH_EVENTS } from '../rules/batch.js';
+import type { TurnSpans } from '../telemetry/turn-spans.js';
 import type { Conversation, Talking } from './conversation.js';
 import type { Schedule } from './schedule.js';
 import type { Store } from './store.js';
@@ -12,6 +13,7 @@ interface Parts {
   store: Store;
   schedule: Schedule;
   toolCalls: ToolCalls;
+  spans: TurnSpans;
   waits: Waits;
 }
 
@@ -60,6 +62,7 @@ export class Inboxes {
     schedule.unseat(conversation);
     if (!conversation.turn) return;
     toolCalls.cutOff(conversation as Talking);
+    this.#parts.spans.ended(conversation.turn, 'abandoned');
     conversation.waiting += conversation.turn.events;
     conversation.turn = undefined;
   }

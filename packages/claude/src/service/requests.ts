@@ -1,8 +1,10 @@
-import { guarded, type HubAccess } from '@troupe/core';
+import { guarded, type HubAccess, toErrorData } from '@troupe/core';
 import type { Gateway } from '../gateway/link.js';
 import type { ModelRequest, ModelResponse } from '../gateway/protocol.js';
 import { addTokens, NO_TOKENS } from '../rules/prices.js';
 import type { TextPiece } from '../team-calls.js';
+import { RequestWatch } from '../telemetry/request-watch.js';
+import type { TurnSpans } from '../telemetry/turn-spans.js';
 import type { Budgets } from './budgets.js';
 import { publicKey, type Talking } from './conversation.js';
 
@@ -10,6 +12,7 @@ interface Parts {
   hub: HubAccess;
   budgets: Budgets;
   gateway: Gateway;
+  spans: TurnSpans;
 }
 
 /** The one way to the model: within the budgets, charged however it ends, and streamed past the journal. */
@@ -51,9 +54,12 @@ export class Requests {
     // Whoever aborts may go on to end the turn, so the charge cannot wait for the rejection.
     signal.addEventListener('abort', end);
     this.inFlight++;
+    let watch: RequestWatch | undefined;
     try {
       await hub.settled();
-      return await gateway.request(request, signal, (progress) => {
+      watch = this.#watch(conversation, request);
+      const response = await gateway.request(watch ? { ...request, watched: true } : request, signal, (progress) => {
+        watch?.progress(progress);
         unanswered = progress.kind === 'sent';
         if (progress.kind === 'usage') used = addTokens(used, progress.tokens);
         else if (progress.kind === 'text' || (progress.kind === 'again' && text !== '')) {
@@ -62,11 +68,23 @@ export class Requests {
           if (streams) this.#stream(conversation, delta, text);
         }
       });
+      watch?.end(used, response);
+      return response;
+    } catch (error) {
+      watch?.end(used, { thrown: toErrorData(error) });
+      throw error;
     } finally {
       this.inFlight--;
       signal.removeEventListener('abort', end);
       end();
     }
+  }
+
+  #watch(conversation: Talking, request: ModelRequest): RequestWatch | undefined {
+    const { hub, gateway, spans } = this.#parts;
+    const parent = spans.of(conversation)?.id;
+    if (parent === undefined && !hub.telemetry.measuring) return undefined;
+    return new RequestWatch(hub.telemetry, { conversation, request, baseURL: gateway.baseURL, parent });
   }
 
   #stream(conversation: Talking, delta: string, text: string): void {

@@ -4,6 +4,7 @@ import { type HubAccess, type Letter, TroupeError } from '@troupe/core';
 import { type Run, WAKE, type Wake } from '../commands.js';
 import { traitsOf } from '../define/spec.js';
 import { MAX_BATCH_EVENTS, nextBatch } from '../rules/batch.js';
+import type { TurnSpans } from '../telemetry/turn-spans.js';
 import type { Briefing } from './briefing.js';
 import type { Conversation, Talking, Turn } from './conversation.js';
 import type { Overrides } from './overrides.js';
@@ -24,6 +25,7 @@ interface Parts {
   overrides: Overrides;
   briefing: Briefing;
   toolCalls: ToolCalls;
+  spans: TurnSpans;
 }
 
 /** Decides when each conversation has a turn and which events go into it, and wakes the agent for that. */
@@ -158,6 +160,7 @@ export class Schedule {
       calls: [],
       tried: [],
     };
+    this.#parts.spans.began(conversation, batch.letters, before);
     conversation.waiting -= batch.letters.length;
     conversation.interrupt = undefined;
   }

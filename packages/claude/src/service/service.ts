@@ -4,6 +4,7 @@ import { DEFAULT_RESULT_CHARS, traitsOf } from '../define/spec.js';
 import { Gateway } from '../gateway/link.js';
 import { PRICES } from '../rules/prices.js';
 import type { ClaudeOptions } from '../team-calls.js';
+import { TurnSpans } from '../telemetry/turn-spans.js';
 import { Accounts } from './accounts.js';
 import { Briefing } from './briefing.js';
 import { Budgets } from './budgets.js';
@@ -32,7 +33,8 @@ function assemble(hub: HubAccess, { anthropic = {}, budget }: Options, team: Tea
   const store = new Store(hub);
   const gateway = new Gateway(anthropic, hub.log);
   const briefing = new Briefing(hub, team);
-  const base = { hub, store, gateway, briefing, overrides: new Overrides(hub), waits: new Waits(hub, store) };
+  const spans = new TurnSpans(hub, store);
+  const base = { hub, store, gateway, briefing, spans, overrides: new Overrides(hub), waits: new Waits(hub, store) };
   const toolCalls = new ToolCalls(base);
   const schedule = new Schedule({ ...base, toolCalls });
   const accounts = new Accounts(hub, store, budget);

@@ -5,6 +5,7 @@ import type { Traits } from '../define/spec.js';
 import { frameResult } from '../rules/framing.js';
 import type { Fault } from '../rules/responses.js';
 import { allows, needOf, type Toolbox } from '../rules/toolbox.js';
+import type { TurnSpans } from '../telemetry/turn-spans.js';
 import { type PendingCall, publicKey, type Talking } from './conversation.js';
 import type { Overrides } from './overrides.js';
 import type { Store } from './store.js';
@@ -24,6 +25,7 @@ interface Parts {
   hub: HubAccess;
   store: Store;
   overrides: Overrides;
+  spans: TurnSpans;
 }
 
 /** Sees to it that each call which the model makes gets exactly one result in the transcript. */
@@ -50,14 +52,13 @@ export class ToolCalls {
       const target = toolbox.get(name)?.target;
       // The tools of a server that the role bars were never listed.
       const ofServer = Object.keys(traits.mcp).some((server) => name.startsWith(`${server}__`));
-      if (because) this.#write(conversation, { id, name }, failure(`The tool did not run, because ${because}.`));
+      const refuse = (refusal: ToolResult) => {
+        this.#parts.spans.refused(conversation, { id, name, target }, refusal.text);
+        this.#write(conversation, { id, name }, refusal);
+      };
+      if (because) refuse(failure(`The tool did not run, because ${because}.`));
       else if (target) conversation.turn.calls.push({ id, name, input, target });
-      else
-        this.#write(
-          conversation,
-          { id, name },
-          (ofServer && this.#denial(conversation, ['tools', name])) || missing(name),
-        );
+      else refuse((ofServer && this.#denial(conversation, ['tools', name])) || missing(name));
     }
     return because ? { code: 'TURN_LIMIT', because } : undefined;
   }
@@ -69,7 +70,9 @@ export class ToolCalls {
     for (const call of free()) {
       const { name, target } = call;
       const refusal = allows(tools, name, target) ? this.#denial(conversation, needOf(target)) : missing(name);
-      if (refusal) this.#end(conversation, call, refusal);
+      if (!refusal) continue;
+      this.#parts.spans.refused(conversation, call, refusal.text);
+      this.#end(conversation, call, refusal);
     }
     return free();
   }
@@ -98,6 +101,7 @@ export class ToolCalls {
     };
     const decision: Decision = hub.run('workspace.requestApproval', request, callerOf(conversation));
     call.decision = decision.id;
+    this.#parts.spans.held(conversation, call, owner);
     this.#byDecision.set(decision.id, conversation);
     store.save(conversation);
   }
@@ -108,6 +112,7 @@ export class ToolCalls {
     const call = conversation?.turn.calls.find(({ decision }) => decision === id);
     if (!conversation || !call) return undefined;
     this.#byDecision.delete(id);
+    this.#parts.spans.decided(call, choice);
     call.decision = undefined;
     if (choice === APPROVE) call.approved = true;
     else
@@ -132,6 +137,7 @@ export class ToolCalls {
         continue;
       }
       this.#byDecision.delete(call.decision);
+      this.#parts.spans.decided(call, undefined);
       this.#parts.hub.run('workspace.withdrawApproval', { id: call.decision }, callerOf(conversation));
       this.#end(
         conversation,

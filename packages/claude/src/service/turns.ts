@@ -4,6 +4,7 @@ import { type Traits, traitsOf } from '../define/spec.js';
 import { MAX_BATCH_EVENTS } from '../rules/batch.js';
 import { frameNote } from '../rules/framing.js';
 import type { Fault } from '../rules/responses.js';
+import type { TurnSpans } from '../telemetry/turn-spans.js';
 import { publicKey, type Talking, type Turn } from './conversation.js';
 import type { Schedule } from './schedule.js';
 import type { Store } from './store.js';
@@ -20,6 +21,7 @@ interface Parts {
   schedule: Schedule;
   thinking: Thinking;
   toolCalls: ToolCalls;
+  spans: TurnSpans;
   waits: Waits;
 }
 
@@ -71,8 +73,9 @@ export class Turns {
   }
 
   async #loop(conversation: Talking, signal: AbortSignal): Promise<Next['calls'] | undefined> {
-    const { hub, store, schedule, thinking, toolCalls } = this.#parts;
+    const { hub, store, schedule, thinking, toolCalls, spans } = this.#parts;
     const { agent, turn } = conversation;
+    const span = spans.of(conversation)?.id;
     for (;;) {
       signal.throwIfAborted();
       const { active, definition } = hub.agents.get(agent) ?? {};
@@ -81,7 +84,7 @@ export class Turns {
         continue;
       }
       const calls = toolCalls.runnable(conversation);
-      if (calls.length > 0) return calls;
+      if (calls.length > 0) return span ? calls.map((call) => ({ ...call, span })) : calls;
       if (turn.calls.length > 0) return void schedule.release(conversation, 'approval');
       if (turn.ending) return void (await this.#end(conversation, turn.ending, signal));
       try {
@@ -96,7 +99,7 @@ export class Turns {
   }
 
   async #end(conversation: Talking, ending: NonNullable<Turn['ending']>, signal: AbortSignal): Promise<void> {
-    const { hub, store, schedule, waits } = this.#parts;
+    const { hub, store, schedule, waits, spans } = this.#parts;
     const { agent, turn } = conversation;
     this.ending++;
     const letters = await this.#lettersOf(conversation).finally(() => this.ending--);
@@ -111,8 +114,11 @@ export class Turns {
       );
       this.#withdraw(conversation, ending.fault);
       for (const letter of letters) hub.bury(agent, letter, error);
-      hub.announce('troupe.turn.ended', { ...news, outcome: OUTCOMES[code] ?? 'failed', reason: error.message }, cause);
+      const outcome = OUTCOMES[code] ?? 'failed';
+      spans.ended(turn, outcome, error);
+      hub.announce('troupe.turn.ended', { ...news, outcome, reason: error.message }, cause);
     } else {
+      spans.ended(turn, 'done');
       for (const replyTo of turn.asks) hub.asks.reply(agent, replyTo, ending, cause);
       hub.announce('troupe.turn.ended', { ...news, outcome: 'done', text: ending.text }, cause);
     }

@@ -7,6 +7,7 @@ export function trailAfter(cause: Cause, opened: readonly string[]): Trail {
   const trail: Trail = cause.detached ? {} : { root: before.root ?? cause.seq, hops: (before.hops ?? 0) + 1 };
   if (before.afterCut) trail.afterCut = true;
   if (before.caller && !cause.detached) trail.caller = before.caller;
+  if (before.span) trail.span = before.span;
   if (opened.length > 0) {
     trail.windows = { ...before.windows, ...Object.fromEntries(opened.map((pattern) => [pattern, cause.seq])) };
   } else if (before.windows) trail.windows = before.windows;

@@ -15,6 +15,7 @@ export function backstage(tenant: Tenant, scope: Scope | undefined): Backstage {
     origin: scope?.origin,
     call: async (name, data) => (await tenant.calls.request(scope, name, command(name, data))).result,
     tell: (name, data) => tenant.emit(scope, command(name, data)),
+    span: (spec) => scope && tenant.stopwatch?.describe(tenant, scope, spec),
     leaveOutOfReplay() {
       if (scope) scope.untraced = true;
     },

@@ -1,6 +1,4 @@
-import { createRequire } from 'node:module';
 import { performance } from 'node:perf_hooks';
-import { threadId } from 'node:worker_threads';
 import {
   type Adapter,
   type AgentDefinition,
@@ -13,10 +11,12 @@ import type { Logger } from 'pino';
 import { Probe } from '../inspection/probe.js';
 import { Traces } from '../inspection/traces.js';
 import { loadDefinition } from '../modules.js';
-import { type HostControl, type HostSettings, Slot, type ToHost, type ToHub } from '../protocol.js';
+import { type HostControl, type HostSettings, Slot, type ToHost, type ToHub, type Tuning } from '../protocol.js';
 import { Outbox } from './outbox.js';
 import { enter } from './owner.js';
+import { Stopwatch } from './stopwatch.js';
 import { type Landlord, Tenant } from './tenant.js';
+import { threadLog } from './thread-log.js';
 
 /** How long agents run before the thread turns its event loop and reports. */
 const SLICE_MS = 4;
@@ -26,6 +26,7 @@ export class Host implements Landlord {
   readonly limits: Limits;
   readonly outbox: Outbox;
   readonly tenants = new Map<number, Tenant>();
+  stopwatch: Stopwatch | undefined;
   readonly #settings: HostSettings;
   readonly #memory: Float64Array;
   readonly #post: (message: ToHub) => void;
@@ -44,15 +45,11 @@ export class Host implements Landlord {
     this.#memory = memory;
     this.#post = post;
     this.#traces = new Traces(post);
+    this.#tune(settings);
   }
 
-  /** Each line is posted as it is written, so none dies with the thread. pino is loaded only by a thread that logs. */
   get log(): Logger {
-    const { logLevel: level, team } = this.#settings;
-    this.#log ??= createRequire(import.meta.url)('pino')(
-      { level, base: { team, thread: threadId } },
-      { write: (line: string) => this.#post({ kind: 'log', line }) },
-    ) as Logger;
+    this.#log ??= threadLog(this.#settings, this.#post);
     return this.#log;
   }
 
@@ -123,6 +120,12 @@ export class Host implements Landlord {
       case 'answer':
         this.tenants.get(message.start)?.calls.settle(message.id, message.answer);
         break;
+      case 'tune':
+        this.#tune(message.tuning);
+        break;
+      case 'headers':
+        this.stopwatch?.answer(message.work, message.headers);
+        break;
       case 'credit':
         this.outbox.credit();
         this.#schedule();
@@ -138,6 +141,14 @@ export class Host implements Landlord {
   wake(tenant: Tenant): void {
     this.#ready.add(tenant);
     this.#schedule();
+  }
+
+  #tune({ logLevel, watch }: Tuning): void {
+    if (logLevel) this.#settings.logLevel = logLevel;
+    if (logLevel && this.#log) this.#log.level = logLevel;
+    if (!watch) return;
+    this.stopwatch ??= new Stopwatch(watch);
+    this.stopwatch.watch = watch;
   }
 
   #fanOut(letters: readonly Letter[], picks: readonly number[]): void {

@@ -23,20 +23,24 @@ export class Invokes {
     return this.#running.get(actor);
   }
 
-  started(actor: AnyActorRef, origin: Origin | undefined): void {
+  started(actor: AnyActorRef, step: Scope | undefined): void {
     if (String((actor as AnyActor).logic.transition) !== PROMISE_TRANSITION) return;
     const { saved, timers, start } = this.#tenant;
     const path = JSON.stringify(pathOf(actor));
+    const origin = step?.origin;
     saved.invokes ??= new Map();
     const entry = saved.invokes.get(path) ?? { token: `invoke-${timers.nextToken()}`, origin: origin && trim(origin) };
     saved.invokes.set(path, entry);
-    this.#running.set(actor, new Scope(start, 0, entry.origin, entry.token));
+    const scope = new Scope(start, 0, entry.origin, entry.token);
+    this.#running.set(actor, scope);
+    this.#tenant.stopwatch?.invoked(this.#tenant, scope, actor, step);
   }
 
   ended(actor: AnyActorRef): void {
     const scope = this.#running.get(actor);
     if (!scope) return;
     if (scope.status === 'open') scope.status = 'cancelled';
+    this.#tenant.stopwatch?.settled(this.#tenant, scope, actor);
     this.#running.delete(actor);
     this.#tenant.saved.invokes?.delete(JSON.stringify(pathOf(actor)));
   }

@@ -22,6 +22,11 @@ export class Outbox {
     return this.#owed >= MAX_OWED_CREDITS;
   }
 
+  /** The newest report that has not left. */
+  get last(): Report | undefined {
+    return this.#reports.at(-1);
+  }
+
   add(report: Report): void {
     this.#reports.push(report);
     if (report.kind !== 'checkpoint') return;

@@ -13,6 +13,8 @@ export class Scope {
   outputs: Output[] | undefined;
   bytes = 0;
   untraced: true | undefined;
+  /** Its number on this thread, if it has a span. */
+  work: number | undefined;
   #sentTo: Set<string> | undefined;
   #callCounts: Map<string, number> | undefined;
 
@@ -26,7 +28,8 @@ export class Scope {
   /** The cause of what it makes. An origin with no `seq` only passes on an ask to answer. */
   get cause(): Cause | undefined {
     if (!this.origin?.event.seq) return undefined;
-    return this.status === 'open' ? causeOf(this.origin) : { ...causeOf(this.origin), detached: true };
+    if (this.status !== 'open') return { ...causeOf(this.origin), detached: true };
+    return this.work === undefined ? causeOf(this.origin) : { ...causeOf(this.origin), work: this.work };
   }
 
   add(output: Output): void {

@@ -22,6 +22,7 @@ import { currentOwner } from './owner.js';
 import type { Scope } from './scope.js';
 import { secretsOf } from './secrets.js';
 import type { Tenant } from './tenant.js';
+import { logOf } from './thread-log.js';
 
 /**
  * An agent's `self` for one step or invoke. One is made for every delivery, so it holds next to nothing; its
@@ -65,7 +66,15 @@ export class AgentSelf implements Self {
   }
 
   get log(): Self['log'] {
-    return this.#tenant.log;
+    const [own, { log }] = [this.#own, this.#tenant];
+    return own?.work !== undefined && typeof own.holder === 'string' ? logOf(own, log) : log;
+  }
+
+  get traceHeaders(): Self['traceHeaders'] {
+    return async () => {
+      const scope = this.#scope();
+      return (scope && this.#tenant.stopwatch?.headers(this.#tenant, scope)) ?? {};
+    };
   }
 
   get publish(): Self['publish'] {

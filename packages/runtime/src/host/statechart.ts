@@ -88,7 +88,7 @@ export class Statechart implements Behaviour {
     system._register = (sessionId, actor) => {
       this.#children.add(actor);
       this.#newborn.push(actor);
-      this.#invokes.started(actor, this.#step?.origin);
+      this.#invokes.started(actor, this.#step);
       return register(sessionId, actor);
     };
     system._unregister = (actor) => {

@@ -128,7 +128,9 @@ export class Steps {
     enter(step);
     let pending: Promise<void> | undefined;
     try {
-      if (typeof work === 'function') work(step);
+      const { stopwatch } = this.#tenant;
+      if (stopwatch !== undefined) pending = stopwatch.step(this.#tenant, step, work, delayed);
+      else if (typeof work === 'function') work(step);
       else pending = deliver(this.#tenant, work, step, delayed);
     } catch (error) {
       this.#tenant.crash(error, step);

@@ -22,6 +22,7 @@ import { Scope, sizeOf } from './scope.js';
 import { secretsOf } from './secrets.js';
 import { Statechart } from './statechart.js';
 import { Steps } from './steps.js';
+import type { Stopwatch } from './stopwatch.js';
 import { TimerTable } from './timer-table.js';
 import { upgrade } from './upgrade.js';
 
@@ -30,6 +31,7 @@ export interface Landlord {
   readonly limits: Limits;
   readonly outbox: Outbox;
   readonly log: Logger;
+  readonly stopwatch: Stopwatch | undefined;
   load(address: StartOrder['address']): Promise<AgentDefinition>;
   /** Puts in whatever a test has given to stand in for the agent or its parts. */
   adapt(definition: AgentDefinition, agent: string): Promise<AgentDefinition>;
@@ -82,6 +84,10 @@ export class Tenant {
     this.#controller ??= new AbortController();
     if (this.ended) this.#abort();
     return this.#controller.signal;
+  }
+
+  get stopwatch(): Stopwatch | undefined {
+    return this.#host.stopwatch;
   }
 
   get log(): Logger {

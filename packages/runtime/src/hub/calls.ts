@@ -3,6 +3,7 @@ import { setMaxListeners } from 'node:events';
 import { TroupeError, toErrorData } from '@troupe/core';
 import { loadDefinition } from '../modules.js';
 import type { Answer, Call, CallReport, Outcome, Response } from '../protocol.js';
+import type { Telemetry } from '../telemetry/telemetry.js';
 import type { AnswerRecord, Answers } from './answers.js';
 import type { Asks } from './asks.js';
 import type { Ledger } from './ledger.js';
@@ -27,6 +28,7 @@ interface Parts {
   asks: Asks;
   answers: Answers;
   trace: Trace;
+  telemetry: Telemetry;
   starts: Starts;
   membership: Membership;
   spawns: Spawns;
@@ -152,8 +154,14 @@ export class Calls {
 
   #ask(source: string, call: CallOf<'ask'>, record: AnswerRecord | undefined, respond: Respond): void {
     const { post, answers } = this.#parts;
-    const { to, type, json, timeoutMs, cause } = call;
-    const settle = record ? (answer: Answer) => this.#answered(record, answer) : respond;
+    const { to, type, json, timeoutMs } = call;
+    const traced = this.#parts.telemetry.events?.asking(call, call.cause);
+    const { cause } = traced ?? call;
+    const settle = (answer: Answer) => {
+      traced?.settled(answer);
+      if (record) this.#answered(record, answer);
+      else respond(answer);
+    };
     try {
       const blocks = typeof record?.holder === 'number';
       this.#parts.services.checkAsk(source, { to, blocks, cause: cause?.seq });
@@ -162,7 +170,9 @@ export class Calls {
       answers.save(Object.assign(record, { ask }));
       this.#waiters.set(record, respond);
     } catch (error) {
-      respond({ error: toErrorData(error) });
+      const answer = { error: toErrorData(error) };
+      traced?.settled(answer);
+      respond(answer);
     }
   }
 

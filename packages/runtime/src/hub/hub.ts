@@ -3,7 +3,8 @@ import type { Journal } from '@troupe/journal';
 import { realClock } from '../alarm.js';
 import { Inspection } from '../inspection/inspection.js';
 import type { Log } from '../log.js';
-import type { RetentionOptions } from '../team-options.js';
+import type { RetentionOptions, TeamOptions } from '../team-options.js';
+import { Telemetry } from '../telemetry/telemetry.js';
 import { Answers } from './answers.js';
 import { Asks } from './asks.js';
 import { Callers } from './callers.js';
@@ -57,6 +58,7 @@ export interface HubSettings {
   threads: number;
   blockedAfterMs: number;
   log: Log;
+  telemetry: TeamOptions['telemetry'];
   harness: Harness | undefined;
   /** Called with an error that the team cannot go on from. */
   fatal(error: unknown): void;
@@ -82,7 +84,8 @@ export function assembleHub(settings: HubSettings) {
   const answers = new Answers(ledger);
   const trace = new Trace(ledger, roles, blackBox && settings.retention);
   const windows = new Windows(ledger, gate);
-  const order = { teamId, journal, ledger, gate, router, catchUp, limits, log, background };
+  const telemetry = new Telemetry({ team, ledger, router, roster, vault, log }, settings.telemetry);
+  const order = { teamId, journal, ledger, gate, router, catchUp, limits, log, telemetry, background };
   const books = { ...order, roster, roles, vault, asks, answers, trace, windows, services };
 
   const deadLetters = new DeadLetters(books);
@@ -108,11 +111,11 @@ export function assembleHub(settings: HubSettings) {
         if (probation) blackBox?.clear(link.thread ?? 0);
         background(settleLoss({ ...running, supervision }, link, loss));
       },
-      log: settings.log.write,
+      log: (line, by) => telemetry.logged(line, by && [starts.numbered(by[0]), by[1]], settings.log.write),
       sighted: (link, sighting) => inspection.receive(link, sighting),
     },
   );
-  const starts = new Starts(hosts, catchUp, roles, inspection);
+  const starts: Starts = new Starts(hosts, catchUp, roles, inspection, telemetry);
   const membership = new Membership({ ...mail, hosts, starts });
   const running = { ...mail, hosts, starts, membership, launcher: new Launcher(starts, membership) };
 

@@ -2,15 +2,16 @@ import { isDeepStrictEqual } from 'node:util';
 import { fromErrorData, type Limits, OUTSIDE, quote, TroupeError, type TroupeEvent } from '@troupe/core';
 import type { Journal } from '@troupe/journal';
 import type { Answer } from '../protocol.js';
+import type { Telemetry } from '../telemetry/telemetry.js';
 import type { Asks, OnText } from './asks.js';
 import { letterOf } from './envelope.js';
 import type { Ledger } from './ledger.js';
 import type { Message, Post } from './post.js';
 import type { Retention } from './retention.js';
 
-export type Request = Pick<Message, 'type' | 'json' | 'to' | 'key' | 'caller'>;
+export type Request = Pick<Message, 'type' | 'json' | 'to' | 'key' | 'caller' | 'span'>;
 
-interface Waiting {
+export interface Waiting {
   timeoutMs?: number;
   signal?: AbortSignal;
   onText?: OnText;
@@ -27,6 +28,7 @@ interface Parts {
   post: Post;
   asks: Asks;
   retention: Retention;
+  telemetry: Telemetry;
   limits: Limits;
 }
 
@@ -51,6 +53,16 @@ export class Intake {
 
   /** Publishes or sends. With the key of an earlier event, it resolves with that event and adds none. */
   post(request: Request): Promise<TroupeEvent> {
+    const spans = this.#parts.telemetry.look();
+    return spans === undefined ? this.#post(request) : spans.posting(request, this.#post);
+  }
+
+  ask(request: Request & { to: string }, waiting: Waiting): Promise<unknown> {
+    const spans = this.#parts.telemetry.look();
+    return spans === undefined ? this.#ask(request, waiting) : spans.waiting(request, waiting, this.#ask);
+  }
+
+  readonly #post = (request: Request): Promise<TroupeEvent> => {
     const { key } = request;
     if (key === undefined) return this.#inTurn(request, () => this.#admit(request));
     return this.#queue(request, async (room) => {
@@ -63,9 +75,12 @@ export class Intake {
       result.then(forget, forget);
       return { result };
     });
-  }
+  };
 
-  async ask(request: Request & { to: string }, { timeoutMs, signal, onText }: Waiting): Promise<unknown> {
+  readonly #ask = async (
+    request: Request & { to: string },
+    { timeoutMs, signal, onText }: Waiting,
+  ): Promise<unknown> => {
     const { ledger, post, asks } = this.#parts;
     const aborted = () =>
       new TroupeError('ABORTED', `The ask of "${request.to}" was aborted.`, { cause: signal?.reason });
@@ -92,7 +107,7 @@ export class Intake {
     }
     await ledger.acknowledged();
     return JSON.parse(answer.json);
-  }
+  };
 
   /** Fails the asks that came this way, whose askers will not be there when the team reopens. */
   abandon(why: TroupeError): void {
@@ -104,9 +119,18 @@ export class Intake {
     await this.#line;
   }
 
-  #admit({ type, json, to, key, caller }: Request): Admitted<TroupeEvent> {
+  #admit({ type, json, to, key, caller, span }: Request): Admitted<TroupeEvent> {
     const { post, ledger } = this.#parts;
-    const { body } = post.admit({ type, json, source: caller?.name ?? OUTSIDE, to, key, caller, revocable: true });
+    const { body } = post.admit({
+      type,
+      json,
+      source: caller?.name ?? OUTSIDE,
+      to,
+      key,
+      caller,
+      span,
+      revocable: true,
+    });
     return { result: ledger.acknowledged().then(() => letterOf(body).event) };
   }
 

@@ -39,6 +39,8 @@ export class Ledger {
   trouble: TroupeError | undefined;
   /** It gives events their `time`. */
   readonly clock: Clock;
+  /** Present while the team is traced. It gives a trace to an event that begins one. */
+  stamp: ((draft: Draft) => Draft) | undefined;
   readonly #journal: Journal;
   readonly #taps: Tap[] = [];
   readonly #onStall = new Set<(error: TroupeError) => void>();
@@ -76,7 +78,7 @@ export class Ledger {
     const time = this.clock.now();
     for (const tap of this.#taps) tap.numbering?.(type, time);
     const seq = ++this.head;
-    const body = bodyOf(draft, seq, time);
+    const body = bodyOf(this.stamp === undefined ? draft : this.stamp(draft), seq, time);
     const target = draft.target ?? draft.to ?? null;
     const entry = { seq, type, source, target, time, key, body, bytes: body.length, revocable };
     this.#pending().entries.push(entry);

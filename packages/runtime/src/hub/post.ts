@@ -28,7 +28,7 @@ const COMMAND = 'troupe.command';
 
 /** What a user's code or an agent has made. */
 export type Message = Pick<Draft, 'type' | 'json' | 'source' | 'to' | 'isAsk' | 'key' | 'revocable'> &
-  Pick<Trail, 'caller'>;
+  Pick<Trail, 'caller' | 'span'>;
 
 interface Parts {
   gate: Gate;
@@ -56,9 +56,9 @@ export class Post {
   /** For a caller that can be told: throws if the message is refused. */
   admit(message: Message, cause?: Cause): Entry {
     const { gate, roster, roles } = this.#parts;
-    const { type, json, source, to, caller } = message;
+    const { type, json, source, to, caller, span } = message;
     // The chain comes first, since a refusal is a dead letter, and that is an event which an agent may answer.
-    const trail = caller ? { caller } : gate.trailAfter(cause);
+    const trail = caller || span ? { caller, span } : gate.trailAfter(cause);
     const cut = trail && this.#chains.extend(trail, source);
     if (cut) throw this.#cut(cut, message, cause as Cause);
     const receiver = to === undefined ? undefined : roster.agent(to);

@@ -1,5 +1,6 @@
 import { fromErrorData, type TroupeError } from '@troupe/core';
 import type { CallKey, Checkpoint, Output, Report, ToHub } from '../protocol.js';
+import type { Telemetry } from '../telemetry/telemetry.js';
 import type { Answers } from './answers.js';
 import type { Calls } from './calls.js';
 import type { DeadLetters } from './dead-letters.js';
@@ -26,6 +27,7 @@ interface Parts {
   timers: Timers;
   answers: Answers;
   trace: Trace;
+  telemetry: Telemetry;
   starts: Starts;
   calls: Calls;
   services: Services;
@@ -44,7 +46,7 @@ export class Reports {
   }
 
   receive(link: HostLink, { reports, wantsCredit, midRound }: Extract<ToHub, { kind: 'reports' }>): void {
-    const { ledger, starts, catchUp, calls } = this.#parts;
+    const { ledger, starts, catchUp, calls, telemetry } = this.#parts;
     const hungry = this.#hungry.get(link) ?? new Set();
     this.#hungry.set(link, hungry);
     for (const report of reports) {
@@ -53,6 +55,7 @@ export class Reports {
       }
       const start = starts.numbered(report.start);
       if (!start) continue;
+      if (telemetry.on) telemetry.see(start, report);
       this.#apply(start, report);
       if (start.member.mailbox.hungry) hungry.add(start.member.mailbox);
     }
@@ -79,6 +82,8 @@ export class Reports {
         break;
       case 'failure':
         background(supervision.failed(start, report.failure));
+        break;
+      case 'timing':
         break;
       default:
         report satisfies never;

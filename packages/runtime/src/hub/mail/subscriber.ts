@@ -12,6 +12,7 @@ export type Listener = (event: TroupeEvent) => unknown;
 
 interface Hooks {
   log: Logger;
+  call(listener: Listener, letter: Letter): unknown;
   moved(): void;
   hungry(): void;
 }
@@ -25,7 +26,7 @@ export class Subscriber {
   /** Resolves when it is idle. */
   served: Promise<void> = Promise.resolve();
   readonly #hooks: Hooks;
-  readonly #events = new Queue<TroupeEvent>();
+  readonly #letters = new Queue<Letter>();
   #listener: Listener | undefined;
   #backoff: AbortController | undefined;
 
@@ -47,7 +48,7 @@ export class Subscriber {
   }
 
   take(letters: readonly Letter[]): void {
-    for (const { event } of letters) this.#events.push(event);
+    for (const letter of letters) this.#letters.push(letter);
     this.#wake();
   }
 
@@ -61,9 +62,10 @@ export class Subscriber {
   async #serve(): Promise<void> {
     let deadline = performance.now() + SLICE_MS;
     let failures = 0;
-    for (let event = this.#events.first; event && this.#listener; event = this.#events.first) {
+    for (let letter = this.#letters.first; letter && this.#listener; letter = this.#letters.first) {
+      const { event } = letter;
       try {
-        const result = this.#listener(event) as PromiseLike<unknown> | undefined;
+        const result = this.#hooks.call(this.#listener, letter) as PromiseLike<unknown> | undefined;
         if (typeof result?.then === 'function') {
           this.phase = 'awaiting';
           await result;
@@ -85,7 +87,7 @@ export class Subscriber {
   }
 
   #finish({ seq }: TroupeEvent): void {
-    this.#events.shift();
+    this.#letters.shift();
     this.mailbox.pass(seq, 1);
     this.#hooks.moved();
   }

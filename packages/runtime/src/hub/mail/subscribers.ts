@@ -1,5 +1,6 @@
 import { deepFreeze, type Letter, quote, TroupeError } from '@troupe/core';
 import type { Logger } from 'pino';
+import type { Telemetry } from '../../telemetry/telemetry.js';
 import type { Ledger } from '../ledger.js';
 import type { CatchUp } from './catch-up.js';
 import { Mailbox } from './mailbox.js';
@@ -19,6 +20,7 @@ interface Parts {
   ledger: Ledger;
   router: Router;
   catchUp: CatchUp;
+  telemetry: Telemetry;
   log: Logger;
 }
 
@@ -68,6 +70,11 @@ export class Subscribers {
     return false;
   }
 
+  /** How many events wait for each of the durable ones. */
+  *depths(): Generator<[name: string, depth: number]> {
+    for (const [name, { mailbox }] of this.#durable) yield [name, mailbox.depth];
+  }
+
   /** Calls no listener any more. Resolves when the durable ones have finished the events that they are in. */
   async halt(): Promise<void> {
     for (const subscriber of this.#byReader.values()) subscriber.listen(undefined);
@@ -75,11 +82,15 @@ export class Subscribers {
   }
 
   #create({ pattern, cursor }: SubscriptionRecord, durable: string | undefined): Subscriber {
-    const { router, catchUp, log } = this.#parts;
+    const { router, catchUp, telemetry, log } = this.#parts;
     const owner = durable === undefined ? `A subscriber to "${pattern}"` : `The durable subscription ${quote(durable)}`;
     const mailbox = new Mailbox({ owner, patterns: [pattern] }, cursor);
     const subscriber: Subscriber = new Subscriber(++this.#lastReader, mailbox, durable, {
       log,
+      call: (listener, letter) =>
+        telemetry.events === undefined
+          ? listener(letter.event)
+          : telemetry.events.hear(pattern, durable, letter, listener),
       moved: () => this.#save(subscriber),
       hungry: () => catchUp.offer(mailbox),
     });

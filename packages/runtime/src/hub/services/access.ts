@@ -25,6 +25,7 @@ export function accessTo(hub: Hub, stored: Stored): HubAccess {
   return {
     roles: hub.roles,
     history: openHistory(hub),
+    telemetry: hub.telemetry,
     clock: ledger.clock,
     limits,
     log,

@@ -1,5 +1,6 @@
 import { splitSuspects } from '@troupe/core';
 import type { Logger } from 'pino';
+import type { Telemetry } from '../../telemetry/telemetry.js';
 import type { Gate } from '../gate.js';
 import type { Supervision } from '../tree/supervision.js';
 import type { HostLink, Loss } from './host-link.js';
@@ -11,6 +12,7 @@ interface Parts {
   hosts: Hosts;
   starts: Starts;
   supervision: Supervision;
+  telemetry: Telemetry;
   log: Logger;
 }
 
@@ -28,6 +30,7 @@ export async function settleLoss(parts: Parts, link: HostLink, loss: Loss): Prom
   log.warn({ thread, agents: agents.slice(0, 20) }, `A thread was lost. ${loss.error.message}`);
   gate.announce('troupe.thread.lost', { thread, reason: loss.error.message, agents, charged: culprit?.member.name });
 
+  if (culprit) parts.telemetry.steps?.over(culprit, loss.error);
   for (const member of neighbours) starts.end(member, 'kill');
   if (unknown) for (const suspects of splitSuspects(neighbours)) hosts.isolate(suspects);
   // The supervisor goes first, because its strategy may take some of the neighbours along.

@@ -20,7 +20,7 @@ export interface LinkSettings extends Omit<HostSettings, 'memory' | 'adapter'> {
 
 export interface LinkListener {
   reports(link: HostLink, message: Extract<ToHub, { kind: 'reports' }>): void;
-  log(line: string): void;
+  log(line: string, by?: [start: number, work: number]): void;
   sighted?(link: HostLink, sighting: Sighting): void;
   lost(link: HostLink, loss: Loss): void;
 }
@@ -114,7 +114,7 @@ export class HostLink {
         this.#listener.reports(this, message);
         break;
       case 'log':
-        this.#listener.log(message.line);
+        this.#listener.log(message.line, message.by);
         break;
       case 'fired':
       case 'traced':

@@ -1,4 +1,5 @@
 import { chooseThread } from '@troupe/core';
+import type { Tuning } from '../../protocol.js';
 import type { Router } from '../mail/router.js';
 import type { Roles } from '../roles/roles.js';
 import type { Member } from '../tree/member.js';
@@ -67,9 +68,19 @@ export class Hosts {
     }
   }
 
+  /** Changes a setting of the threads that run, and of those to come. */
+  tune(tuning: Tuning): void {
+    Object.assign(this.#settings, tuning);
+    for (const link of this.#links()) link.post({ kind: 'tune', tuning });
+  }
+
   async close(): Promise<void> {
-    for (const link of new Set([...this.#shared, ...this.#seats.values()])) link.end();
+    for (const link of this.#links()) link.end();
     await this.#pool.destroy();
+  }
+
+  #links(): Set<HostLink> {
+    return new Set([...this.#shared, ...this.#seats.values()]);
   }
 
   #wardThread(ward: Ward, env: Env): HostLink {
@@ -91,7 +102,7 @@ export class Hosts {
 
   #newThread(env: Env): HostLink {
     const { limits, logLevel, team, probation, harness, blockedAfterMs } = this.#settings;
-    const settings = { limits, logLevel, team, probation, harness, env };
+    const settings = { limits, logLevel, team, probation, harness, env, watch: this.#settings.watch };
     const link = new HostLink(this.#pool, settings, this.#router, this.#listener);
     watch(link, blockedAfterMs);
     return link;

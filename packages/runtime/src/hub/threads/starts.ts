@@ -2,6 +2,7 @@ import { TroupeError, toErrorData } from '@troupe/core';
 import { within } from '../../alarm.js';
 import { type Deferred, deferred } from '../../deferred.js';
 import type { Inspection } from '../../inspection/inspection.js';
+import type { Telemetry } from '../../telemetry/telemetry.js';
 import type { CatchUp } from '../mail/catch-up.js';
 import type { Roles } from '../roles/roles.js';
 import type { Member } from '../tree/member.js';
@@ -42,12 +43,14 @@ export class Starts {
   readonly #catchUp: CatchUp;
   readonly #roles: Roles;
   readonly #inspection: Inspection;
+  readonly #telemetry: Telemetry;
   readonly #byNumber = new Map<number, Start>();
   readonly #byMember = new Map<Member, Start>();
   readonly #endings = new Map<Member, Promise<void>>();
   #lastNumber = 0;
 
-  constructor(hosts: Hosts, catchUp: CatchUp, roles: Roles, inspection: Inspection) {
+  constructor(hosts: Hosts, catchUp: CatchUp, roles: Roles, inspection: Inspection, telemetry: Telemetry) {
+    this.#telemetry = telemetry;
     this.#inspection = inspection;
     this.#roles = roles;
     this.#hosts = hosts;
@@ -163,7 +166,9 @@ export class Starts {
     link.lose(toErrorData(new TroupeError('THREAD_BLOCKED', `"${member.name}" blocked it and would not stop.`)));
   }
 
-  #forget({ number, member }: Start): void {
+  #forget(start: Start): void {
+    const { number, member } = start;
+    this.#telemetry.steps?.over(start);
     if (this.#byNumber.delete(number)) member.mailbox.connect(undefined);
   }
 }

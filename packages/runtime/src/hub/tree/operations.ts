@@ -1,5 +1,6 @@
 import { TroupeError, toErrorData } from '@troupe/core';
 import { within } from '../../alarm.js';
+import type { Telemetry } from '../../telemetry/telemetry.js';
 import type { Gate } from '../gate.js';
 import type { Ledger } from '../ledger.js';
 import type { Starts } from '../threads/starts.js';
@@ -15,6 +16,7 @@ interface Parts {
   ledger: Ledger;
   gate: Gate;
   roster: Roster;
+  telemetry: Telemetry;
   starts: Starts;
   launcher: Launcher;
   supervision: Supervision;
@@ -84,6 +86,7 @@ export class Operations {
     const startable = members.filter(({ definition }) => definition);
     for (const member of startable) {
       member.record.restarts++;
+      this.#parts.telemetry.restarted(member);
       roster.forgive(member);
       roster.setStanding(member, 'active');
       gate.announce('troupe.agent.restarting', { agent: member.name, waitMs: 0, reason: 'It was asked to.' });

@@ -1,6 +1,7 @@
 import { affected, backoffMs, type ErrorData, fromErrorData, judge, TroupeError } from '@troupe/core';
 import type { Logger } from 'pino';
 import type { Failure } from '../../protocol.js';
+import type { Telemetry } from '../../telemetry/telemetry.js';
 import type { Gate } from '../gate.js';
 import type { Hosts } from '../threads/hosts.js';
 import type { Start, Starts } from '../threads/starts.js';
@@ -15,6 +16,7 @@ import type { Strikes } from './strikes.js';
 interface Parts {
   gate: Gate;
   roster: Roster;
+  telemetry: Telemetry;
   hosts: Hosts;
   starts: Starts;
   membership: Membership;
@@ -156,6 +158,7 @@ export class Supervision {
         continue;
       }
       member.record.restarts++;
+      this.#parts.telemetry.restarted(member);
       roster.save(member);
       gate.announce('troupe.agent.restarting', { agent: member.name, waitMs, reason });
     }

@@ -1,0 +1,147 @@
+import { type Letter, type SpanFailure, type SpanNotes, type SpanSpec, toErrorData } from '@troupe/core';
+import type { AnyActor, AnyActorRef } from 'xstate';
+import type { Report, Timing, Watch } from '../protocol.js';
+import { monotonicMs } from '../telemetry/time.js';
+import { deliver } from './delivery.js';
+import type { Result } from './results.js';
+import type { Delayed } from './saved-state.js';
+import type { Scope } from './scope.js';
+import type { Tenant } from './tenant.js';
+
+type Headers = Record<string, string>;
+type Beginning = Omit<Extract<Timing, { what: 'began' }>, 'what' | 'work' | 'at'>;
+type Ending = SpanNotes & { at: number; error?: SpanFailure };
+
+/** Tells the hub when the agents' work began and ended. A thread has one only once an SDK has been registered. */
+export class Stopwatch {
+  watch: Watch;
+  #lastWork = 0;
+  /** Of the invokes that have said how they ended. They are reported when their outputs are. */
+  readonly #endings = new WeakMap<Scope, Ending>();
+  readonly #parents = new WeakMap<Scope, string>();
+  readonly #asked = new Map<number, ((headers: Headers) => void)[]>();
+
+  constructor(watch: Watch) {
+    this.watch = watch;
+  }
+
+  /** Takes a step in the place of `Steps`. */
+  step(tenant: Tenant, step: Scope, work: Letter | Result['run'], delayed?: Delayed): Promise<void> | undefined {
+    const run = () => (typeof work === 'function' ? void work(step) : deliver(tenant, work, step, delayed));
+    const parent = this.watch.spans ? step.origin?.trail?.span : undefined;
+    if (tenant.definition.ownSpans || (parent === undefined && !this.watch.times)) return run();
+    if (parent !== undefined) this.#begin(tenant, step, { parent, ...this.#describe(tenant, work) });
+    const began = monotonicMs();
+    const end = (error?: SpanFailure) => {
+      const at = monotonicMs();
+      if (this.watch.times) this.#took(tenant, (at - began) / 1e3);
+      if (step.work !== undefined)
+        this.#tell(tenant, { what: 'ended', work: step.work, at, error: error ?? refusalIn(step) });
+    };
+    try {
+      const pending = run();
+      if (pending === undefined) end();
+      else
+        pending.then(
+          () => end(),
+          (error) => end(toErrorData(error)),
+        );
+      return pending;
+    } catch (error) {
+      end(toErrorData(error));
+      throw error;
+    }
+  }
+
+  /** A statechart's step has invoked a promise. */
+  invoked(tenant: Tenant, invoke: Scope, actor: AnyActorRef, step: Scope | undefined): void {
+    const parent = invoke.origin?.trail?.span;
+    if (!this.watch.spans || parent === undefined || tenant.definition.ownSpans) return;
+    const { src } = actor as AnyActor;
+    const source = typeof src === 'string' ? src : '(inline)';
+    this.#begin(tenant, invoke, { name: `invoke ${tenant.definition.name} ${source}`, parent, within: step?.work });
+  }
+
+  /** For `Backstage.span`. */
+  describe(tenant: Tenant, invoke: Scope, { name, parent, ...notes }: Pick<SpanSpec, 'name' | 'parent'> & SpanNotes) {
+    if (!this.watch.spans) return undefined;
+    this.#begin(tenant, invoke, { name, parent, ...this.#allowed(notes) });
+    return (last: SpanNotes, error?: SpanFailure) =>
+      void this.#endings.set(invoke, { ...this.#allowed(last), at: monotonicMs(), error });
+  }
+
+  settled(tenant: Tenant, invoke: Scope, actor: AnyActorRef): void {
+    if (invoke.work === undefined) return;
+    const { status, error } = actor.getSnapshot();
+    const cancelled = invoke.status === 'cancelled' ? { 'troupe.cancelled': true } : undefined;
+    const ending = {
+      at: monotonicMs(),
+      attributes: cancelled,
+      error: status === 'error' ? toErrorData(error) : undefined,
+    };
+    this.#tell(tenant, { what: 'ended', work: invoke.work, ...(this.#endings.get(invoke) ?? ending) });
+  }
+
+  /** Only the hub knows a span's id, since the SDK makes it there. */
+  headers(tenant: Tenant, scope: Scope): Promise<Headers> | Headers {
+    const { work } = scope;
+    const parent = this.#parents.get(scope);
+    if (!this.watch.spans || tenant.ended || scope.status !== 'open' || work === undefined || !parent) return {};
+    this.#tell(tenant, { what: 'asks', work, parent });
+    tenant.outbox.flush();
+    return new Promise((resolve) => {
+      const unanswered = () => this.answer(work, {});
+      tenant.signal.addEventListener('abort', unanswered);
+      const waiter = (headers: Headers) => {
+        tenant.signal.removeEventListener('abort', unanswered);
+        resolve(headers);
+      };
+      this.#asked.set(work, [...(this.#asked.get(work) ?? []), waiter]);
+    });
+  }
+
+  answer(work: number, headers: Headers): void {
+    for (const waiter of this.#asked.get(work) ?? []) waiter({ ...headers });
+    this.#asked.delete(work);
+  }
+
+  #describe({ definition }: Tenant, work: Letter | Result['run']): Omit<Beginning, 'parent'> {
+    if (typeof work === 'function') return { name: `step ${definition.name} (result)` };
+    const { type, seq, source, time, data } = work.event;
+    const attributes = {
+      'troupe.event.type': type,
+      'troupe.event.seq': seq,
+      'troupe.event.source': source,
+      'troupe.event.time': time,
+    };
+    const notes = this.#allowed({ attributes, content: { 'troupe.event.data': data } });
+    return { name: `step ${definition.name} ${type}`, kind: 'consumer', seq, ...notes };
+  }
+
+  #allowed(notes: SpanNotes): SpanNotes {
+    return this.watch.content ? notes : { attributes: notes.attributes };
+  }
+
+  /** It leaves at once, so that work which hangs or ends the thread has a span too. */
+  #begin(tenant: Tenant, scope: Scope, beginning: Beginning): void {
+    scope.work = ++this.#lastWork;
+    this.#parents.set(scope, beginning.parent);
+    this.#tell(tenant, { what: 'began', work: scope.work, at: monotonicMs(), ...beginning });
+    tenant.outbox.flush();
+  }
+
+  #took(tenant: Tenant, seconds: number): void {
+    const last: Report | undefined = tenant.outbox.last;
+    if (last?.kind === 'timing' && last.start === tenant.start && last.timing.what === 'took')
+      last.timing.seconds.push(seconds);
+    else this.#tell(tenant, { what: 'took', seconds: [seconds] });
+  }
+
+  #tell({ outbox, start, ended }: Tenant, timing: Timing): void {
+    if (!ended) outbox.add({ kind: 'timing', start, timing });
+  }
+}
+
+function refusalIn({ outputs }: Scope): SpanFailure | undefined {
+  return outputs?.find((output) => output.kind === 'refusal')?.error;
+}
