@@ -4,6 +4,7 @@ import { type Logger, pino } from 'pino';
 import type { Vault } from './hub/roles/vault.js';
 import type { LogTail } from './log-tail.js';
 import { isLogger, LOG_LEVELS, type LogOptions, type OwnLogger } from './team-options.js';
+import { outsideAnyTrace } from './telemetry/contexts.js';
 
 export interface Log {
   /** For the hub's own lines. */
@@ -61,7 +62,7 @@ export function openLog(
       }
     }
   }
-  const logger = pino({ level, base: { team } }, { write });
+  const logger = pino({ level, base: { team } }, { write: (line) => outsideAnyTrace(() => write(line)) });
   function follow(changed: (level: string) => void): () => void {
     if (!own) return () => {};
     const update = () => {

@@ -7,6 +7,7 @@ import { HTTPException } from 'hono/http-exception';
 import type { Lifetime } from '../lifetime.js';
 import type { LogTail } from '../log-tail.js';
 import { commandOf, teamHandle } from '../team-handle.js';
+import { inTraceOf } from '../telemetry/contexts.js';
 import { foreignness } from './foreign.js';
 import { LineStream } from './lines.js';
 import type { People } from './people.js';
@@ -100,6 +101,7 @@ export function controlApp(lifetime: Lifetime, people: People, hosts: readonly s
         invalidToken: denied,
       }),
     )
+    .use((context, next) => inTraceOf(context.req.header(), next))
     .use(bodyLimit({ maxSize, onError: tooLarge }))
     .notFound((context) => context.json(refusal('CONTROL_FAILED', 'The control API has no such route.'), 404))
     .onError((error, context) => {

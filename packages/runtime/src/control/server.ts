@@ -7,6 +7,7 @@ import { getRequestListener } from '@hono/node-server';
 import { asTroupeError } from '@troupe/core';
 import type { Lifetime } from '../lifetime.js';
 import type { TeamOptions } from '../team-options.js';
+import { outsideAnyTrace } from '../telemetry/contexts.js';
 import { controlApp } from './app.js';
 import { newToken, People } from './people.js';
 
@@ -51,7 +52,10 @@ export async function serveControl(lifetime: Lifetime, { dir, control }: TeamOpt
   lifetime.closed.then(stop, stop);
   lifetime.beforeUnlock(() => rm(file, { force: true }));
   try {
-    await once(server.listen(port, host), 'listening');
+    await once(
+      outsideAnyTrace(() => server.listen(port, host)),
+      'listening',
+    );
     const url = `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
     await writePrivately(file, `${JSON.stringify({ url, token })}\n`);
   } catch (error) {

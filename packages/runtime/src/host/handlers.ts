@@ -42,7 +42,7 @@ function kindOf(value: unknown): string {
 }
 
 /** What the actor is sent. `take` runs one or more steps. */
-type Turn = { type: 'troupe.turn'; take(): void };
+type Turn = { type: 'troupe.turn'; take?(): void };
 
 /**
  * `state` and `on` as XState transition logic. A transition takes a whole run of steps, because sending an event to an
@@ -76,7 +76,8 @@ export class Handlers implements Behaviour {
     const { state = {}, start } = this.#definition;
     this.#state = resumed ? saved.state : decodeState(encodeState({ state }, name, limits.stateBytes)).state;
     const transition = (_context: unknown, { take }: Turn) => {
-      take();
+      // An agent that crashes is stopped within a transition, and XState then hands its stop event to this one.
+      take?.();
       return this.#state;
     };
     this.#actor = createActor(

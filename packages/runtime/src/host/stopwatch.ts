@@ -1,4 +1,4 @@
-import { type Letter, type SpanFailure, type SpanNotes, type SpanSpec, toErrorData } from '@troupe/core';
+import { type Letter, type Origin, type SpanFailure, type SpanNotes, type SpanSpec, toErrorData } from '@troupe/core';
 import type { AnyActor, AnyActorRef } from 'xstate';
 import type { Report, Timing, Watch } from '../protocol.js';
 import { monotonicMs } from '../telemetry/time.js';
@@ -19,6 +19,8 @@ export class Stopwatch {
   /** Of the invokes that have said how they ended. They are reported when their outputs are. */
   readonly #endings = new WeakMap<Scope, Ending>();
   readonly #parents = new WeakMap<Scope, string>();
+  /** An invoke has an origin of its own, which the step that takes its result shares. */
+  readonly #invokes = new WeakMap<Origin, number | undefined>();
   readonly #asked = new Map<number, ((headers: Headers) => void)[]>();
 
   constructor(watch: Watch) {
@@ -30,7 +32,7 @@ export class Stopwatch {
     const run = () => (typeof work === 'function' ? void work(step) : deliver(tenant, work, step, delayed));
     const parent = this.watch.spans ? step.origin?.trail?.span : undefined;
     if (tenant.definition.ownSpans || (parent === undefined && !this.watch.times)) return run();
-    if (parent !== undefined) this.#begin(tenant, step, { parent, ...this.#describe(tenant, work) });
+    if (parent !== undefined) this.#begin(tenant, step, { parent, ...this.#describe(tenant, step, work) });
     const began = monotonicMs();
     const end = (error?: SpanFailure) => {
       const at = monotonicMs();
@@ -60,6 +62,7 @@ export class Stopwatch {
     const { src } = actor as AnyActor;
     const source = typeof src === 'string' ? src : '(inline)';
     this.#begin(tenant, invoke, { name: `invoke ${tenant.definition.name} ${source}`, parent, within: step?.work });
+    this.#invokes.set(invoke.origin as Origin, invoke.work);
   }
 
   /** For `Backstage.span`. */
@@ -105,8 +108,9 @@ export class Stopwatch {
     this.#asked.delete(work);
   }
 
-  #describe({ definition }: Tenant, work: Letter | Result['run']): Omit<Beginning, 'parent'> {
-    if (typeof work === 'function') return { name: `step ${definition.name} (result)` };
+  #describe({ definition }: Tenant, { origin }: Scope, work: Letter | Result['run']): Omit<Beginning, 'parent'> {
+    if (typeof work === 'function')
+      return { name: `step ${definition.name} (result)`, within: origin && this.#invokes.get(origin) };
     const { type, seq, source, time, data } = work.event;
     const attributes = {
       'troupe.event.type': type,

@@ -1,4 +1,4 @@
-import { type Context, context, isSpanContextValid, ROOT_CONTEXT, TraceFlags, trace } from '@opentelemetry/api';
+import { type Context, context, ROOT_CONTEXT } from '@opentelemetry/api';
 import {
   type Cause,
   type DeadLetter,
@@ -19,11 +19,6 @@ import type { Spans } from './spans.js';
 type Sent = Pick<Draft, 'type' | 'json' | 'to' | 'isAsk'>;
 
 const verbOf = ({ to, isAsk }: Sent): string => (isAsk ? 'ask' : to === undefined ? 'publish' : 'send');
-
-function isUnsampled(caller: Context): boolean {
-  const span = trace.getSpanContext(caller);
-  return span !== undefined && isSpanContextValid(span) && !(span.traceFlags & TraceFlags.SAMPLED);
-}
 
 /** Ends the span when the work has. Work that does not wait stays that way. */
 function ending<Result>(span: Span, work: () => Result): Result {
@@ -112,7 +107,7 @@ export class EventSpans {
     const { trail, revocable, source } = draft;
     if (revocable || trail?.root !== undefined || trail?.span !== undefined || trail?.standsFor) return draft;
     // The runtime has much news that only subscribers hear, such as each start of each agent.
-    if (isUnsampled(this.#caller) || (source === RUNTIME && !this.#reachesAgent(draft))) return draft;
+    if (source === RUNTIME && !this.#reachesAgent(draft)) return draft;
     const span = this.#start(draft, this.#caller);
     if (!span) return draft;
     span.set({ 'troupe.event.source': source });
@@ -141,8 +136,7 @@ export class EventSpans {
   }
 
   #fromOutside(request: Request, isAsk: boolean): Span | undefined {
-    const caller = context.active();
-    const span = isUnsampled(caller) ? undefined : this.#start({ ...request, isAsk }, caller);
+    const span = this.#start({ ...request, isAsk }, context.active());
     span?.set({ 'troupe.caller.name': request.caller?.name });
     return span;
   }

@@ -3,7 +3,7 @@ import type { Attributes, Metric } from '@troupe/core';
 import type { Hub } from '../hub/hub.js';
 import type { Member } from '../hub/tree/member.js';
 import { statusOf } from '../hub/views.js';
-import { type Gauge, Names } from './metrics.js';
+import { type Gauge, kindOf, Names } from './metrics.js';
 
 export const STEP_DURATION: Metric = {
   name: 'troupe.step.duration',
@@ -24,6 +24,25 @@ export const DEAD_LETTERS: Metric = {
   description: 'The events that could not be handled.',
 };
 
+const gauge = (name: string, unit: string, description: string, read: Gauge['read']): Gauge => ({
+  metric: { name, unit, description },
+  read,
+});
+
+/** One agent of each kind, with the sum for all of that kind. A team may have far more agents than kinds. */
+function byKind(
+  members: Iterable<Member>,
+  amountOf: (member: Member) => number,
+): Iterable<{ member: Member; sum: number }> {
+  const kinds = new Map<string | undefined, { member: Member; sum: number }>();
+  for (const member of members) {
+    const kind = kinds.get(kindOf(member));
+    if (kind) kind.sum += amountOf(member);
+    else kinds.set(kindOf(member), { member, sum: amountOf(member) });
+  }
+  return kinds.values();
+}
+
 export function gaugesOf(
   hub: Pick<Hub, 'roster' | 'starts' | 'subscribers'>,
   about: (member: Member) => Attributes,
@@ -31,29 +50,24 @@ export function gaugesOf(
   const subscriptions = new Names();
   const { members } = hub.roster;
   return [
-    {
-      metric: { name: 'troupe.mailbox.depth', unit: '{event}', description: 'The events that wait for agents.' },
-      *read() {
-        for (const member of members.values()) yield [member.mailbox.depth - member.record.skips.length, about(member)];
-      },
-    },
-    {
-      metric: { name: 'troupe.agents', unit: '{agent}', description: 'How many agents have each status.' },
-      *read() {
-        for (const member of members.values())
-          yield [1, { ...about(member), 'troupe.agent.status': statusOf(hub, member) }];
-      },
-    },
-    {
-      metric: {
-        name: 'troupe.subscription.depth',
-        unit: '{event}',
-        description: 'The events that wait for durable subscriptions.',
-      },
-      *read() {
-        for (const [name, depth] of hub.subscribers.depths())
-          yield [depth, { 'troupe.subscription.name': subscriptions.of(name) }];
-      },
-    },
+    gauge('troupe.mailbox.depth', '{event}', 'The events that wait for agents.', function* () {
+      const depths = byKind(members.values(), ({ mailbox, record }) => mailbox.depth - record.skips.length);
+      for (const { member, sum } of depths) yield [sum, about(member)];
+    }),
+    gauge('troupe.agents', '{agent}', 'How many agents have each status.', function* () {
+      const byStatus = new Map<string, Member[]>();
+      for (const member of members.values()) {
+        const status = statusOf(hub, member);
+        if (!byStatus.get(status)?.push(member)) byStatus.set(status, [member]);
+      }
+      for (const [status, those] of byStatus) {
+        for (const { member, sum } of byKind(those, () => 1))
+          yield [sum, { ...about(member), 'troupe.agent.status': status }];
+      }
+    }),
+    gauge('troupe.subscription.depth', '{event}', 'The events that wait for durable subscriptions.', function* () {
+      for (const [name, depth] of hub.subscribers.depths())
+        yield [depth, { 'troupe.subscription.name': subscriptions.of(name) }];
+    }),
   ];
 }
