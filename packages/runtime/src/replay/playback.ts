@@ -154,6 +154,8 @@ export class Playback {
         case 'call':
           switchboard.take(heard);
           break;
+        case 'timing':
+          break;
         case 'failure':
           throw instead(`fail: ${'error' in heard.failure ? heard.failure.error.message : heard.failure.why}`);
         case 'lost':
