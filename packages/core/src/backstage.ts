@@ -8,6 +8,8 @@ export interface Backstage {
   readonly definition: AgentDefinition;
   /** The event on whose behalf the step or invoke acts. */
   readonly origin: Origin | undefined;
+  /** Whether this is a replay, which must reach nobody. */
+  readonly replaying: boolean;
   /** Runs a service's command, and waits for its result. */
   call(command: string, data?: unknown): Promise<Untyped>;
   /** Has a service's command run when the step ends, in the same commit. */

@@ -49,6 +49,9 @@ export interface Teammate {
   above: string[];
 }
 
+/** What the registry says of an agent. */
+export type Profile = Pick<AgentDefinition, 'description' | 'capabilities'>;
+
 /** An ask that has not been answered. */
 export interface OpenAsk {
   replyTo: string;
@@ -119,6 +122,8 @@ export interface HubAccess {
     data: RuntimeEvents[Type],
     cause?: Cause,
   ): number | undefined;
+  /** Publishes an event as the caller's own. If that is refused, it becomes a dead letter. */
+  publish(caller: Caller, type: string, json: string): void;
   /** Counts a command into its caller's chain of causes, and throws if the chain is cut there. */
   extendChain(caller: Caller, command: string): void;
   /** Sends an agent an event whose step counts as a step for `standsFor`, so that is the cause of all it makes. */
@@ -130,6 +135,8 @@ export interface HubAccess {
   readonly agents: {
     get(name: string): Teammate | undefined;
     names(): Iterable<string>;
+    /** What its definition says of it, or else what a service has learnt. */
+    profile(name: string): Profile;
     /** How many agents it has spawned, with those that they have. */
     broodSize(name: string): number;
     load(address: DefinitionAddress): Promise<AgentDefinition>;
@@ -146,6 +153,7 @@ export interface HubAccess {
   /** Those of these calls that name an ask do nothing once it is over. */
   readonly asks: {
     from(agent: string): OpenAsk[];
+    isOpen(replyTo: string): boolean;
     reply(agent: string, replyTo: string, data: unknown, cause: Cause | undefined): void;
     fail(replyTo: string, why: TroupeError): void;
     /** Passes text to the asker's `onText`. */
@@ -185,6 +193,10 @@ export interface Service {
   checkSpawn?(agent: string, count: number): void;
   /** Throws if the agent may not make this ask. */
   checkAsk?(agent: string, ask: Omit<OpenAsk, 'replyTo'>): void;
+  /** The ask has failed, so nobody waits for its answer any more. */
+  askFailed?(replyTo: string): void;
+  /** What it has learnt of an agent of its own kind. */
+  profile?(agent: string): Profile | undefined;
   /** Whether the answer to this ask waits for a person or a budget. */
   holds?(replyTo: string): boolean;
   /** The agent is to start afresh. */

@@ -14,11 +14,12 @@ export interface Team<Events = NoSchemas, Replies = NoSchemas>
 
 /** Agents' modules import this one too, and their threads have no use for these. */
 async function loadServices(): Promise<MakeService[]> {
-  const [{ workspaceService }, { claudeService }] = await Promise.all([
+  const [{ workspaceService }, { claudeService }, { remoteService }] = await Promise.all([
     import('@troupe/workspace'),
     import('@troupe/claude/service/service'),
+    import('@troupe/bridges/a2a/remote/service/service'),
   ]);
-  return [workspaceService, claudeService];
+  return [workspaceService, claudeService, remoteService];
 }
 
 /**

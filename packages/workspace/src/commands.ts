@@ -70,7 +70,7 @@ function handlersOf(board: Board, audit: Audit): Handlers {
 
 /** The board's commands, each behind the check of its input and of the caller's role. */
 export function boardCommands(board: Board, audit: Audit): Record<string, Command> {
-  const { hub, decisions } = board;
+  const { hub, decisions, documents } = board;
   const checked = Object.entries(handlersOf(board, audit)).map(([call, handle]): [string, Command] => {
     const { input: schema, needs } = BOARD_COMMANDS[call as BoardCommand];
     const about = { code: 'INVALID_OPTIONS', subject: `The call to ${call}`, root: call } as const;
@@ -92,6 +92,11 @@ export function boardCommands(board: Board, audit: Audit): Record<string, Comman
     'workspace.requestApproval': (request: DecisionRequest, caller) => decisions.request(request, 'approval', caller),
     'workspace.withdrawApproval': ({ id }, caller) => decisions.open.has(id) && decisions.withdraw(id, caller),
     'workspace.forgetDecision': ({ id }) => decisions.forget(id),
+    'workspace.deposit'(write, caller) {
+      hub.roles.require(caller, 'changes', 'artifacts');
+      hub.extendChain(caller, 'writeArtifact');
+      return documents.deposit(write, caller);
+    },
     'workspace.inUse': () => isInUse(board),
     'workspace.brief': ({ maxChars }, { name }) => briefFor(board, name, maxChars),
   };

@@ -9,7 +9,7 @@ function describe(hub: HubAccess, name: string) {
     ? Object.keys(definition.on)
     : (definition?.logic as { events?: string[] } | undefined)?.events;
   const takesMessages = !handled || matchesAny(handled, 'message');
-  const { description, capabilities } = definition ?? {};
+  const { description, capabilities } = hub.agents.profile(name);
   return { name, description, capabilities, role: role ?? undefined, status, takesMessages };
 }
 

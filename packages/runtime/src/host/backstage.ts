@@ -13,6 +13,7 @@ export function backstage(tenant: Tenant, scope: Scope | undefined): Backstage {
   return {
     definition: tenant.definition,
     origin: scope?.origin,
+    replaying: tenant.steps.rehearsal !== undefined,
     call: async (name, data) => (await tenant.calls.request(scope, name, command(name, data))).result,
     tell: (name, data) => tenant.emit(scope, command(name, data)),
     leaveOutOfReplay() {

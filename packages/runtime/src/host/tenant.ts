@@ -1,5 +1,6 @@
 import {
   type AgentDefinition,
+  BACKSTAGE,
   conform,
   deepFreeze,
   definedAt,
@@ -12,6 +13,7 @@ import {
 import type { Logger } from 'pino';
 import type { Probe } from '../inspection/probe.js';
 import type { Failure, Grant, Output, StartOrder } from '../protocol.js';
+import { backstage } from './backstage.js';
 import { type Behaviour, Unfit } from './behaviour.js';
 import { Calls } from './calls.js';
 import { Handlers } from './handlers.js';
@@ -101,6 +103,7 @@ export class Tenant {
       const { resources } = definition;
       if (resources) {
         const context = { input: this.input, signal: this.signal, secrets: secretsOf(this, undefined) };
+        Object.defineProperty(context, BACKSTAGE, { value: backstage(this, undefined) });
         this.#opening = (async () => resources.open(context))();
         this.resources = await this.#opening;
       }

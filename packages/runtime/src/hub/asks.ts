@@ -52,6 +52,8 @@ export class Asks {
   readonly to = new ByAgent();
   /** Told of each new ask. */
   onOpen: ((ask: Ask) => void) | undefined;
+  /** Told of each that fails. */
+  onFailure: ((replyTo: string) => void) | undefined;
   readonly #pending = new Map<string, Pending>();
 
   readonly #clock: Clock;
@@ -86,7 +88,9 @@ export class Asks {
   }
 
   fail(replyTo: string, error: unknown): void {
+    if (!this.#pending.has(replyTo)) return;
     this.settle(replyTo, { error: toErrorData(error) });
+    this.onFailure?.(replyTo);
   }
 
   /** Fails the asks that wait on `agent`, up to a `seq`. */

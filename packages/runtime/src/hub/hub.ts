@@ -79,6 +79,7 @@ export function assembleHub(settings: HubSettings) {
   const roles = new Roles({ ledger, gate, roster, vault }, settings.roles);
   const asks = new Asks(ledger.clock);
   const services = new Services();
+  asks.onFailure = (replyTo) => services.askFailed(replyTo);
   const answers = new Answers(ledger);
   const trace = new Trace(ledger, roles, blackBox && settings.retention);
   const windows = new Windows(ledger, gate);

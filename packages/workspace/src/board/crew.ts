@@ -19,14 +19,9 @@ export class Crew {
   list({ role, capability }: InputOf<'agents'>): RegistryEntry[] {
     return [...this.#hub.agents.names()]
       .map((name) => {
-        const { definition, role, status } = this.#hub.agents.get(name) as Teammate;
-        return {
-          name,
-          description: definition?.description,
-          capabilities: definition?.capabilities ?? [],
-          role,
-          status,
-        };
+        const { role, status } = this.#hub.agents.get(name) as Teammate;
+        const { description, capabilities = [] } = this.#hub.agents.profile(name);
+        return { name, description, capabilities, role, status };
       })
       .filter((entry) => entry.role === (role ?? entry.role))
       .filter(({ capabilities }) => capability === undefined || capabilities.includes(capability));

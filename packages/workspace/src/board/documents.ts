@@ -55,9 +55,23 @@ export class Documents {
   }
 
   write(kind: Kind, write: InputOf<'writeArtifact'>, caller: Caller): DocumentInfo {
+    return this.#write(kind, write, this.#taskFor(kind, write.task, caller.name), caller);
+  }
+
+  /** Writes the next version of an artifact of the caller's own, for no task unless it names one. If a teammate has
+   * written under that name, it gets another. */
+  deposit(write: InputOf<'writeArtifact'>, caller: Caller): DocumentInfo {
+    const task = write.task === undefined ? undefined : this.#taskFor('artifact', write.task, caller.name);
+    for (let count = 1; ; count++) {
+      const name = count === 1 ? write.name : `${write.name}~${count}`;
+      const { by = caller.name, version } = this.newest.artifact.get(name)?.info ?? {};
+      if (by === caller.name) return this.#write('artifact', { ...write, name, version }, task, caller);
+    }
+  }
+
+  #write(kind: Kind, write: InputOf<'writeArtifact'>, task: TaskRecord | undefined, caller: Caller): DocumentInfo {
     const { hub, tasks } = this.#parts;
     const { name, content, version: read = 0 } = write;
-    const task = this.#taskFor(kind, write.task, caller.name);
     this.#checkVersion(kind, name, read);
     const info: DocumentInfo = {
       name,

@@ -39,6 +39,7 @@ export function accessTo(hub: Hub, stored: Stored): HubAccess {
       if (!member?.definition || member.leaving || !takes(member.definition, type)) return undefined;
       return gate.enter({ type, json: JSON.stringify(data), source: RUNTIME, to }, cause).seq;
     },
+    publish: ({ name, cause }, type, json) => void post.emit({ type, json, source: name }, cause),
     extendChain: (caller, command) => post.extendChain(caller, command),
     wake(to, type, data, standsFor) {
       const json = JSON.stringify(data);
@@ -49,6 +50,13 @@ export function accessTo(hub: Hub, stored: Stored): HubAccess {
     agents: {
       get: (name) => describe(hub, name),
       names: () => roster.members.keys(),
+      profile(name) {
+        const [given, learnt] = [roster.members.get(name)?.definition, services.profile(name)];
+        return {
+          description: given?.description ?? learnt?.description,
+          capabilities: given?.capabilities ?? learnt?.capabilities,
+        };
+      },
       broodSize(name) {
         const brood = roster.members.get(name)?.brood;
         return brood ? familyOf(brood).length : 0;
@@ -66,6 +74,7 @@ export function accessTo(hub: Hub, stored: Stored): HubAccess {
     supervisors: roster.supervisors,
     asks: {
       from: (agent) => asks.from.of(agent),
+      isOpen: (replyTo) => asks.get(replyTo) !== undefined,
       reply(agent, replyTo, data, cause) {
         if (asks.get(replyTo)) post.reply(agent, replyTo, JSON.stringify(data), cause);
       },

@@ -3,6 +3,7 @@ import {
   type Command,
   type OpenAsk,
   type Operate,
+  type Profile,
   type Service,
   TroupeError,
   type Untyped,
@@ -72,6 +73,14 @@ export class Services implements Tap {
 
   checkAsk(agent: string, ask: Omit<OpenAsk, 'replyTo'>): void {
     for (const service of this.#all) service.checkAsk?.(agent, ask);
+  }
+
+  askFailed(replyTo: string): void {
+    for (const service of this.#all) service.askFailed?.(replyTo);
+  }
+
+  profile(agent: string): Profile | undefined {
+    return this.#all.map((service) => service.profile?.(agent)).find(Boolean);
   }
 
   holds(replyTo: string): boolean {

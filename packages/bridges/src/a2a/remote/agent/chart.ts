@@ -1,0 +1,97 @@
+import { backstageOf, selfOf, type TroupeEvent, type Untyped } from '@troupe/core';
+import { type AnyActorLogic, assign, enqueueActions, fromCallback, setup } from 'xstate';
+import type { Phase } from '../client/exchange.js';
+import { tell, WAKE } from '../commands.js';
+import { hear } from './hearing.js';
+import type { Link } from './open.js';
+import { watchRemote } from './watch.js';
+
+interface Context {
+  /** What each running errand is doing, by the `seq` of the event behind it. */
+  errands: Record<string, Phase>;
+}
+
+type ChartEvent = { type: string } & Record<string, Untyped>;
+
+// Both actors are callbacks, whose messages a replay takes from the record.
+const watch = fromCallback((args) => {
+  const self = selfOf<unknown, Link>(args);
+  if (!self.resources) return;
+  watchRemote(self, self.resources, (reached) => {
+    args.sendBack({ type: reached ? 'troupe.remote.reached' : 'troupe.remote.lost' });
+  });
+});
+
+const errand = fromCallback<ChartEvent, { id: string }>((args) => {
+  const { name: agent, resources: link } = selfOf<unknown, Link>(args);
+  if (!link) return;
+  const { id } = args.input;
+  const ending = new AbortController();
+  let last: Phase | undefined;
+  function onPhase(phase: Phase): void {
+    if (phase !== last) args.sendBack({ type: 'troupe.remote.progressed', id, phase });
+    last = phase;
+  }
+  import('./errand.js')
+    .then(({ runErrand }) => runErrand({ ...link, agent, id, signal: ending.signal, onPhase }))
+    .then(
+      (outcome) => args.sendBack({ type: 'troupe.remote.settled', id, outcome }),
+      (error) => {
+        if (!ending.signal.aborted) throw error;
+      },
+    );
+  return () => ending.abort();
+});
+
+const isBusy = ({ context }: { context: Context }) => Object.keys(context.errands).length > 0;
+
+/** A remote agent. It hands each event to the hub, which keeps the errands and tells it which of them to run. */
+export const remoteChart: AnyActorLogic = setup({
+  types: { context: {} as Context, events: {} as ChartEvent },
+  actors: { watch, errand },
+  guards: { isMail: ({ event }) => 'seq' in event, anErrandRuns: isBusy, nothingToDo: (args) => !isBusy(args) },
+  actions: {
+    hear: (args) => hear(selfOf(args), args.event as TroupeEvent),
+    runErrands: enqueueActions(({ context: { errands }, event, enqueue }) => {
+      const ids: string[] = event.data.errands;
+      for (const id of Object.keys(errands)) if (!ids.includes(id)) enqueue.stopChild(`errand-${id}`);
+      for (const id of ids) if (!errands[id]) enqueue.spawnChild('errand', { id: `errand-${id}`, input: { id } });
+      enqueue.assign({ errands: Object.fromEntries(ids.map((id) => [id, errands[id] ?? 'sending'])) });
+    }),
+    notePhase: assign(({ context, event }) => ({ errands: { ...context.errands, [event.id]: event.phase } })),
+    settle: enqueueActions(({ context, event: { id, outcome }, enqueue }) => {
+      const { [id]: _, ...errands } = context.errands;
+      if (outcome) enqueue((args) => tell(backstageOf(selfOf(args)), 'remote.settle', { id, outcome }));
+      enqueue.stopChild(`errand-${id}`);
+      enqueue.assign({ errands });
+    }),
+  },
+}).createMachine({
+  id: 'remote',
+  context: { errands: {} },
+  invoke: { id: 'watch', src: 'watch' },
+  initial: 'connecting',
+  on: {
+    [WAKE]: { actions: 'runErrands' },
+    'troupe.remote.progressed': { actions: 'notePhase' },
+    'troupe.remote.settled': { actions: 'settle' },
+    'xstate.error.actor.*': {
+      actions: ({ event }) => {
+        throw event.error;
+      },
+    },
+    '*': { guard: 'isMail', actions: 'hear' },
+  },
+  states: {
+    connecting: { on: { 'troupe.remote.reached': 'connected', 'troupe.remote.lost': 'unreachable' } },
+    unreachable: { on: { 'troupe.remote.reached': 'connected' } },
+    connected: {
+      on: { 'troupe.remote.lost': 'unreachable' },
+      initial: 'idle',
+      states: {
+        idle: { always: { guard: 'anErrandRuns', target: 'working' } },
+        working: { always: { guard: 'nothingToDo', target: 'idle' } },
+      },
+    },
+  },
+});

@@ -1,0 +1,98 @@
+import { createHash, randomUUID } from 'node:crypto';
+import type { HubAccess, Profile, Table } from '@troupe/core';
+import type { Delivery } from '../commands.js';
+import type { Begun, Errand } from './errands.js';
+
+const MAX_CONTEXTS = 10_000;
+const MAX_DOUBTS = 1000;
+
+interface Acquaintance {
+  url: string;
+  /** Makes its contexts its own: no other team, agent or fresh start has the same. */
+  salt: string;
+  profile?: Profile;
+}
+
+function uuidOf(...parts: unknown[]): string {
+  const hex = createHash('sha256').update(JSON.stringify(parts)).digest('hex');
+  return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
+}
+
+/** Sets a record, and drops the oldest if there are then too many. */
+function keep<Value>(table: Table<Value>, key: string, value: Value, most: number): void {
+  table.delete(key);
+  table.set(key, value);
+  if (table.size > most) table.delete(table.keys().next().value as string);
+}
+
+/** What outlasts an errand: each remote's card, its conversations, and the messages that may or may not have arrived. */
+export class Memory {
+  readonly #agents: Table<Acquaintance>;
+  /** The contexts that remotes have named themselves, by the id that they were offered. */
+  readonly #contexts: Table<string>;
+  readonly #doubts: Table<Delivery>;
+
+  constructor(hub: HubAccess) {
+    this.#agents = hub.table('remote.agent');
+    this.#contexts = hub.table('remote.context');
+    this.#doubts = hub.table('remote.doubt');
+  }
+
+  /** Returns whether the agent is new, or is at another URL than before. */
+  meet(agent: string, url: string): boolean {
+    if (this.#agents.get(agent)?.url === url) return false;
+    this.#agents.set(agent, { url, salt: randomUUID() });
+    return true;
+  }
+
+  startAfresh(agent: string): void {
+    const known = this.#agents.get(agent);
+    if (known) this.#agents.set(agent, { ...known, salt: randomUUID() });
+  }
+
+  forget(agent: string): void {
+    this.#agents.delete(agent);
+  }
+
+  profile(agent: string, url: string | undefined): Profile | undefined {
+    const known = this.#agents.get(agent);
+    return known?.url === url ? known?.profile : undefined;
+  }
+
+  describe(agent: string, profile: Profile): void {
+    const known = this.#agents.get(agent);
+    if (known) this.#agents.set(agent, { ...known, profile });
+  }
+
+  /** A new message, unless an earlier try at the same work left one that may have arrived. */
+  deliveryFor(errand: Errand, work: unknown): Pick<Errand, 'delivery' | 'fingerprint'> {
+    const fingerprint = work === undefined ? undefined : uuidOf(errand.agent, errand.address?.url, work);
+    const doubt = fingerprint && this.#doubts.get(fingerprint);
+    if (doubt) {
+      this.#doubts.delete(fingerprint);
+      return { delivery: doubt, fingerprint };
+    }
+    const offered = this.#offered(errand);
+    const contextId = this.#contexts.get(offered) ?? offered;
+    return { delivery: { messageId: randomUUID(), contextId, stage: 'unsent' }, fingerprint };
+  }
+
+  doubt({ fingerprint, delivery }: Begun): void {
+    if (fingerprint) keep(this.#doubts, fingerprint, delivery, MAX_DOUBTS);
+  }
+
+  learnContext(errand: Begun): void {
+    const offered = this.#offered(errand);
+    const { contextId } = errand.delivery;
+    const isNews = contextId !== undefined && contextId !== (this.#contexts.get(offered) ?? offered);
+    if (isNews && errand.key !== undefined) keep(this.#contexts, offered, contextId, MAX_CONTEXTS);
+  }
+
+  /** What an outside caller has begun is in no conversation with anyone else's. */
+  #offered({ agent, id, key, task, letter }: Errand): string {
+    const caller = letter.trail?.caller;
+    const conversation = task !== undefined ? { task } : key === undefined ? { id } : { key };
+    const owner = task === undefined && caller?.conversation !== undefined && [caller.name, caller.conversation];
+    return uuidOf(this.#agents.get(agent)?.salt, conversation, owner);
+  }
+}
