@@ -137,7 +137,7 @@ test('a task that takes longer than timeoutMs is cancelled, and so is that of an
   const first = await remote.hears(1);
   const patient = ask(120_000);
   const second = await remote.hears(2);
-  await team.clock.advance(60_000);
+  await team.clock.advance(70_000, { stuck: ['remote'] });
   expect([(await hasty).code, (await patient).code]).toEqual(['ASK_TIMEOUT', 'REMOTE_TIMEOUT']);
   await remote.cancels(first.taskId);
   await remote.cancels(second.taskId);

@@ -44,6 +44,9 @@ export async function readCard(address: Address, fetchImpl: typeof fetch): Promi
   // The resolver passes most cards on unread.
   const card = AgentCard.fromJSON({ ...given, securitySchemes: undefined });
   const words = card.skills.flatMap(({ id, tags }) => [id, ...tags]).filter(isPrintable);
+  const endpoint = endpointOf(card, address);
+  // From this kind of stream the SDK drops `append`, so each piece of an artifact would replace those before it.
+  const losesPieces = endpoint.protocolVersion.startsWith('0.') && endpoint.protocolBinding.toUpperCase() !== 'JSONRPC';
   return {
     name: clip(card.name),
     version: clip(card.version),
@@ -51,7 +54,7 @@ export async function readCard(address: Address, fetchImpl: typeof fetch): Promi
       description: clip(card.description) || undefined,
       capabilities: [...new Set(words)].slice(0, MAX_CAPABILITIES),
     },
-    streams: card.capabilities?.streaming === true,
-    endpoint: endpointOf(card, address),
+    streams: card.capabilities?.streaming === true && !losesPieces,
+    endpoint,
   };
 }
