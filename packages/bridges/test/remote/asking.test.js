@@ -34,7 +34,11 @@ describe.each([
     expect(pieces.slice(1)).toEqual([['Done.', 'Begun. Done.']]);
 
     const question = await ask('question Which colour?');
-    expect(question).toEqual({ text: 'Which colour?', state: 'input-required', taskId: (await remote.hears(4)).taskId });
+    expect(question).toEqual({
+      text: 'Which colour?',
+      state: 'input-required',
+      taskId: (await remote.hears(4)).taskId,
+    });
     expect((await ask('Blue.', { taskId: question.taskId })).text).toBe('You said: Blue.');
     expect((await remote.hears(5)).taskId).toBe(question.taskId);
 
@@ -102,7 +106,14 @@ test('two agents of one definition share no context', async () => {
 test('a question reaches the agent that asked, and no other agent can answer it', async () => {
   const { team, remote } = await teamWith({}, {}, [named('ann'), named('ben')]);
   const asks = (agent, data) =>
-    team.ask(agent, 'run.async', script(async ({ self, args }) => self.reply(await self.ask('remote', 'message', args).catch(({ code }) => code)), data));
+    team.ask(
+      agent,
+      'run.async',
+      script(
+        async ({ self, args }) => self.reply(await self.ask('remote', 'message', args).catch(({ code }) => code)),
+        data,
+      ),
+    );
   const { taskId } = await asks('ann', { text: 'question Which?' });
   expect(await asks('ben', { text: 'Mine.', taskId })).toBe('INVALID_EVENT');
   expect((await asks('ann', { text: 'That one.', taskId })).text).toBe('You said: That one.');
@@ -110,15 +121,18 @@ test('a question reaches the agent that asked, and no other agent can answer it'
   expect(await remote.heard()).toHaveLength(2);
 });
 
-test.each([true, false])('a task that still shows its answered question is waited for (streaming %s)', async (streaming) => {
-  const { remote, ask } = await teamWith({ streaming });
-  const { taskId } = await ask('question Which?');
-  const answer = ask('wait a', { taskId });
-  await remote.hears(2);
-  await ask('shout meanwhile');
-  await remote.open('a');
-  expect((await answer).text).toBe('You said: wait a');
-});
+test.each([true, false])(
+  'a task that still shows its answered question is waited for (streaming %s)',
+  async (streaming) => {
+    const { remote, ask } = await teamWith({ streaming });
+    const { taskId } = await ask('question Which?');
+    const answer = ask('wait a', { taskId });
+    await remote.hears(2);
+    await ask('shout meanwhile');
+    await remote.open('a');
+    expect((await answer).text).toBe('You said: wait a');
+  },
+);
 
 test('auth-required reaches the asker, and a task that was authorised elsewhere gives its result', async () => {
   const { remote, ask } = await teamWith({ streaming: false });

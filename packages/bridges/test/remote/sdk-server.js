@@ -31,7 +31,9 @@ function executorOf({ heard, cancelled, opened, waiting }) {
       // An event comes as JSON, and its `say` is then taken for the message.
       const [, verb, rest] = (text.startsWith('{') ? JSON.parse(text).data.say : text).match(/^(\S*) ?(.*)/);
       const write = (artifact, append) =>
-        bus.publish(AgentEvent.artifactUpdate(TaskArtifactUpdateEvent.fromJSON({ taskId, contextId, artifact, append })));
+        bus.publish(
+          AgentEvent.artifactUpdate(TaskArtifactUpdateEvent.fromJSON({ taskId, contextId, artifact, append })),
+        );
       const answer = (text, append) => write({ artifactId: 'answer', name: 'answer', parts: [{ text }] }, append);
       if (verb === 'echo') {
         const message = { messageId: randomUUID(), role: 'ROLE_AGENT', contextId, parts: [{ text: rest }] };
@@ -76,16 +78,31 @@ function add({ version = '1.0', binding = 'JSONRPC', streaming = true, token, he
     defaultOutputModes: ['text/plain'],
     skills: [{ id: 'shouting', name: 'Shouting', description: 'Upper case.', tags: ['text', 'loud'] }],
   };
-  const card = { ...about, supportedInterfaces: [{ url: `${url}a2a`, protocolBinding: binding, protocolVersion: version }] };
+  const card = {
+    ...about,
+    supportedInterfaces: [{ url: `${url}a2a`, protocolBinding: binding, protocolVersion: version }],
+  };
   const oldCard = { ...about, protocolVersion: '0.3.0', url: `${url}a2a`, preferredTransport: binding };
   const state = { heard: [], cancelled: [], opened: new Set(), waiting: [], lose: undefined };
-  const requestHandler = new DefaultRequestHandler(AgentCard.fromJSON(card), new InMemoryTaskStore(), executorOf(state));
-  const options = { requestHandler, userBuilder: UserBuilder.noAuthentication, legacyCompat: { enabled: version === '0.3' } };
+  const requestHandler = new DefaultRequestHandler(
+    AgentCard.fromJSON(card),
+    new InMemoryTaskStore(),
+    executorOf(state),
+  );
+  const options = {
+    requestHandler,
+    userBuilder: UserBuilder.noAuthentication,
+    legacyCompat: { enabled: version === '0.3' },
+  };
   app.get(`${path}/.well-known/agent-card.json`, (_, response) => response.json(version === '0.3' ? oldCard : card));
   app.use(`${path}/a2a`, (request, response, next) => {
     if (token && request.get(header) !== token) return response.sendStatus(401);
     // The request is carried out, and the network loses its answer.
-    if (state.lose) response.write = response.end = response.flushHeaders = state.lose === 'reset' ? () => void request.socket.destroy() : () => true;
+    if (state.lose)
+      response.write =
+        response.end =
+        response.flushHeaders =
+          state.lose === 'reset' ? () => void request.socket.destroy() : () => true;
     state.lose = undefined;
     next();
   });

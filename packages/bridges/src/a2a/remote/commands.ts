@@ -1,8 +1,8 @@
 // Everything that crosses between a remote agent's thread and the service in the hub.
-// An errand is one message to the remote, with the wait for what comes of it.
+// A job is one message to the remote, with the wait for what comes of it.
 import type { Backstage, ErrorData, Letter, Profile, Untyped } from '@troupe/core';
 
-/** The type of the event that tells an agent which errands it should be running. */
+/** The type of the event that tells an agent which jobs it should be running. */
 export const WAKE = 'troupe.wake';
 
 /** How far a message has come. The hub has each change on disk before the next request leaves. */
@@ -69,9 +69,9 @@ export interface Told {
 export interface Called {
   'remote.start': (start: { profile?: Profile }) => void;
   'remote.describe': (profile: Profile) => void;
-  /** Gives nothing if the errand is over. */
-  'remote.take': (errand: { id: string }) => Order | undefined;
-  /** Says whether the errand is still wanted. */
+  /** Gives nothing if the job is over. */
+  'remote.take': (job: { id: string }) => Order | undefined;
+  /** Says whether the job is still wanted. */
   'remote.note': (progress: { id: string; delivery: Delivery }) => boolean;
   /** With `anew`, the piece replaces all the text so far. */
   'remote.stream': (text: { id: string; piece: string; anew: boolean }) => void;

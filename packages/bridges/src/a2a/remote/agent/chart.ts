@@ -7,8 +7,8 @@ import type { Link } from './open.js';
 import { watchRemote } from './watch.js';
 
 interface Context {
-  /** What each running errand is doing, by the `seq` of the event behind it. */
-  errands: Record<string, Phase>;
+  /** What each running job is doing, by the `seq` of the event behind it. */
+  jobs: Record<string, Phase>;
 }
 
 type ChartEvent = { type: string } & Record<string, Untyped>;
@@ -22,7 +22,7 @@ const watch = fromCallback((args) => {
   });
 });
 
-const errand = fromCallback<ChartEvent, { id: string }>((args) => {
+const job = fromCallback<ChartEvent, { id: string }>((args) => {
   const { name: agent, resources: link } = selfOf<unknown, Link>(args);
   if (!link) return;
   const { id } = args.input;
@@ -32,8 +32,8 @@ const errand = fromCallback<ChartEvent, { id: string }>((args) => {
     if (phase !== last) args.sendBack({ type: 'troupe.remote.progressed', id, phase });
     last = phase;
   }
-  import('./errand.js')
-    .then(({ runErrand }) => runErrand({ ...link, agent, id, signal: ending.signal, onPhase }))
+  import('./job.js')
+    .then(({ runJob }) => runJob({ ...link, agent, id, signal: ending.signal, onPhase }))
     .then(
       (outcome) => args.sendBack({ type: 'troupe.remote.settled', id, outcome }),
       (error) => {
@@ -43,36 +43,36 @@ const errand = fromCallback<ChartEvent, { id: string }>((args) => {
   return () => ending.abort();
 });
 
-const isBusy = ({ context }: { context: Context }) => Object.keys(context.errands).length > 0;
+const isBusy = ({ context }: { context: Context }) => Object.keys(context.jobs).length > 0;
 
-/** A remote agent. It hands each event to the hub, which keeps the errands and tells it which of them to run. */
+/** A remote agent. It hands each event to the hub, which keeps the jobs and tells it which of them to run. */
 export const remoteChart: AnyActorLogic = setup({
   types: { context: {} as Context, events: {} as ChartEvent },
-  actors: { watch, errand },
-  guards: { isMail: ({ event }) => 'seq' in event, anErrandRuns: isBusy, nothingToDo: (args) => !isBusy(args) },
+  actors: { watch, job },
+  guards: { isMail: ({ event }) => 'seq' in event, aJobRuns: isBusy, nothingToDo: (args) => !isBusy(args) },
   actions: {
     hear: (args) => hear(selfOf(args), args.event as TroupeEvent),
-    runErrands: enqueueActions(({ context: { errands }, event, enqueue }) => {
-      const ids: string[] = event.data.errands;
-      for (const id of Object.keys(errands)) if (!ids.includes(id)) enqueue.stopChild(`errand-${id}`);
-      for (const id of ids) if (!errands[id]) enqueue.spawnChild('errand', { id: `errand-${id}`, input: { id } });
-      enqueue.assign({ errands: Object.fromEntries(ids.map((id) => [id, errands[id] ?? 'sending'])) });
+    runJobs: enqueueActions(({ context: { jobs }, event, enqueue }) => {
+      const ids: string[] = event.data.jobs;
+      for (const id of Object.keys(jobs)) if (!ids.includes(id)) enqueue.stopChild(`job-${id}`);
+      for (const id of ids) if (!jobs[id]) enqueue.spawnChild('job', { id: `job-${id}`, input: { id } });
+      enqueue.assign({ jobs: Object.fromEntries(ids.map((id) => [id, jobs[id] ?? 'sending'])) });
     }),
-    notePhase: assign(({ context, event }) => ({ errands: { ...context.errands, [event.id]: event.phase } })),
+    notePhase: assign(({ context, event }) => ({ jobs: { ...context.jobs, [event.id]: event.phase } })),
     settle: enqueueActions(({ context, event: { id, outcome }, enqueue }) => {
-      const { [id]: _, ...errands } = context.errands;
+      const { [id]: _, ...jobs } = context.jobs;
       if (outcome) enqueue((args) => tell(backstageOf(selfOf(args)), 'remote.settle', { id, outcome }));
-      enqueue.stopChild(`errand-${id}`);
-      enqueue.assign({ errands });
+      enqueue.stopChild(`job-${id}`);
+      enqueue.assign({ jobs });
     }),
   },
 }).createMachine({
   id: 'remote',
-  context: { errands: {} },
+  context: { jobs: {} },
   invoke: { id: 'watch', src: 'watch' },
   initial: 'connecting',
   on: {
-    [WAKE]: { actions: 'runErrands' },
+    [WAKE]: { actions: 'runJobs' },
     'troupe.remote.progressed': { actions: 'notePhase' },
     'troupe.remote.settled': { actions: 'settle' },
     'xstate.error.actor.*': {
@@ -89,7 +89,7 @@ export const remoteChart: AnyActorLogic = setup({
       on: { 'troupe.remote.lost': 'unreachable' },
       initial: 'idle',
       states: {
-        idle: { always: { guard: 'anErrandRuns', target: 'working' } },
+        idle: { always: { guard: 'aJobRuns', target: 'working' } },
         working: { always: { guard: 'nothingToDo', target: 'idle' } },
       },
     },

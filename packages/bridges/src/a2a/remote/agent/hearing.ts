@@ -26,7 +26,7 @@ export function hear(self: Self, event: TroupeEvent): void {
   try {
     if (isWanted(traits, event)) tell(backstage, 'remote.hear', { letter, key: keyOf(traits, event) });
   } catch (error) {
-    // A crash would cut off its other errands.
+    // A crash would cut off its other jobs.
     tell(backstage, 'remote.refuse', { letter, error: toErrorData(error) });
   }
 }

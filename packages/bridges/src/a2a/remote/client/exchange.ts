@@ -24,7 +24,7 @@ interface Parts {
   /** Names the remote, as the start of a sentence. */
   who: string;
   signal: AbortSignal;
-  /** Resolves once it is stored, and rejects if the errand is no longer wanted. */
+  /** Resolves once it is stored, and rejects if the job is no longer wanted. */
   note(delivery: Delivery): Promise<void>;
   onPhase(phase: Phase): void;
   onProgress(progress: Progress): void;
@@ -153,7 +153,7 @@ export class Exchange {
     }
   }
 
-  /** Goes on through any outage, since the work is under way. Only the errand's deadline ends that. */
+  /** Goes on through any outage, since the work is under way. Only the job's deadline ends that. */
   async #poll(): Promise<void> {
     const { remote, signal, traits, onPhase, onProgress } = this.#parts;
     onPhase('polling');

@@ -2,7 +2,7 @@ import { type DocumentInfo, type HubAccess, OUTSIDE, type Task, TroupeError } fr
 import type { Answer, Question } from '../commands.js';
 import { boardNames, contentOf } from '../rules/results.js';
 import { READY } from '../spec.js';
-import { type Begun, callerOf, type Errand } from './errands.js';
+import { type Begun, callerOf, type Job } from './jobs.js';
 
 const MAX_QUESTION_CHARS = 10_000;
 const MAX_INSTRUCTION_CHARS = 1000;
@@ -35,19 +35,19 @@ export class Board {
     for (const task of ready) this.#hub.mail(agent, READY, task);
   }
 
-  /** The errand's task, if the agent can work on it now. One that is on offer is claimed. */
-  takeUp(errand: Errand): Task | undefined {
-    const { agent, letter } = errand;
-    const task = this.task(errand.task as string);
+  /** The job's task, if the agent can work on it now. One that is on offer is claimed. */
+  takeUp(job: Job): Task | undefined {
+    const { agent, letter } = job;
+    const task = this.task(job.task as string);
     if (task.status === 'claimed' && task.owner === agent) return letter.event.type === READY ? undefined : task;
     const isMeant = task.role === undefined || task.role === this.#hub.agents.get(agent)?.role;
     if (letter.event.type !== READY || task.status !== 'ready' || !isMeant) return undefined;
-    return this.#hub.run('workspace.claim', { id: task.id }, callerOf(errand));
+    return this.#hub.run('workspace.claim', { id: task.id }, callerOf(job));
   }
 
   /** Writes the artifacts, or none of them if the role does not allow that, which then goes on the record. */
-  deposit(errand: Begun, { artifacts }: Answer): Pick<DocumentInfo, 'name' | 'version'>[] {
-    const { agent, task, address, delivery, text } = errand;
+  deposit(job: Begun, { artifacts }: Answer): Pick<DocumentInfo, 'name' | 'version'>[] {
+    const { agent, task, address, delivery, text } = job;
     const names = boardNames(task === undefined ? [agent] : [agent, task], artifacts);
     const from =
       delivery.taskId === undefined ? `message=${delivery.messageId}` : `task=${encodeURIComponent(delivery.taskId)}`;
@@ -61,7 +61,7 @@ export class Board {
           instruction,
           sources: [`${address.url}#${from}`],
         };
-        const { name, version }: DocumentInfo = this.#hub.run('workspace.deposit', write, callerOf(errand));
+        const { name, version }: DocumentInfo = this.#hub.run('workspace.deposit', write, callerOf(job));
         return { name, version };
       });
     } catch (error) {
@@ -70,21 +70,21 @@ export class Board {
     }
   }
 
-  complete(errand: Begun, result: unknown): void {
-    this.#hub.run('workspace.complete', { id: errand.task, result }, callerOf(errand));
+  complete(job: Begun, result: unknown): void {
+    this.#hub.run('workspace.complete', { id: job.task, result }, callerOf(job));
   }
 
   /** Puts the remote's question to a person, holds the task until then, and returns the decision's id. */
-  askPerson(errand: Begun, { state, text }: Question): string {
-    const { agent, task, address, delivery } = errand;
+  askPerson(job: Begun, { state, text }: Question): string {
+    const { agent, task, address, delivery } = job;
     const wish = state === 'auth-required' ? 'needs authorisation' : 'asks';
     const question = `The remote agent "${agent}" ${wish}: ${clip(text, MAX_QUESTION_CHARS) || '(no text)'}`;
     const details = { state, url: address.url, taskId: delivery.taskId };
-    return this.#hub.run('workspace.requestDecision', { question, holds: [task], details }, callerOf(errand)).id;
+    return this.#hub.run('workspace.requestDecision', { question, holds: [task], details }, callerOf(job)).id;
   }
 
-  withdrawQuestion(errand: Errand): void {
-    const id = errand.question?.decision;
-    if (id !== undefined) this.#hub.run('workspace.withdrawApproval', { id }, callerOf(errand));
+  withdrawQuestion(job: Job): void {
+    const id = job.question?.decision;
+    if (id !== undefined) this.#hub.run('workspace.withdrawApproval', { id }, callerOf(job));
   }
 }

@@ -3,7 +3,7 @@ import { type Letter, OUTSIDE, quote, type Task, TroupeError } from '@troupe/cor
 import type { Told } from '../commands.js';
 import { eventInWords } from '../rules/wording.js';
 import { ASSIGNMENT, READY } from '../spec.js';
-import type { Begun, Errand } from './errands.js';
+import type { Begun, Job } from './jobs.js';
 import type { Outcomes } from './outcomes.js';
 import type { Parts as Common, Schedule } from './schedule.js';
 
@@ -12,13 +12,13 @@ const MAX_QUEUED_CHARS = 64 * 2 ** 20;
 
 type Parts = Common & { schedule: Schedule; outcomes: Outcomes };
 
-/** What it takes to send `text` into the task whose question the errand holds. */
-function answering({ address, delivery, question }: Begun, text: string): Partial<Errand> {
+/** What it takes to send `text` into the task whose question the job holds. */
+function answering({ address, delivery, question }: Begun, text: string): Partial<Job> {
   const next = { ...delivery, messageId: randomUUID(), answers: question?.mark, stage: 'unsent' } as const;
   return { status: 'queued', address, text, delivery: next, question: undefined };
 }
 
-/** Makes errands of the events that remote agents have taken. */
+/** Makes jobs of the events that remote agents have taken. */
 export class Intake {
   readonly #parts: Parts;
 
@@ -27,67 +27,67 @@ export class Intake {
   }
 
   hear(agent: string, { letter, key }: Told['remote.hear']): void {
-    const { hub, errands, schedule } = this.#parts;
+    const { hub, jobs, schedule } = this.#parts;
     const { seq, type, data, replyTo } = letter.event;
     if (replyTo !== undefined && !hub.asks.isOpen(replyTo)) return;
     const task: string | undefined = type === READY || type === ASSIGNMENT ? data.id : undefined;
-    const begun = type === ASSIGNMENT && errands.forTask(task as string);
+    const begun = type === ASSIGNMENT && jobs.forTask(task as string);
     const purpose = task !== undefined ? 'task' : replyTo === undefined ? 'event' : 'ask';
-    const errand: Errand = { id: String(seq), agent, letter, purpose, key, task, status: 'queued' };
+    const job: Job = { id: String(seq), agent, letter, purpose, key, task, status: 'queued' };
     if (begun && begun.agent === agent) this.#resume(begun, letter);
-    else if (type === 'message' && data?.taskId !== undefined) this.#answer(errand);
-    else if (errands.of(agent, 'queued').size < MAX_QUEUED && errands.queuedChars(agent) < MAX_QUEUED_CHARS) {
-      errands.save(errand);
+    else if (type === 'message' && data?.taskId !== undefined) this.#answer(job);
+    else if (jobs.of(agent, 'queued').size < MAX_QUEUED && jobs.queuedChars(agent) < MAX_QUEUED_CHARS) {
+      jobs.save(job);
     } else {
       const full = `"${agent}" has ${MAX_QUEUED} events, or 64 MiB of them, waiting for its remote.`;
       const advice = 'Raise its `concurrency`, or send it less with `when`.';
-      schedule.report(errand, new TroupeError('LIMIT_EXCEEDED', `${full} ${advice}`));
+      schedule.report(job, new TroupeError('LIMIT_EXCEEDED', `${full} ${advice}`));
     }
     schedule.fill(agent);
   }
 
   /** A message that names a task answers that task's question. */
-  #answer(errand: Errand): void {
-    const { errands, schedule } = this.#parts;
-    const { event, trail } = errand.letter;
-    const mayAnswer = ({ letter }: Errand) =>
+  #answer(job: Job): void {
+    const { jobs, schedule } = this.#parts;
+    const { event, trail } = job.letter;
+    const mayAnswer = ({ letter }: Job) =>
       event.source === OUTSIDE ||
       (event.source === letter.event.source && trail?.caller?.name === letter.trail?.caller?.name);
-    const held = [...errands.of(errand.agent, 'held')].find(
+    const held = [...jobs.of(job.agent, 'held')].find(
       (each) => each.purpose === 'ask' && each.delivery?.taskId === event.data.taskId && mayAnswer(each),
     );
     if (held) {
       schedule.remove(held);
-      errands.save(errand, { ...answering(held as Begun, eventInWords(event)), key: held.key });
+      jobs.save(job, { ...answering(held as Begun, eventInWords(event)), key: held.key });
       return;
     }
-    const none = `"${errand.agent}" has no task ${quote(event.data.taskId)} that waits for an answer from "${event.source}".`;
+    const none = `"${job.agent}" has no task ${quote(event.data.taskId)} that waits for an answer from "${event.source}".`;
     const advice = 'It may have been answered or cancelled. Leave out `taskId` to begin a new one.';
-    schedule.report(errand, new TroupeError('INVALID_EVENT', `${none} ${advice}`));
+    schedule.report(job, new TroupeError('INVALID_EVENT', `${none} ${advice}`));
   }
 
   /** The agent can go on with a task that it has begun. */
-  #resume(errand: Begun, letter: Letter): void {
-    const { errands, schedule, outcomes } = this.#parts;
-    const { status, question, answer } = errand;
-    // If the errand fails, it is this event's dead letter that releases the task.
-    errands.save(errand, { letter });
+  #resume(job: Begun, letter: Letter): void {
+    const { jobs, schedule, outcomes } = this.#parts;
+    const { status, question, answer } = job;
+    // If the job fails, it is this event's dead letter that releases the task.
+    jobs.save(job, { letter });
     if (status !== 'held') return;
     if (answer) {
-      outcomes.settle(errand, answer);
+      outcomes.settle(job, answer);
       return;
     }
-    const task: Task = this.#parts.board.task(errand.task as string);
+    const task: Task = this.#parts.board.task(job.task as string);
     if (task.status === 'blocked') return;
     const made = task.answers.find(({ decision }) => decision === question?.decision);
     if (made) {
-      // The thread may still hold the old id, until it takes the news that the errand is over.
-      schedule.remove(errand);
+      // The thread may still hold the old id, until it takes the news that the job is over.
+      schedule.remove(job);
       const text = made.note ? `${made.choice}\n\n${made.note}` : made.choice;
-      errands.save({ ...errand, id: String(letter.event.seq) }, answering(errand, text));
+      jobs.save({ ...job, id: String(letter.event.seq) }, answering(job, text));
     } else {
-      const message = `The question of "${errand.agent}" about the task ${quote(task.id)} was withdrawn unanswered.`;
-      schedule.withdraw(errand, new TroupeError('ABORTED', message));
+      const message = `The question of "${job.agent}" about the task ${quote(task.id)} was withdrawn unanswered.`;
+      schedule.withdraw(job, new TroupeError('ABORTED', message));
     }
   }
 }

@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import type { HubAccess, Profile, Table } from '@troupe/core';
 import type { Delivery } from '../commands.js';
-import type { Begun, Errand } from './errands.js';
+import type { Begun, Job } from './jobs.js';
 
 const MAX_CONTEXTS = 10_000;
 const MAX_DOUBTS = 1000;
@@ -25,7 +25,7 @@ function keep<Value>(table: Table<Value>, key: string, value: Value, most: numbe
   if (table.size > most) table.delete(table.keys().next().value as string);
 }
 
-/** What outlasts an errand: each remote's card, its conversations, and the messages that may or may not have arrived. */
+/** What outlasts a job: each remote's card, its conversations, and the messages that may or may not have arrived. */
 export class Memory {
   readonly #agents: Table<Acquaintance>;
   /** The contexts that remotes have named themselves, by the id that they were offered. */
@@ -65,14 +65,14 @@ export class Memory {
   }
 
   /** A new message, unless an earlier try at the same work left one that may have arrived. */
-  deliveryFor(errand: Errand, work: unknown): Pick<Errand, 'delivery' | 'fingerprint'> {
-    const fingerprint = work === undefined ? undefined : uuidOf(errand.agent, errand.address?.url, work);
+  deliveryFor(job: Job, work: unknown): Pick<Job, 'delivery' | 'fingerprint'> {
+    const fingerprint = work === undefined ? undefined : uuidOf(job.agent, job.address?.url, work);
     const doubt = fingerprint && this.#doubts.get(fingerprint);
     if (doubt) {
       this.#doubts.delete(fingerprint);
       return { delivery: doubt, fingerprint };
     }
-    const offered = this.#offered(errand);
+    const offered = this.#offered(job);
     const contextId = this.#contexts.get(offered) ?? offered;
     return { delivery: { messageId: randomUUID(), contextId, stage: 'unsent' }, fingerprint };
   }
@@ -81,15 +81,15 @@ export class Memory {
     if (fingerprint) keep(this.#doubts, fingerprint, delivery, MAX_DOUBTS);
   }
 
-  learnContext(errand: Begun): void {
-    const offered = this.#offered(errand);
-    const { contextId } = errand.delivery;
+  learnContext(job: Begun): void {
+    const offered = this.#offered(job);
+    const { contextId } = job.delivery;
     const isNews = contextId !== undefined && contextId !== (this.#contexts.get(offered) ?? offered);
-    if (isNews && errand.key !== undefined) keep(this.#contexts, offered, contextId, MAX_CONTEXTS);
+    if (isNews && job.key !== undefined) keep(this.#contexts, offered, contextId, MAX_CONTEXTS);
   }
 
   /** What an outside caller has begun is in no conversation with anyone else's. */
-  #offered({ agent, id, key, task, letter }: Errand): string {
+  #offered({ agent, id, key, task, letter }: Job): string {
     const caller = letter.trail?.caller;
     const conversation = task !== undefined ? { task } : key === undefined ? { id } : { key };
     const owner = task === undefined && caller?.conversation !== undefined && [caller.name, caller.conversation];

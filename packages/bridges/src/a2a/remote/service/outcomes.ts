@@ -3,110 +3,110 @@ import { quoted } from '../client/fault.js';
 import type { Answer, Called, Failure, Outcome, Question } from '../commands.js';
 import { dataOf } from '../rules/results.js';
 import { remoteOf } from '../rules/wording.js';
-import { type Begun, callerOf, type Errand } from './errands.js';
+import { type Begun, callerOf, type Job } from './jobs.js';
 import type { Parts as Common, Schedule } from './schedule.js';
 
 const MAX_QUESTIONS = 100;
 
 type Parts = Common & { schedule: Schedule };
 
-/** What comes of an errand. It is all committed together with the errand's end, and so counts once. */
+/** What comes of a job. It is all committed together with the job's end, and so counts once. */
 export class Outcomes {
   readonly #parts: Parts;
-  readonly #streamed = new WeakMap<Errand, string>();
+  readonly #streamed = new WeakMap<Job, string>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
   }
 
-  stream(errand: Errand, { piece, anew }: Parameters<Called['remote.stream']>[0]): void {
+  stream(job: Job, { piece, anew }: Parameters<Called['remote.stream']>[0]): void {
     const { asks } = this.#parts.hub;
-    const replyTo = errand.letter.event.replyTo ?? '';
-    const before = this.#streamed.get(errand) ?? '';
+    const replyTo = job.letter.event.replyTo ?? '';
+    const before = this.#streamed.get(job) ?? '';
     const text = anew ? piece : before + piece;
     const goesOn = !anew || text.startsWith(before);
     const delta = goesOn ? text.slice(before.length) : text;
-    this.#streamed.set(errand, text);
+    this.#streamed.set(job, text);
     if (!goesOn) asks.stream(replyTo, '', '');
     if (delta) asks.stream(replyTo, delta, text);
   }
 
-  settle(errand: Begun, outcome: Outcome): void {
+  settle(job: Begun, outcome: Outcome): void {
     const { schedule, board, cancellations } = this.#parts;
-    const lost = errand.task !== undefined && !this.owns(errand);
+    const lost = job.task !== undefined && !this.owns(job);
     try {
-      if (errand.unwanted || lost) {
-        schedule.remove(errand);
+      if (job.unwanted || lost) {
+        schedule.remove(job);
         const isOver = outcome.state === 'completed' || (outcome.state === 'failed' && outcome.over);
-        if (!isOver) cancellations.cancel(errand);
-      } else if (outcome.state === 'failed') this.#fail(errand, outcome);
-      else if (outcome.state !== 'completed') this.#hold(errand, outcome);
-      else if (errand.task !== undefined && board.task(errand.task).status !== 'claimed') {
-        this.#keep(errand, { answer: outcome });
-      } else this.#finish(errand, outcome);
+        if (!isOver) cancellations.cancel(job);
+      } else if (outcome.state === 'failed') this.#fail(job, outcome);
+      else if (outcome.state !== 'completed') this.#hold(job, outcome);
+      else if (job.task !== undefined && board.task(job.task).status !== 'claimed') {
+        this.#keep(job, { answer: outcome });
+      } else this.#finish(job, outcome);
     } catch (error) {
       if (!(error instanceof TroupeError)) throw error;
-      schedule.remove(errand);
-      if (outcome.state !== 'completed') cancellations.cancel(errand);
-      schedule.report(errand, error);
+      schedule.remove(job);
+      if (outcome.state !== 'completed') cancellations.cancel(job);
+      schedule.report(job, error);
     }
-    schedule.fill(errand.agent);
+    schedule.fill(job.agent);
   }
 
-  /** Whether the errand's task on the board is still its agent's to finish. */
-  owns({ agent, task }: Errand): boolean {
+  /** Whether the job's task on the board is still its agent's to finish. */
+  owns({ agent, task }: Job): boolean {
     const { owner, status } = this.#parts.board.task(task as string);
     return owner === agent && status !== 'done' && status !== 'cancelled';
   }
 
-  #fail(errand: Begun, { error, over }: Failure): void {
+  #fail(job: Begun, { error, over }: Failure): void {
     const { schedule, memory, cancellations } = this.#parts;
-    schedule.remove(errand);
-    if (error.code === 'REMOTE_UNCERTAIN') memory.doubt(errand);
-    else if (!over) cancellations.cancel(errand);
-    schedule.report(errand, fromErrorData(error) as TroupeError);
+    schedule.remove(job);
+    if (error.code === 'REMOTE_UNCERTAIN') memory.doubt(job);
+    else if (!over) cancellations.cancel(job);
+    schedule.report(job, fromErrorData(error) as TroupeError);
   }
 
-  #finish(errand: Begun, answer: Answer): void {
+  #finish(job: Begun, answer: Answer): void {
     const { hub, schedule, board } = this.#parts;
-    const { agent, letter, purpose } = errand;
+    const { agent, letter, purpose } = job;
     const { text, data, event } = answer;
     const wantsOutput = purpose === 'ask' && letter.event.data?.outputSchema !== undefined;
     const output = wantsOutput ? dataOf(answer) : undefined;
     const checked = (value: unknown) => toJson(value, hub.limits, `The answer of "${agent}"`);
     for (const part of [{ text, data, output }, answer.artifacts]) checked(part);
     const json = event && checked(event.data);
-    const written = board.deposit(errand, answer);
+    const written = board.deposit(job, answer);
     const result = { text, data, output, artifacts: written.length > 0 ? written : undefined };
-    if (purpose === 'task') board.complete(errand, JSON.parse(JSON.stringify(result)));
-    schedule.remove(errand);
-    if (purpose === 'ask') this.#reply(errand, result);
-    else if (event) hub.publish(callerOf(errand), event.type, json as string);
+    if (purpose === 'task') board.complete(job, JSON.parse(JSON.stringify(result)));
+    schedule.remove(job);
+    if (purpose === 'ask') this.#reply(job, result);
+    else if (event) hub.publish(callerOf(job), event.type, json as string);
   }
 
-  #hold(errand: Begun, question: Question): void {
-    const { hub, errands, schedule, board } = this.#parts;
-    const { agent, letter, purpose, address, delivery } = errand;
+  #hold(job: Begun, question: Question): void {
+    const { hub, jobs, schedule, board } = this.#parts;
+    const { agent, letter, purpose, address, delivery } = job;
     const { state, text, mark } = question;
     const isAsked = purpose === 'ask' && hub.asks.isOpen(letter.event.replyTo as string);
     if (purpose !== 'task' && !isAsked) {
       const what = `${remoteOf(agent, address.url)} came back with ${state} (${quoted(text)})`;
       throw new TroupeError('REMOTE_FAILED', `${what}, but nobody who could answer has asked it or given it a task.`);
     }
-    const decision = purpose === 'task' ? board.askPerson(errand, question) : undefined;
-    this.#keep(errand, { question: { mark, decision, since: hub.clock.now() } });
+    const decision = purpose === 'task' ? board.askPerson(job, question) : undefined;
+    this.#keep(job, { question: { mark, decision, since: hub.clock.now() } });
     if (!isAsked) return;
-    this.#reply(errand, { text, state, taskId: delivery.taskId });
-    const questions = [...errands.of(agent, 'held')].filter((each) => each.purpose === 'ask');
-    if (questions.length > MAX_QUESTIONS) schedule.abandon(questions[0] as Errand);
+    this.#reply(job, { text, state, taskId: delivery.taskId });
+    const questions = [...jobs.of(agent, 'held')].filter((each) => each.purpose === 'ask');
+    if (questions.length > MAX_QUESTIONS) schedule.abandon(questions[0] as Job);
   }
 
-  #keep(errand: Errand, kept: Pick<Errand, 'question' | 'answer'>): void {
-    this.#parts.errands.save(errand, { ...kept, status: 'held' });
-    this.#parts.schedule.watch(errand);
+  #keep(job: Job, kept: Pick<Job, 'question' | 'answer'>): void {
+    this.#parts.jobs.save(job, { ...kept, status: 'held' });
+    this.#parts.schedule.watch(job);
   }
 
-  #reply(errand: Errand, data: object): void {
-    this.#parts.hub.asks.reply(errand.agent, errand.letter.event.replyTo as string, data, callerOf(errand).cause);
+  #reply(job: Job, data: object): void {
+    this.#parts.hub.asks.reply(job.agent, job.letter.event.replyTo as string, data, callerOf(job).cause);
   }
 }

@@ -4,7 +4,7 @@ import { eventInWords, remoteOf, taskInWords } from '../rules/wording.js';
 import { type Traits, traitsOf } from '../spec.js';
 import type { Board } from './board.js';
 import type { Cancellations } from './cancellations.js';
-import type { Begun, Errand, Errands } from './errands.js';
+import type { Begun, Job, Jobs } from './jobs.js';
 import type { Memory } from './memory.js';
 
 /** How long an unwanted message has to bring its task's id. After that, the task must be looked for. */
@@ -13,16 +13,16 @@ const QUESTION_MS = 24 * 3_600_000;
 
 export interface Parts {
   hub: HubAccess;
-  errands: Errands;
+  jobs: Jobs;
   memory: Memory;
   board: Board;
   cancellations: Cancellations;
 }
 
-/** Which errands run, until when, and how one ends without a result. */
+/** Which jobs run, until when, and how one ends without a result. */
 export class Schedule {
   readonly #parts: Parts;
-  readonly #alarms = new Map<Errand, Cancel>();
+  readonly #alarms = new Map<Job, Cancel>();
   #halted = false;
 
   constructor(parts: Parts) {
@@ -35,71 +35,71 @@ export class Schedule {
 
   /** Fills the agent's free places, asks first. Its thread is told of any change, and always if there is a `reason`. */
   fill(agent: string, reason?: Origin): void {
-    const { hub, errands } = this.#parts;
+    const { hub, jobs } = this.#parts;
     const { active, leaving } = hub.agents.get(agent) ?? {};
     const traits = this.traitsOf(agent);
     if (!traits || leaving) return;
     let origin = reason;
-    const hasRoom = () => active && !this.#halted && errands.of(agent, 'running').size < traits.concurrency;
+    const hasRoom = () => active && !this.#halted && jobs.of(agent, 'running').size < traits.concurrency;
     for (const onlyAsks of [true, false]) {
-      for (const errand of errands.of(agent, 'queued')) {
+      for (const job of jobs.of(agent, 'queued')) {
         if (!hasRoom()) break;
-        if ((!onlyAsks || errand.purpose === 'ask') && this.#begin(errand, traits)) origin = errand.letter;
+        if ((!onlyAsks || job.purpose === 'ask') && this.#begin(job, traits)) origin = job.letter;
       }
     }
     if (!origin) return;
     const { seq, type } = origin.event;
-    const running = [...errands.of(agent, 'running')].map(({ id }) => id);
-    hub.wake(agent, WAKE, { errands: running }, { event: { seq, type }, trail: origin.trail });
+    const running = [...jobs.of(agent, 'running')].map(({ id }) => id);
+    hub.wake(agent, WAKE, { jobs: running }, { event: { seq, type }, trail: origin.trail });
   }
 
-  /** Sets the deadline that goes with the errand's status. A person's answer has none. */
-  watch(errand: Errand): void {
+  /** Sets the deadline that goes with the job's status. A person's answer has none. */
+  watch(job: Job): void {
     const { hub } = this.#parts;
-    const { agent, status, question, unwanted, purpose } = errand;
+    const { agent, status, question, unwanted, purpose } = job;
     const timeoutMs = this.traitsOf(agent)?.timeoutMs;
-    this.#unwatch(errand);
-    const ring = (due: number, act: () => void) => this.#halted || this.#alarms.set(errand, hub.clock.alarm(due, act));
-    if (unwanted) ring(hub.clock.now() + GRACE_MS, () => this.abandon(errand));
+    this.#unwatch(job);
+    const ring = (due: number, act: () => void) => this.#halted || this.#alarms.set(job, hub.clock.alarm(due, act));
+    if (unwanted) ring(hub.clock.now() + GRACE_MS, () => this.abandon(job));
     else if (status === 'held' && purpose === 'ask')
-      ring((question?.since ?? 0) + QUESTION_MS, () => this.abandon(errand));
+      ring((question?.since ?? 0) + QUESTION_MS, () => this.abandon(job));
     else if (status === 'running' && timeoutMs) {
       ring(hub.clock.now() + timeoutMs, () => {
         // The result may be there, and wait for the agent to be resumed.
-        if (!hub.agents.get(agent)?.active) return this.watch(errand);
-        const { address, delivery } = errand as Begun;
+        if (!hub.agents.get(agent)?.active) return this.watch(job);
+        const { address, delivery } = job as Begun;
         const what = delivery.stage === 'unsent' ? 'could not be reached' : 'did not finish';
         const message = `${remoteOf(agent, address.url)} ${what} within timeoutMs (${timeoutMs} ms), so the work is called off.`;
-        this.withdraw(errand, new TroupeError('REMOTE_TIMEOUT', message));
+        this.withdraw(job, new TroupeError('REMOTE_TIMEOUT', message));
       });
     }
   }
 
-  /** Ends an errand that nobody wants, or that has failed with `why`, and has its remote task cancelled. */
-  withdraw(errand: Errand, why?: TroupeError): void {
-    const inFlight = errand.status === 'running' && errand.delivery?.stage === 'sent' && !errand.delivery.taskId;
+  /** Ends a job that nobody wants, or that has failed with `why`, and has its remote task cancelled. */
+  withdraw(job: Job, why?: TroupeError): void {
+    const inFlight = job.status === 'running' && job.delivery?.stage === 'sent' && !job.delivery.taskId;
     if (inFlight) {
-      this.#parts.errands.save(errand, { unwanted: true });
-      this.watch(errand);
-    } else this.abandon(errand);
-    if (why) this.report(errand, why);
+      this.#parts.jobs.save(job, { unwanted: true });
+      this.watch(job);
+    } else this.abandon(job);
+    if (why) this.report(job, why);
   }
 
   /** Ends it at once, whatever is on its way. */
-  abandon(errand: Errand): void {
-    this.remove(errand);
-    this.#parts.cancellations.cancel(errand);
-    this.#parts.board.withdrawQuestion(errand);
-    if (errand.status === 'running') this.fill(errand.agent, errand.letter);
+  abandon(job: Job): void {
+    this.remove(job);
+    this.#parts.cancellations.cancel(job);
+    this.#parts.board.withdrawQuestion(job);
+    if (job.status === 'running') this.fill(job.agent, job.letter);
   }
 
-  remove(errand: Errand): void {
-    this.#unwatch(errand);
-    this.#parts.errands.delete(errand);
+  remove(job: Job): void {
+    this.#unwatch(job);
+    this.#parts.jobs.delete(job);
   }
 
   /** Tells the asker. With none, the event becomes a dead letter, which also releases a task. */
-  report({ agent, letter }: Pick<Errand, 'agent' | 'letter'>, why: TroupeError): void {
+  report({ agent, letter }: Pick<Job, 'agent' | 'letter'>, why: TroupeError): void {
     const { asks } = this.#parts.hub;
     const { replyTo } = letter.event;
     if (replyTo !== undefined && asks.isOpen(replyTo)) asks.fail(replyTo, why);
@@ -111,19 +111,19 @@ export class Schedule {
     for (const cancel of this.#alarms.values()) cancel();
   }
 
-  #unwatch(errand: Errand): void {
-    this.#alarms.get(errand)?.();
-    this.#alarms.delete(errand);
+  #unwatch(job: Job): void {
+    this.#alarms.get(job)?.();
+    this.#alarms.delete(job);
   }
 
-  #begin(errand: Errand, { address, instructions }: Traits): boolean {
-    const { errands, memory, board } = this.#parts;
-    const { event } = errand.letter;
-    if (!errand.delivery) {
-      const task = errand.task === undefined ? undefined : this.#takeUp(errand);
-      if (errand.task !== undefined && !task) return false;
+  #begin(job: Job, { address, instructions }: Traits): boolean {
+    const { jobs, memory, board } = this.#parts;
+    const { event } = job.letter;
+    if (!job.delivery) {
+      const task = job.task === undefined ? undefined : this.#takeUp(job);
+      if (job.task !== undefined && !task) return false;
       const text = task
-        ? taskInWords(task, board.neededFor(errand.agent, task), instructions)
+        ? taskInWords(task, board.neededFor(job.agent, task), instructions)
         : eventInWords(event, instructions);
       // A task that comes back, and an ask from a step that runs again, are the same work until a person says otherwise.
       const isStepsAsk = event.replyTo !== undefined && event.cause !== undefined;
@@ -132,26 +132,26 @@ export class Schedule {
         : isStepsAsk
           ? [event.source, event.cause, event.type, event.data]
           : undefined;
-      errands.save(errand, { status: 'running', address, text, ...memory.deliveryFor({ ...errand, address }, work) });
-    } else errands.save(errand, { status: 'running' });
-    this.watch(errand);
+      jobs.save(job, { status: 'running', address, text, ...memory.deliveryFor({ ...job, address }, work) });
+    } else jobs.save(job, { status: 'running' });
+    this.watch(job);
     return true;
   }
 
-  /** Ends the errand unless its task is now the agent's to work on. */
-  #takeUp(errand: Errand): Task | undefined {
-    const { errands, board } = this.#parts;
+  /** Ends the job unless its task is now the agent's to work on. */
+  #takeUp(job: Job): Task | undefined {
+    const { jobs, board } = this.#parts;
     let task: Task | undefined;
     try {
-      const other = errands.forTask(errand.task as string);
-      if (other?.agent !== errand.agent) task = board.takeUp(errand);
+      const other = jobs.forTask(job.task as string);
+      if (other?.agent !== job.agent) task = board.takeUp(job);
       // The board has yet to tell of that agent's loss of the task.
       if (task && other) this.withdraw(other);
     } catch (error) {
       // A denial, or a chain that was cut, is on the record already.
       if (!(error instanceof TroupeError)) throw error;
     }
-    if (!task) errands.delete(errand);
+    if (!task) jobs.delete(job);
     return task;
   }
 }

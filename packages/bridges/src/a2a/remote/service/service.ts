@@ -13,8 +13,8 @@ import type { Called, Told } from '../commands.js';
 import { READY, type Traits } from '../spec.js';
 import { Board } from './board.js';
 import { Cancellations } from './cancellations.js';
-import { Errands } from './errands.js';
 import { Intake } from './intake.js';
+import { Jobs } from './jobs.js';
 import { Memory } from './memory.js';
 import { Outcomes } from './outcomes.js';
 import { Schedule } from './schedule.js';
@@ -25,7 +25,7 @@ type Commands = { [Name in keyof Told]: (data: Told[Name], caller: Caller) => vo
 
 /** Wires the service's parts together. Each uses only those that are made before it. */
 function assemble(hub: HubAccess) {
-  const stores = { errands: new Errands(hub), memory: new Memory(hub) };
+  const stores = { jobs: new Jobs(hub), memory: new Memory(hub) };
   const base = { hub, ...stores, board: new Board(hub), cancellations: new Cancellations(hub) };
   const schedule = new Schedule(base);
   const outcomes = new Outcomes({ ...base, schedule });
@@ -34,13 +34,13 @@ function assemble(hub: HubAccess) {
 
 type Parts = ReturnType<typeof assemble>;
 
-function commandsOf({ hub, errands, memory, board, schedule, outcomes, intake }: Parts): Commands {
+function commandsOf({ hub, jobs, memory, board, schedule, outcomes, intake }: Parts): Commands {
   return {
     'remote.start'({ profile }, { name }) {
       const isNew = memory.meet(name, (schedule.traitsOf(name) as Traits).address.url);
       if (profile) memory.describe(name, profile);
       if (isNew && matchesAny(hub.agents.get(name)?.definition?.subscribes ?? [], READY)) board.offerReady(name);
-      const [running] = errands.of(name, 'running');
+      const [running] = jobs.of(name, 'running');
       schedule.fill(name, running?.letter);
     },
     'remote.describe': (profile, { name }) => memory.describe(name, profile),
@@ -50,70 +50,70 @@ function commandsOf({ hub, errands, memory, board, schedule, outcomes, intake }:
       hub.bury(name, letter, asTroupeError(fromErrorData(error), 'STEP_FAILED', context));
     },
     'remote.take'({ id }, { name }) {
-      const errand = errands.running(name, id);
-      if (errand?.unwanted) schedule.abandon(errand);
-      else if (errand) return { purpose: errand.purpose, text: errand.text, delivery: errand.delivery };
+      const job = jobs.running(name, id);
+      if (job?.unwanted) schedule.abandon(job);
+      else if (job) return { purpose: job.purpose, text: job.text, delivery: job.delivery };
       return undefined;
     },
     'remote.note'({ id, delivery }, { name }) {
-      const errand = errands.running(name, id);
-      if (!errand) return false;
-      errands.save(errand, { delivery });
-      memory.learnContext(errand);
-      // A direct answer has no task to cancel, and settles the errand in a moment.
+      const job = jobs.running(name, id);
+      if (!job) return false;
+      jobs.save(job, { delivery });
+      memory.learnContext(job);
+      // A direct answer has no task to cancel, and settles the job in a moment.
       const isAnswer = delivery.stage === 'sent';
-      if (errand.unwanted && !isAnswer) schedule.abandon(errand);
-      return !errand.unwanted;
+      if (job.unwanted && !isAnswer) schedule.abandon(job);
+      return !job.unwanted;
     },
     'remote.stream'(text, { name }) {
-      const errand = errands.running(name, text.id);
-      if (errand) outcomes.stream(errand, text);
+      const job = jobs.running(name, text.id);
+      if (job) outcomes.stream(job, text);
     },
     'remote.settle'({ id, outcome }, { name }) {
-      const errand = errands.running(name, id);
-      if (errand) outcomes.settle(errand, JSON.parse(outcome));
+      const job = jobs.running(name, id);
+      if (job) outcomes.settle(job, JSON.parse(outcome));
     },
   };
 }
 
-/** Ends all of an agent's errands, and returns those whose events have yet to be handled. */
-function callOff({ errands, schedule, cancellations, board }: Parts, agent: string) {
-  const all = errands.all(agent);
-  for (const errand of all) {
-    schedule.remove(errand);
-    cancellations.cancel(errand);
-    board.withdrawQuestion(errand);
+/** Ends all of an agent's jobs, and returns those whose events have yet to be handled. */
+function callOff({ jobs, schedule, cancellations, board }: Parts, agent: string) {
+  const all = jobs.all(agent);
+  for (const job of all) {
+    schedule.remove(job);
+    cancellations.cancel(job);
+    board.withdrawQuestion(job);
   }
   return all.filter(({ unwanted, status, purpose }) => !unwanted && status !== 'held' && purpose !== 'task');
 }
 
 /** Takes up what was stored. Deadlines begin again, since nothing could be done while the team was down. */
 function restore(parts: Parts, agent: string): void {
-  const { hub, errands, schedule } = parts;
+  const { hub, jobs, schedule } = parts;
   const url = schedule.traitsOf(agent)?.address.url;
   const isUnknown = hub.agents.get(agent) && !hub.agents.get(agent)?.definition;
-  for (const errand of errands.all(agent)) {
-    const { address, delivery, letter, purpose, status } = errand;
+  for (const job of jobs.all(agent)) {
+    const { address, delivery, letter, purpose, status } = job;
     const isUnasked = purpose === 'ask' && status !== 'held' && !hub.asks.isOpen(letter.event.replyTo as string);
-    if (isUnasked && (delivery?.stage ?? 'unsent') === 'unsent') schedule.abandon(errand);
-    else if (isUnknown || (address?.url ?? url) === (url ?? null)) schedule.watch(errand);
+    if (isUnasked && (delivery?.stage ?? 'unsent') === 'unsent') schedule.abandon(job);
+    else if (isUnknown || (address?.url ?? url) === (url ?? null)) schedule.watch(job);
     else {
       const why = `"${agent}" is no longer the remote agent that had taken this event, so its work was called off.`;
-      schedule.abandon(errand);
-      if (!errand.unwanted && (status !== 'held' || purpose === 'task')) {
-        schedule.report(errand, new TroupeError('AGENT_UNAVAILABLE', why));
+      schedule.abandon(job);
+      if (!job.unwanted && (status !== 'held' || purpose === 'task')) {
+        schedule.report(job, new TroupeError('AGENT_UNAVAILABLE', why));
       }
     }
   }
 }
 
-/** Keeps the errands of a team's remote agents. It loads the SDK only when it has a task to cancel. */
+/** Keeps the jobs of a team's remote agents. It loads the SDK only when it has a task to cancel. */
 export function remoteService(hub: HubAccess): Service {
   const parts = assemble(hub);
-  const { errands, memory, schedule, outcomes, cancellations } = parts;
+  const { jobs, memory, schedule, outcomes, cancellations } = parts;
   function taskChanged({ id }: Task): void {
-    const errand = errands.forTask(id);
-    if (errand && !outcomes.owns(errand)) schedule.withdraw(errand);
+    const job = jobs.forTask(id);
+    if (job && !outcomes.owns(job)) schedule.withdraw(job);
   }
   return {
     commands: commandsOf(parts) as Record<string, Command>,
@@ -127,11 +127,11 @@ export function remoteService(hub: HubAccess): Service {
     },
     begin() {
       cancellations.begin();
-      for (const agent of errands.agents) restore(parts, agent);
+      for (const agent of jobs.agents) restore(parts, agent);
     },
     askFailed(replyTo) {
-      const errand = errands.forAsk(replyTo);
-      if (errand) schedule.withdraw(errand);
+      const job = jobs.forAsk(replyTo);
+      if (job) schedule.withdraw(job);
     },
     profile: (agent) => memory.profile(agent, schedule.traitsOf(agent)?.address.url),
     reset: (agent) => memory.startAfresh(agent),
@@ -141,8 +141,8 @@ export function remoteService(hub: HubAccess): Service {
       await cancellations.tried(agent);
     },
     *busy(sleeps) {
-      for (const agent of errands.agents) {
-        const runs = errands.of(agent, 'running').size > 0 && hub.agents.get(agent)?.active;
+      for (const agent of jobs.agents) {
+        const runs = jobs.of(agent, 'running').size > 0 && hub.agents.get(agent)?.active;
         if (runs && !sleeps?.(agent)) yield `"${agent}" waits for its remote`;
       }
       for (const agent of cancellations.agents) if (!sleeps?.(agent)) yield `"${agent}" is cancelling a remote task`;

@@ -59,7 +59,7 @@ async function carryOut(run: Run, order: Order): Promise<Outcome> {
   const text = streamer(run);
   async function note(delivery: Delivery): Promise<void> {
     const wanted = await call(backstage, 'remote.note', { id, delivery });
-    if (!wanted) throw new TroupeError('ABORTED', `The errand of "${agent}" is no longer wanted.`);
+    if (!wanted) throw new TroupeError('ABORTED', `The job of "${agent}" is no longer wanted.`);
   }
   const onProgress = order.purpose === 'ask' ? text.show : () => {};
   let over = false;
@@ -77,8 +77,8 @@ async function carryOut(run: Run, order: Order): Promise<Outcome> {
   }
 }
 
-/** Resolves with the JSON of the errand's outcome, or with nothing if the hub has ended the errand. */
-export async function runErrand(run: Run): Promise<string | undefined> {
+/** Resolves with the JSON of the job's outcome, or with nothing if the hub has ended the job. */
+export async function runJob(run: Run): Promise<string | undefined> {
   const order = await call(run.backstage, 'remote.take', { id: run.id });
   if (!order) return undefined;
   const outcome = await carryOut(run, order);

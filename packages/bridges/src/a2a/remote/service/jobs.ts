@@ -2,8 +2,8 @@ import { type Caller, causeOf, type HubAccess, type Letter, type Table } from '@
 import type { Answer, Delivery, Order } from '../commands.js';
 import type { Address } from '../spec.js';
 
-/** An errand as the journal holds it. */
-export interface Errand {
+/** A job as the journal holds it. */
+export interface Job {
   /** The `seq` of its event. */
   id: string;
   agent: string;
@@ -29,25 +29,25 @@ export interface Errand {
 }
 
 /** One that has run. */
-export type Begun = Errand & Required<Pick<Errand, 'address' | 'text' | 'delivery'>>;
+export type Begun = Job & Required<Pick<Job, 'address' | 'text' | 'delivery'>>;
 
-export const callerOf = ({ agent, letter }: Errand): Caller => ({ name: agent, cause: causeOf(letter) });
+export const callerOf = ({ agent, letter }: Job): Caller => ({ name: agent, cause: causeOf(letter) });
 
-type Lists = Record<Errand['status'], Set<Errand>>;
+type Lists = Record<Job['status'], Set<Job>>;
 
-/** The errands of all remote agents. They are all in memory, and each change is stored. */
-export class Errands {
-  readonly #table: Table<Errand>;
+/** The jobs of all remote agents. They are all in memory, and each change is stored. */
+export class Jobs {
+  readonly #table: Table<Job>;
   readonly #byAgent = new Map<string, Lists>();
-  readonly #byAsk = new Map<string, Errand>();
-  readonly #byTask = new Map<string, Errand>();
-  readonly #sizes = new WeakMap<Errand, number>();
+  readonly #byAsk = new Map<string, Job>();
+  readonly #byTask = new Map<string, Job>();
+  readonly #sizes = new WeakMap<Job, number>();
   readonly #queuedChars = new Map<string, number>();
 
   constructor(hub: HubAccess) {
-    this.#table = hub.table('remote.errand');
+    this.#table = hub.table('remote.job');
     const stored = [...this.#table.values()].sort((one, other) => Number(one.id) - Number(other.id));
-    for (const errand of stored) this.#index(errand);
+    for (const job of stored) this.#index(job);
   }
 
   get agents(): string[] {
@@ -55,20 +55,20 @@ export class Errands {
   }
 
   /** In the order in which they got that status. */
-  of(agent: string, status: Errand['status']): ReadonlySet<Errand> {
+  of(agent: string, status: Job['status']): ReadonlySet<Job> {
     return this.#byAgent.get(agent)?.[status] ?? new Set();
   }
 
-  all(agent: string): Errand[] {
+  all(agent: string): Job[] {
     return [...this.of(agent, 'running'), ...this.of(agent, 'held'), ...this.of(agent, 'queued')];
   }
 
   running(agent: string, id: string): Begun | undefined {
-    const errand = this.#table.get(JSON.stringify([agent, id]));
-    return errand?.status === 'running' ? (errand as Begun) : undefined;
+    const job = this.#table.get(JSON.stringify([agent, id]));
+    return job?.status === 'running' ? (job as Begun) : undefined;
   }
 
-  forAsk(replyTo: string): Errand | undefined {
+  forAsk(replyTo: string): Job | undefined {
     return this.#byAsk.get(replyTo);
   }
 
@@ -81,42 +81,42 @@ export class Errands {
     return this.#queuedChars.get(agent) ?? 0;
   }
 
-  /** Every change to an errand goes through here. */
-  save(errand: Errand, change?: Partial<Errand>): void {
-    this.#unindex(errand);
-    Object.assign(errand, change);
-    this.#index(errand);
-    this.#table.set(JSON.stringify([errand.agent, errand.id]), errand);
+  /** Every change to a job goes through here. */
+  save(job: Job, change?: Partial<Job>): void {
+    this.#unindex(job);
+    Object.assign(job, change);
+    this.#index(job);
+    this.#table.set(JSON.stringify([job.agent, job.id]), job);
   }
 
-  delete(errand: Errand): void {
-    this.#unindex(errand);
-    this.#table.delete(JSON.stringify([errand.agent, errand.id]));
-    const lists = this.#byAgent.get(errand.agent);
+  delete(job: Job): void {
+    this.#unindex(job);
+    this.#table.delete(JSON.stringify([job.agent, job.id]));
+    const lists = this.#byAgent.get(job.agent);
     if (!lists || Object.values(lists).some(({ size }) => size > 0)) return;
-    this.#byAgent.delete(errand.agent);
-    this.#queuedChars.delete(errand.agent);
+    this.#byAgent.delete(job.agent);
+    this.#queuedChars.delete(job.agent);
   }
 
-  #index(errand: Errand): void {
-    const { agent, status, letter, task, unwanted } = errand;
+  #index(job: Job): void {
+    const { agent, status, letter, task, unwanted } = job;
     const lists = this.#byAgent.get(agent) ?? { queued: new Set(), running: new Set(), held: new Set() };
     this.#byAgent.set(agent, lists);
-    lists[status].add(errand);
+    lists[status].add(job);
     if (letter.event.replyTo !== undefined && status !== 'held' && !unwanted)
-      this.#byAsk.set(letter.event.replyTo, errand);
-    if (task !== undefined && errand.delivery && !unwanted) this.#byTask.set(task, errand);
+      this.#byAsk.set(letter.event.replyTo, job);
+    if (task !== undefined && job.delivery && !unwanted) this.#byTask.set(task, job);
     if (status !== 'queued') return;
     const size = JSON.stringify(letter).length;
-    this.#sizes.set(errand, size);
+    this.#sizes.set(job, size);
     this.#queuedChars.set(agent, this.queuedChars(agent) + size);
   }
 
-  #unindex(errand: Errand): void {
-    const { agent, status, letter, task = '' } = errand;
-    if (!this.#byAgent.get(agent)?.[status].delete(errand)) return;
+  #unindex(job: Job): void {
+    const { agent, status, letter, task = '' } = job;
+    if (!this.#byAgent.get(agent)?.[status].delete(job)) return;
     this.#byAsk.delete(letter.event.replyTo ?? '');
-    if (this.#byTask.get(task) === errand) this.#byTask.delete(task);
-    if (status === 'queued') this.#queuedChars.set(agent, this.queuedChars(agent) - (this.#sizes.get(errand) ?? 0));
+    if (this.#byTask.get(task) === job) this.#byTask.delete(task);
+    if (status === 'queued') this.#queuedChars.set(agent, this.queuedChars(agent) - (this.#sizes.get(job) ?? 0));
   }
 }
