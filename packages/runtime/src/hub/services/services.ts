@@ -3,6 +3,7 @@ import {
   type Command,
   type OpenAsk,
   type Operate,
+  type Problem,
   type Profile,
   type Service,
   TroupeError,
@@ -101,6 +102,10 @@ export class Services implements Tap {
 
   *busy(sleeps?: (agent: string) => boolean): Generator<string> {
     for (const service of this.#all) yield* service.busy?.(sleeps) ?? [];
+  }
+
+  *problems(team: string): Generator<Problem> {
+    for (const service of this.#all) yield* service.problems?.(team) ?? [];
   }
 
   halt(): void {
