@@ -115,7 +115,9 @@ const calls = {
   add,
   heard: (url) => agents.get(url).heard,
   cancelled: (url) => agents.get(url).cancelled,
-  loseNextAnswer: (url, how) => void (agents.get(url).lose = how),
+  loseNextAnswer(url, how) {
+    agents.get(url).lose = how;
+  },
   open(url, name) {
     const { opened, waiting } = agents.get(url);
     opened.add(name);

@@ -72,12 +72,17 @@ export class Remote {
   }
 
   /** Yields what comes back: the events of a stream, or the one answer of a remote that does not stream. */
-  async *send(text: string, { messageId, contextId, taskId }: Delivery, line: Line, signal: AbortSignal) {
+  async *send(
+    text: string,
+    { messageId, contextId, taskId }: Delivery,
+    line: Line,
+    signal: AbortSignal,
+  ): AsyncGenerator<StreamResponse> {
     const request = SendMessageRequest.fromJSON({
       message: { messageId, contextId, taskId, role: 'ROLE_USER', parts: [{ text }] },
       configuration: { returnImmediately: !line.card.streams, historyLength: 1 },
     });
-    yield* line.client.sendMessageStream(request, { signal }) as AsyncGenerator<StreamResponse>;
+    yield* line.client.sendMessageStream(request, { signal });
   }
 
   async task(id: string, signal: AbortSignal, historyLength = 1): Promise<Task> {
