@@ -1,0 +1,122 @@
+import { type Caller, causeOf, type HubAccess, type Letter, type Table } from '@troupe/core';
+import type { Answer, Delivery, Order } from '../commands.js';
+import type { Address } from '../spec.js';
+
+/** A job as the journal holds it. */
+export interface Job {
+  /** The `seq` of its event. */
+  id: string;
+  agent: string;
+  letter: Letter;
+  purpose: Order['purpose'];
+  /** The key of its conversation, if it shares one. */
+  key?: string;
+  /** The board's task that it is for. */
+  task?: string;
+  /** One that is `held` waits for an answer to its question, or for its task to be unblocked. */
+  status: 'queued' | 'running' | 'held';
+  /** The rest is there once it has run. */
+  address?: Address;
+  text?: string;
+  delivery?: Delivery;
+  /** The same for every try at the same piece of work. */
+  fingerprint?: string;
+  /** Nobody wants it any more, but its message is on its way, and the task that this begins must be cancelled. */
+  unwanted?: true;
+  /** For one that is held: the question's mark and the decision that puts it to a person, or the finished work. */
+  question?: { mark: string; since: number; decision?: string };
+  answer?: Answer;
+}
+
+/** One that has run. */
+export type Begun = Job & Required<Pick<Job, 'address' | 'text' | 'delivery'>>;
+
+export const callerOf = ({ agent, letter }: Job): Caller => ({ name: agent, cause: causeOf(letter) });
+
+type Lists = Record<Job['status'], Set<Job>>;
+
+/** The jobs of all remote agents. They are all in memory, and each change is stored. */
+export class Jobs {
+  readonly #table: Table<Job>;
+  readonly #byAgent = new Map<string, Lists>();
+  readonly #byAsk = new Map<string, Job>();
+  readonly #byTask = new Map<string, Job>();
+  readonly #sizes = new WeakMap<Job, number>();
+  readonly #queuedChars = new Map<string, number>();
+
+  constructor(hub: HubAccess) {
+    this.#table = hub.table('remote.job');
+    const stored = [...this.#table.values()].sort((one, other) => Number(one.id) - Number(other.id));
+    for (const job of stored) this.#index(job);
+  }
+
+  get agents(): string[] {
+    return [...this.#byAgent.keys()];
+  }
+
+  /** In the order in which they got that status. */
+  of(agent: string, status: Job['status']): ReadonlySet<Job> {
+    return this.#byAgent.get(agent)?.[status] ?? new Set();
+  }
+
+  all(agent: string): Job[] {
+    return [...this.of(agent, 'running'), ...this.of(agent, 'held'), ...this.of(agent, 'queued')];
+  }
+
+  running(agent: string, id: string): Begun | undefined {
+    const job = this.#table.get(JSON.stringify([agent, id]));
+    return job?.status === 'running' ? (job as Begun) : undefined;
+  }
+
+  forAsk(replyTo: string): Job | undefined {
+    return this.#byAsk.get(replyTo);
+  }
+
+  /** The one that has begun on the board's task. */
+  forTask(id: string): Begun | undefined {
+    return this.#byTask.get(id) as Begun | undefined;
+  }
+
+  queuedChars(agent: string): number {
+    return this.#queuedChars.get(agent) ?? 0;
+  }
+
+  /** Every change to a job goes through here. */
+  save(job: Job, change?: Partial<Job>): void {
+    this.#unindex(job);
+    Object.assign(job, change);
+    this.#index(job);
+    this.#table.set(JSON.stringify([job.agent, job.id]), job);
+  }
+
+  delete(job: Job): void {
+    this.#unindex(job);
+    this.#table.delete(JSON.stringify([job.agent, job.id]));
+    const lists = this.#byAgent.get(job.agent);
+    if (!lists || Object.values(lists).some(({ size }) => size > 0)) return;
+    this.#byAgent.delete(job.agent);
+    this.#queuedChars.delete(job.agent);
+  }
+
+  #index(job: Job): void {
+    const { agent, status, letter, task, unwanted } = job;
+    const lists = this.#byAgent.get(agent) ?? { queued: new Set(), running: new Set(), held: new Set() };
+    this.#byAgent.set(agent, lists);
+    lists[status].add(job);
+    if (letter.event.replyTo !== undefined && status !== 'held' && !unwanted)
+      this.#byAsk.set(letter.event.replyTo, job);
+    if (task !== undefined && job.delivery && !unwanted) this.#byTask.set(task, job);
+    if (status !== 'queued') return;
+    const size = JSON.stringify(letter).length;
+    this.#sizes.set(job, size);
+    this.#queuedChars.set(agent, this.queuedChars(agent) + size);
+  }
+
+  #unindex(job: Job): void {
+    const { agent, status, letter, task = '' } = job;
+    if (!this.#byAgent.get(agent)?.[status].delete(job)) return;
+    this.#byAsk.delete(letter.event.replyTo ?? '');
+    if (this.#byTask.get(task) === job) this.#byTask.delete(task);
+    if (status === 'queued') this.#queuedChars.set(agent, this.queuedChars(agent) - (this.#sizes.get(job) ?? 0));
+  }
+}

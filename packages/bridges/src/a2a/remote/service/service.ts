@@ -1,0 +1,154 @@
+import {
+  asTroupeError,
+  type Caller,
+  type Command,
+  fromErrorData,
+  type HubAccess,
+  matchesAny,
+  type Service,
+  type Task,
+  TroupeError,
+} from '@troupe/core';
+import type { Called, Told } from '../commands.js';
+import { READY, type Traits } from '../spec.js';
+import { Board } from './board.js';
+import { Cancellations } from './cancellations.js';
+import { Intake } from './intake.js';
+import { Jobs } from './jobs.js';
+import { Memory } from './memory.js';
+import { Outcomes } from './outcomes.js';
+import { Schedule } from './schedule.js';
+
+type Commands = { [Name in keyof Told]: (data: Told[Name], caller: Caller) => void } & {
+  [Name in keyof Called]: (data: Parameters<Called[Name]>[0], caller: Caller) => ReturnType<Called[Name]>;
+};
+
+/** Wires the service's parts together. Each uses only those that are made before it. */
+function assemble(hub: HubAccess) {
+  const stores = { jobs: new Jobs(hub), memory: new Memory(hub) };
+  const base = { hub, ...stores, board: new Board(hub), cancellations: new Cancellations(hub) };
+  const schedule = new Schedule(base);
+  const outcomes = new Outcomes({ ...base, schedule });
+  return { ...base, schedule, outcomes, intake: new Intake({ ...base, schedule, outcomes }) };
+}
+
+type Parts = ReturnType<typeof assemble>;
+
+function commandsOf({ hub, jobs, memory, board, schedule, outcomes, intake }: Parts): Commands {
+  return {
+    'remote.start'({ profile }, { name }) {
+      const isNew = memory.meet(name, (schedule.traitsOf(name) as Traits).address.url);
+      if (profile) memory.describe(name, profile);
+      if (isNew && matchesAny(hub.agents.get(name)?.definition?.subscribes ?? [], READY)) board.offerReady(name);
+      const [running] = jobs.of(name, 'running');
+      schedule.fill(name, running?.letter);
+    },
+    'remote.describe': (profile, { name }) => memory.describe(name, profile),
+    'remote.hear': (heard, { name }) => intake.hear(name, heard),
+    'remote.refuse'({ letter, error }, { name }) {
+      const context = `The \`when\` or \`conversation\` of "${name}" failed`;
+      hub.bury(name, letter, asTroupeError(fromErrorData(error), 'STEP_FAILED', context));
+    },
+    'remote.take'({ id }, { name }) {
+      const job = jobs.running(name, id);
+      if (job?.unwanted) schedule.abandon(job);
+      else if (job) return { purpose: job.purpose, text: job.text, delivery: job.delivery };
+      return undefined;
+    },
+    'remote.note'({ id, delivery }, { name }) {
+      const job = jobs.running(name, id);
+      if (!job) return false;
+      jobs.save(job, { delivery });
+      memory.learnContext(job);
+      // A direct answer has no task to cancel, and settles the job in a moment.
+      const isAnswer = delivery.stage === 'sent';
+      if (job.unwanted && !isAnswer) schedule.abandon(job);
+      return !job.unwanted;
+    },
+    'remote.stream'(text, { name }) {
+      const job = jobs.running(name, text.id);
+      if (job) outcomes.stream(job, text);
+    },
+    'remote.settle'({ id, outcome }, { name }) {
+      const job = jobs.running(name, id);
+      if (job) outcomes.settle(job, JSON.parse(outcome));
+    },
+  };
+}
+
+/** Ends all of an agent's jobs, and returns those whose events have yet to be handled. */
+function callOff({ jobs, schedule, cancellations, board }: Parts, agent: string) {
+  const all = jobs.all(agent);
+  for (const job of all) {
+    schedule.remove(job);
+    cancellations.cancel(job);
+    board.withdrawQuestion(job);
+  }
+  return all.filter(({ unwanted, status, purpose }) => !unwanted && status !== 'held' && purpose !== 'task');
+}
+
+/** Takes up what was stored. Deadlines begin again, since nothing could be done while the team was down. */
+function restore(parts: Parts, agent: string): void {
+  const { hub, jobs, schedule } = parts;
+  const url = schedule.traitsOf(agent)?.address.url;
+  const isUnknown = hub.agents.get(agent) && !hub.agents.get(agent)?.definition;
+  for (const job of jobs.all(agent)) {
+    const { address, delivery, letter, purpose, status } = job;
+    const isUnasked = purpose === 'ask' && status !== 'held' && !hub.asks.isOpen(letter.event.replyTo as string);
+    if (isUnasked && (delivery?.stage ?? 'unsent') === 'unsent') schedule.abandon(job);
+    else if (isUnknown || (address?.url ?? url) === (url ?? null)) schedule.watch(job);
+    else {
+      const why = `"${agent}" is no longer the remote agent that had taken this event, so its work was called off.`;
+      schedule.abandon(job);
+      if (!job.unwanted && (status !== 'held' || purpose === 'task')) {
+        schedule.report(job, new TroupeError('AGENT_UNAVAILABLE', why));
+      }
+    }
+  }
+}
+
+/** Keeps the jobs of a team's remote agents. It loads the SDK only when it has a task to cancel. */
+export function remoteService(hub: HubAccess): Service {
+  const parts = assemble(hub);
+  const { jobs, memory, schedule, outcomes, cancellations } = parts;
+  function taskChanged({ id }: Task): void {
+    const job = jobs.forTask(id);
+    if (job && !outcomes.owns(job)) schedule.withdraw(job);
+  }
+  return {
+    commands: commandsOf(parts) as Record<string, Command>,
+    listeners: {
+      'troupe.agent.resumed': ({ agent }) => schedule.fill(agent),
+      'troupe.task.assigned': taskChanged,
+      'troupe.task.handed-off': taskChanged,
+      'troupe.task.released': taskChanged,
+      'troupe.task.cancelled': taskChanged,
+      'troupe.task.done': taskChanged,
+    },
+    begin() {
+      cancellations.begin();
+      for (const agent of jobs.agents) restore(parts, agent);
+    },
+    askFailed(replyTo) {
+      const job = jobs.forAsk(replyTo);
+      if (job) schedule.withdraw(job);
+    },
+    profile: (agent) => memory.profile(agent, schedule.traitsOf(agent)?.address.url),
+    reset: (agent) => memory.startAfresh(agent),
+    async leave(agent, why, retiring) {
+      for (const { letter } of callOff(parts, agent)) hub.bury(agent, letter, why);
+      if (!retiring) memory.forget(agent);
+      await cancellations.tried(agent);
+    },
+    *busy(sleeps) {
+      for (const agent of jobs.agents) {
+        const runs = jobs.of(agent, 'running').size > 0 && hub.agents.get(agent)?.active;
+        if (runs && !sleeps?.(agent)) yield `"${agent}" waits for its remote`;
+      }
+      for (const agent of cancellations.agents) if (!sleeps?.(agent)) yield `"${agent}" is cancelling a remote task`;
+    },
+    halt: () => schedule.halt(),
+    draining: () => [...cancellations.agents].length > 0,
+    close: async () => cancellations.close(),
+  };
+}
