@@ -125,6 +125,8 @@ export interface AgentDefinition<Events = Schemas, Replies = Schemas, Given = Un
   readonly terms?: Terms;
   /** Present in a team that has mapped its events. `on` and `logic` are then all that is in its own names. */
   readonly names?: EventNames;
+  /** For a kind whose steps only serve its service, which has spans and metrics of its own for what they do. */
+  readonly ownSpans?: true;
   /** What a service needs to know of an agent of its own kind, by the service's name. */
   readonly traits?: Readonly<Record<string, unknown>>;
 }

@@ -45,3 +45,4 @@ export * from './schemas.js';
 export * from './self.js';
 export * from './service.js';
 export * from './statechart.js';
+export * from './telemetry.js';

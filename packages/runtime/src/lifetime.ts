@@ -41,6 +41,12 @@ export interface Setting {
   harness: Harness | undefined;
 }
 
+/** A deploy can wait for this line before it ends the old process. */
+function logWait({ name }: TeamDefinition, { dir, waitForLockMs, secrets, log }: TeamOptions, holder: string): void {
+  const { logger } = openLog(name, new Vault(secrets), undefined, log);
+  logger.info(`Waiting up to ${waitForLockMs} ms for ${holder} to let go of ${dir}.`);
+}
+
 /** Owns a hub from the opening of its journal to the closing. */
 export class Lifetime {
   readonly name: string;
@@ -65,6 +71,7 @@ export class Lifetime {
     this.codedPeople = (typeof options.control === 'object' && options.control.people) || {};
     if (options.control) this.logTail.begin();
     const vault = new Vault(options.secrets);
+    const log = openLog(team.name, vault, this.logTail, options.log);
     this.#hub = assembleHub({
       vault,
       roles: team.roles,
@@ -76,9 +83,14 @@ export class Lifetime {
       threads: options.threads ?? Math.max(8, availableParallelism()),
       blockedAfterMs: options.blockedAfterMs ?? 30_000,
       blackBox: this.#blackBox,
-      log: openLog(team.name, vault, this.logTail, options.log),
+      log,
+      telemetry: options.telemetry,
       fatal: (error) => this.#fail(error),
     });
+    const { hosts, telemetry } = this.#hub;
+    telemetry.begin(this.#hub, (watch) => hosts.tune({ watch }));
+    this.beforeUnlock(() => telemetry.close());
+    this.beforeUnlock(log.follow((logLevel) => hosts.tune({ logLevel })));
   }
 
   /** Resolves with a team whose agents all have their mailboxes, and have not started. */
@@ -87,7 +99,7 @@ export class Lifetime {
     options: TeamOptions,
     { places, services, remote, harness }: Setting,
   ): Promise<Lifetime> {
-    const journal = await openJournal(options.dir, options);
+    const journal = await openJournal(options.dir, { ...options, onWait: (by) => logWait(team, options, by) });
     let lifetime: Lifetime | undefined;
     try {
       const { head, trimmed, records } = await journal.load();

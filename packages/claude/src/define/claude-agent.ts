@@ -136,5 +136,10 @@ export function claudeAgent(meta: { url: string }, spec: ClaudeSpec): AgentDefin
   const permissions = { ...needsOf(claude as unknown as Traits), ...spec.permissions };
   const subscribes = spec.subscribes ?? [];
   const definition = { ...common, name: spec.name, subscribes, events, permissions, logic: agentChart };
-  return defineKind(meta, definition, { askTimeoutMs: ASK_TIMEOUT_MS, hears: BOARD_MAIL, traits: { claude } });
+  return defineKind(meta, definition, {
+    askTimeoutMs: ASK_TIMEOUT_MS,
+    hears: BOARD_MAIL,
+    ownSpans: true,
+    traits: { claude },
+  });
 }

@@ -1,5 +1,6 @@
 import {
   type AgentDefinition,
+  BACKSTAGE,
   conform,
   deepFreeze,
   definedAt,
@@ -14,6 +15,7 @@ import type { Logger } from 'pino';
 import type { Probe } from '../inspection/probe.js';
 import type { Failure, Grant, Output, StartOrder } from '../protocol.js';
 import { adopt } from './adoption.js';
+import { backstage } from './backstage.js';
 import { type Behaviour, Unfit } from './behaviour.js';
 import { Calls } from './calls.js';
 import { Handlers } from './handlers.js';
@@ -24,6 +26,7 @@ import { Scope, sizeOf } from './scope.js';
 import { secretsOf } from './secrets.js';
 import { Statechart } from './statechart.js';
 import { Steps } from './steps.js';
+import type { Stopwatch } from './stopwatch.js';
 import { TimerTable } from './timer-table.js';
 import { upgrade } from './upgrade.js';
 
@@ -32,6 +35,7 @@ export interface Landlord {
   readonly limits: Limits;
   readonly outbox: Outbox;
   readonly log: Logger;
+  readonly stopwatch: Stopwatch | undefined;
   load(address: StartOrder['address']): Promise<AgentDefinition>;
   /** Puts in whatever a test has given to stand in for the agent or its parts. */
   adapt(definition: AgentDefinition, agent: string): Promise<AgentDefinition>;
@@ -86,6 +90,10 @@ export class Tenant {
     return this.#controller.signal;
   }
 
+  get stopwatch(): Stopwatch | undefined {
+    return this.#host.stopwatch;
+  }
+
   get log(): Logger {
     this.#log ??= this.#host.log.child({ agent: this.name });
     return this.#log;
@@ -104,6 +112,7 @@ export class Tenant {
       const { resources } = definition;
       if (resources) {
         const context = { input: this.input, signal: this.signal, secrets: secretsOf(this, undefined) };
+        Object.defineProperty(context, BACKSTAGE, { value: backstage(this, undefined) });
         this.#opening = (async () => resources.open(context))();
         this.resources = await this.#opening;
       }
