@@ -90,7 +90,6 @@ export class TurnSpans {
       'gen_ai.operation.name': 'invoke_agent',
       'gen_ai.provider.name': 'anthropic',
       'gen_ai.agent.name': name,
-      'gen_ai.agent.id': agent,
       'gen_ai.conversation.id': publicKey(conversation),
       'gen_ai.request.model': turn.settings.model ?? traitsOf(definition)?.model,
       'troupe.event.type': turn.origin.event.type,

@@ -149,6 +149,7 @@ export class Host implements Landlord {
     if (!watch) return;
     this.stopwatch ??= new Stopwatch(watch);
     this.stopwatch.watch = watch;
+    for (const tenant of this.tenants.values()) tenant.stopwatch = this.stopwatch;
   }
 
   #fanOut(letters: readonly Letter[], picks: readonly number[]): void {

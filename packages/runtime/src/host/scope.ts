@@ -13,8 +13,8 @@ export class Scope {
   outputs: Output[] | undefined;
   bytes = 0;
   untraced: true | undefined;
-  /** Its number on this thread, if it has a span. */
-  work: number | undefined;
+  /** Its number on this thread, if it has a span. It is only declared, so that other scopes are no larger for it. */
+  declare work?: number;
   #sentTo: Set<string> | undefined;
   #callCounts: Map<string, number> | undefined;
 

@@ -62,6 +62,8 @@ export class Tenant {
   ended = false;
   /** Present once somebody has looked at it. */
   probe: Probe | undefined;
+  /** Its host's. Every step looks at it. */
+  stopwatch: Stopwatch | undefined;
   /** Set at the end if there are resources, and resolves when they are closed. */
   closing: Promise<void> | undefined;
   readonly #host: Landlord;
@@ -75,6 +77,7 @@ export class Tenant {
     this.name = order.name;
     this.limits = host.limits;
     this.outbox = host.outbox;
+    this.stopwatch = host.stopwatch;
     this.#host = host;
     this.grant = order.grant;
     const { secrets } = order.grant;
@@ -86,10 +89,6 @@ export class Tenant {
     this.#controller ??= new AbortController();
     if (this.ended) this.#abort();
     return this.#controller.signal;
-  }
-
-  get stopwatch(): Stopwatch | undefined {
-    return this.#host.stopwatch;
   }
 
   get log(): Logger {

@@ -11,7 +11,7 @@ import {
 import type { Draft } from '../hub/envelope.js';
 import type { Request, Waiting } from '../hub/intake.js';
 import type { Router } from '../hub/mail/router.js';
-import type { Listener } from '../hub/mail/subscriber.js';
+import type { Listener, Subscriber } from '../hub/mail/subscriber.js';
 import type { Answer } from '../protocol.js';
 import { contextOf } from './span-ids.js';
 import type { Spans } from './spans.js';
@@ -116,7 +116,7 @@ export class EventSpans {
   }
 
   /** Calls a subscriber within a span, or within none if its event is not traced. */
-  hear(pattern: string, durable: string | undefined, { event, trail }: Letter, listener: Listener): unknown {
+  hear({ mailbox, durable }: Subscriber, { event, trail }: Letter, listener: Listener): unknown {
     const listen = () => listener(event);
     const attributes = {
       'troupe.event.type': event.type,
@@ -125,7 +125,8 @@ export class EventSpans {
       'troupe.subscription.name': durable,
     };
     const parent = trail?.span;
-    const span = parent && this.#spans.start({ name: `subscriber ${pattern}`, kind: 'consumer', parent, attributes });
+    const name = `subscriber ${mailbox.patterns[0]}`;
+    const span = parent && this.#spans.start({ name, kind: 'consumer', parent, attributes });
     if (!span) return context.with(contextOf(parent), listen);
     return ending(span, () => context.with(contextOf(span.id), listen));
   }

@@ -6,6 +6,7 @@ import { replay } from 'troupe';
 import { expect, test } from 'vitest';
 import { serve } from '../control/served.js';
 import { gate, launch, named, refusal, script, tempDir } from '../harness.js';
+import { service } from '../mount/site.js';
 import { front, judge, pricer, shipper } from './agents.js';
 import { idOf, msOf, quietly, traceOf, traces } from './sdk.js';
 
@@ -247,6 +248,23 @@ test('a request to the control API joins the trace that its header names, and no
   expect(traceOf(await span('step puppet note'))).toBe(TRACE);
   await post('send', { to: 'a', type: 'get', data: {} });
   expect((await span('send get')).parentSpanContext).toBeUndefined();
+});
+
+test("a request to a mounted handler joins the service's own span, or else the trace that its header names", async () => {
+  const { tracer, span } = traces();
+  const { team } = await quietly([named('a')]);
+  const instrument = (_, response, next) =>
+    tracer.startActiveSpan('POST', (own) => {
+      response.once('finish', () => own.end());
+      next();
+    });
+  const [watched, plain] = [await service(team, { ahead: [instrument] }), await service(team)];
+  await watched.call('/v1/send', { to: 'a', type: 'note', data: {} }, { traceparent });
+  expect((await span('send note')).parentSpanContext.spanId).toBe(idOf(await span('POST')));
+  await plain.call('/v1/ask', { to: 'a', type: 'get', data: {} }, { traceparent });
+  expect(traceOf(await span('step puppet get'))).toBe(TRACE);
+  await plain.call('/v1/ask', { to: 'a', type: 'get', data: {} }, { traceparent: 'nonsense' });
+  expect((await span('ask get', 2)).parentSpanContext).toBeUndefined();
 });
 
 test('an SDK that is registered after startTeam has the very next call', async () => {

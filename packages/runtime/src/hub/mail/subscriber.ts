@@ -2,6 +2,7 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import { backoffMs, type Letter, messageOf, type TroupeEvent } from '@troupe/core';
 import type { Logger } from 'pino';
 import { Queue } from '../../queue.js';
+import type { Telemetry } from '../../telemetry/telemetry.js';
 import type { Mailbox } from './mailbox.js';
 
 /** Listeners run on the hub's thread, so they give way after this long. */
@@ -12,7 +13,7 @@ export type Listener = (event: TroupeEvent) => unknown;
 
 interface Hooks {
   log: Logger;
-  call(listener: Listener, letter: Letter): unknown;
+  telemetry: Pick<Telemetry, 'events'>;
   moved(): void;
   hungry(): void;
 }
@@ -64,9 +65,11 @@ export class Subscriber {
     let failures = 0;
     for (let letter = this.#letters.first; letter && this.#listener; letter = this.#letters.first) {
       const { event } = letter;
+      const listener = this.#listener;
+      const spans = this.#hooks.telemetry.events;
       try {
-        const result = this.#hooks.call(this.#listener, letter) as PromiseLike<unknown> | undefined;
-        if (typeof result?.then === 'function') {
+        const result = spans === undefined ? listener(event) : spans.hear(this, letter, listener);
+        if (typeof (result as PromiseLike<unknown> | undefined)?.then === 'function') {
           this.phase = 'awaiting';
           await result;
         }

@@ -87,10 +87,7 @@ export class Subscribers {
     const mailbox = new Mailbox({ owner, patterns: [pattern] }, cursor);
     const subscriber: Subscriber = new Subscriber(++this.#lastReader, mailbox, durable, {
       log,
-      call: (listener, letter) =>
-        telemetry.events === undefined
-          ? listener(letter.event)
-          : telemetry.events.hear(pattern, durable, letter, listener),
+      telemetry,
       moved: () => this.#save(subscriber),
       hungry: () => catchUp.offer(mailbox),
     });
