@@ -25,7 +25,10 @@ test('a waiting successor takes over from a process that closes under load, with
     for (; ; next += 10) await Promise.all(numbers(next, 10).map((n) => note(first, n)));
   }
   const refused = refusal(load());
-  await second.loaded;
+  const waiting = `Waiting up to 60000 ms for process ${first.pid} to let go of ${site.dir}.`;
+  await expect
+    .poll(() => site.logs.map(({ msg }) => msg).filter((msg) => msg.startsWith('Waiting')))
+    .toEqual([waiting]);
   const before = next;
   await expect.poll(() => next).toBeGreaterThan(before + 100);
   expect(await first.kill('SIGTERM')).toBe(0);
