@@ -62,7 +62,9 @@ export function openLog(
       }
     }
   }
-  const logger = pino({ level, base: { team } }, { write: (line) => outsideAnyTrace(() => write(line)) });
+  const inlet = { write: (line: string) => outsideAnyTrace(() => write(line)) };
+  // OpenTelemetry's pino instrumentation adds a stream to each new logger. These lines still have their secrets.
+  const logger = Object.assign(pino({ level, base: { team } }, inlet), { [pino.symbols.streamSym]: inlet });
   function follow(changed: (level: string) => void): () => void {
     if (!own) return () => {};
     const update = () => {

@@ -20,7 +20,9 @@ export function threadLog({ logLevel: level, team }: HostSettings, post: (messag
       post(work === undefined ? { kind: 'log', line } : { kind: 'log', line, by: [start, work] });
     },
   };
-  return pino({ level, base: { team, thread: threadId } }, stream);
+  const logger = pino({ level, base: { team, thread: threadId } }, stream);
+  // OpenTelemetry's pino instrumentation adds a stream to each new logger. These lines still have their secrets.
+  return Object.assign(logger, { [pino.symbols.streamSym]: stream });
 }
 
 /** The logger of a traced invoke. Its code runs as the step that started it, but its lines belong to its own span. */

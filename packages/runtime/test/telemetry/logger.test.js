@@ -84,6 +84,27 @@ test("the logger's mixin sees the span of the step that logged", async () => {
   expect(lines).toMatchObject([{ active: idOf(await span('step puppet run')) }]);
 });
 
+test("a stream that an instrumentation adds to each new logger gets none of a thread's lines", async () => {
+  const { log, lines } = ownLogger();
+  const { team } = await quietly([named('a')], { log });
+  const work = ({ self, args }) => {
+    const require = process.getBuiltinModule('node:module').createRequire(args);
+    const real = require('pino');
+    const copies = [];
+    let patched = 0;
+    function instrumented(options, stream) {
+      const both = real.multistream([stream, { write: (line) => copies.push(line) }]);
+      patched++;
+      return Object.assign(real(options, stream), { [real.symbols.streamSym]: both });
+    }
+    require.cache[require.resolve('pino')].exports = Object.assign(instrumented, real);
+    self.log.info('Hello.');
+    self.reply({ patched, copies });
+  };
+  expect(await team.ask('a', 'run', script(work, import.meta.url))).toEqual({ patched: 1, copies: [] });
+  expect(lines).toMatchObject([{ msg: 'Hello.' }]);
+});
+
 test('a serializer that throws costs its line and nothing more', async () => {
   const { log, lines } = ownLogger({ serializers: { order: (order) => order.total() } });
   const { team } = await quietly([named('a')], { log });
