@@ -37,7 +37,7 @@ async function whileSpinning<Value>(name: string, work: () => Promise<Value>): P
   const value = await work();
   const ended = Date.now();
   writeFileSync(files.end, '');
-  const spun = JSON.parse(await spin).reply;
+  const spun = JSON.parse(await spin).data;
   ok(spun.from <= began && spun.until >= ended, 'The agent did not spin all the while.');
   return value;
 }
