@@ -1,12 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { launch, named, refusal, remoteAgent, script, sdkAgent, simulated } from './harness.js';
-
-async function teamWith(options, spec, more = []) {
-  const remote = await sdkAgent(options);
-  const launched = await launch([remoteAgent({ url: remote.url, ...spec }), ...more]);
-  const ask = (text, more, options) => launched.team.ask('remote', 'message', { text, ...more }, options);
-  return { ...launched, remote, ask };
-}
+import { launch, named, refusal, remoteAgent, script, sdkAgent, simulated, teamWith } from './harness.js';
 
 describe.each([
   ['1.0', 'JSONRPC', true],

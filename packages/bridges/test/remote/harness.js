@@ -1,12 +1,14 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
-import { createServer } from 'node:http';
 import { a2aAgent } from 'troupe/a2a';
 import { afterAll, expect, onTestFinished } from 'vitest';
+import { launch } from '../../../runtime/test/harness.js';
 import { launch as launchForTest } from '../../../testing/test/harness.js';
 import { specOf } from './spec.js';
 
 export { launch, named, refusal, script, tempDir } from '../../../runtime/test/harness.js';
+
+export const VERSIONS = ['1.0', '0.3'];
 
 let server;
 let lastId = 0;
@@ -18,9 +20,7 @@ async function start() {
   return child.setMaxListeners(0);
 }
 
-async function call(call, ...args) {
-  server ??= start();
-  const child = await server;
+function callOn(child, call, args) {
   const id = ++lastId;
   child.send({ id, call, args });
   return new Promise((resolve) => {
@@ -30,6 +30,11 @@ async function call(call, ...args) {
       resolve(message.result);
     });
   });
+}
+
+async function call(name, ...args) {
+  server ??= start();
+  return callOn(await server, name, args);
 }
 
 /** A new agent on the SDK's own server. One process serves all those of a test file. */
@@ -42,6 +47,11 @@ export async function sdkAgent(options = {}) {
     heard,
     cancelled,
     open: (gate) => call('open', url, gate),
+    requests: () => call('requests', url),
+    looks: () => call('looks', url),
+    goDown: () => call('goDown', url),
+    comeBack: () => call('comeBack', url),
+    answerWith: (rubbish) => call('answerWith', url, rubbish),
     loseNextAnswer: (how = 'reset') => call('loseNextAnswer', url, how),
     async hears(count = 1) {
       await expect.poll(async () => (await heard()).length).toBeGreaterThanOrEqual(count);
@@ -65,43 +75,24 @@ export function remoteAgent(spec) {
   return a2aAgent({ url }, specOf(url));
 }
 
-export const cardFor = (url, more) => ({
-  name: 'Odd',
-  description: 'Behaves oddly.',
-  supportedInterfaces: [{ url, protocolBinding: 'JSONRPC', protocolVersion: '1.0' }],
-  capabilities: { streaming: false },
-  ...more,
-});
-
-/** A server on loopback that does what it likes. `answer` gets each request but that for the card. */
-export async function oddServer(answer, { card = cardFor, port = 0 } = {}) {
-  const requests = [];
-  const server = createServer(async (request, response) => {
-    const body = Buffer.concat(await request.toArray().catch(() => [])).toString();
-    const { id, method, params } = body ? JSON.parse(body) : {};
-    const json = (value) => response.setHeader('content-type', 'application/json').end(JSON.stringify(value));
-    const wrap = (result) => ({ jsonrpc: '2.0', id, result });
-    function event(result) {
-      if (!response.headersSent) response.setHeader('content-type', 'text/event-stream');
-      return response.write(`data: ${JSON.stringify(wrap(result))}\n\n`);
-    }
-    requests.push({ method, params, path: request.url, headers: request.headers });
-    if (card && request.url.endsWith('agent-card.json')) return json(card(url));
-    const error = (code, message) => json({ jsonrpc: '2.0', id, error: { code, message } });
-    answer({ method, params, request, response, json, event, error, result: (value) => json(wrap(value)) });
-  });
-  await once(server.listen(port, '127.0.0.1'), 'listening');
-  const url = `http://127.0.0.1:${server.address().port}/`;
-  const close = () => new Promise((resolve) => server.close(resolve).closeAllConnections());
-  onTestFinished(close);
-  return { url, requests, close, calls: (name) => requests.filter(({ method }) => method === name) };
+/** A team whose agent `remote` is a new one on the SDK's server. */
+export async function teamWith(serving, spec, more = [], options = {}) {
+  const remote = await sdkAgent(serving);
+  const launched = await launch([remoteAgent({ url: remote.url, ...spec }), ...more], options);
+  const ask = (text, more, options) => launched.team.ask('remote', 'message', { text, ...more }, options);
+  return { ...launched, remote, ask };
 }
 
-export const said = (text, more) => ({ message: { messageId: 'm', role: 'ROLE_AGENT', parts: [{ text }], ...more } });
-
-export const taskIn = (state, text) => ({
-  id: 't',
-  contextId: 'c',
-  status: { state: `TASK_STATE_${state}` },
-  artifacts: text ? [{ artifactId: 'a', parts: [{ text }] }] : [],
-});
+/** Starts team-process.js. A call that is cut off by `kill` never settles. */
+export async function teamProcess(settings) {
+  const child = fork(new URL('team-process.js', import.meta.url), [JSON.stringify(settings)], { execArgv: [] });
+  const exited = once(child, 'exit');
+  function kill() {
+    child.kill('SIGKILL');
+    return exited;
+  }
+  onTestFinished(kill);
+  const [ready] = await Promise.race([once(child, 'message'), exited]);
+  expect(ready).toMatchObject({ ready: true });
+  return { kill, url: ready.url, call: (name, ...args) => callOn(child, name, args) };
+}

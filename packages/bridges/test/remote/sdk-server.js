@@ -1,17 +1,18 @@
 // An A2A agent made of the official SDK alone, in a process of its own. The first word of a message says what it does.
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { connect, Server } from 'node:net';
 import { AgentCard, Message, Task, TaskArtifactUpdateEvent, TaskStatusUpdateEvent } from '@a2a-js/sdk';
 import { AgentEvent, DefaultRequestHandler, InMemoryTaskStore } from '@a2a-js/sdk/server';
 import { jsonRpcHandler, restHandler, UserBuilder } from '@a2a-js/sdk/server/express';
 import express from 'express';
 
-const app = express();
-const server = app.listen(0, '127.0.0.1', () => process.send({ port: server.address().port }));
 process.on('disconnect', () => process.exit());
 
 const agents = new Map();
 
-function executorOf({ heard, cancelled, opened, waiting }) {
+function executorOf({ heard, cancelled, opened, waiting, token }) {
   const contexts = new Map();
   const gate = (name) => opened.has(name) || new Promise((resolve) => waiting.push({ name, resolve }));
   const statusOf = (state, text) => ({
@@ -46,6 +47,9 @@ function executorOf({ heard, cancelled, opened, waiting }) {
       else if (verb === 'question') return move(bus, taskId, 'INPUT_REQUIRED', rest);
       else if (verb === 'fail') return move(bus, taskId, 'FAILED', rest);
       else if (verb === 'reject') return move(bus, taskId, 'REJECTED', rest);
+      else if (verb === 'blab') return move(bus, taskId, 'FAILED', `Bad luck, ${token}.`);
+      else if (verb === 'whisper') answer(`You gave ${token}.`);
+      else if (verb === 'flood') answer('x'.repeat(Number(rest)));
       else if (verb === 'artifacts') for (const artifact of JSON.parse(rest)) write(artifact);
       else if (verb === 'login') {
         move(bus, taskId, 'AUTH_REQUIRED', 'Sign in first.');
@@ -66,9 +70,14 @@ function executorOf({ heard, cancelled, opened, waiting }) {
   };
 }
 
-function add({ version = '1.0', binding = 'JSONRPC', streaming = true, token, header = 'authorization' }) {
-  const path = `/${agents.size}`;
-  const url = `http://127.0.0.1:${server.address().port}${path}/`;
+async function add(given) {
+  const { version = '1.0', binding = 'JSONRPC', streaming = true, token, header = 'authorization' } = given;
+  const app = express();
+  const server = createServer({ requestTimeout: 0, headersTimeout: 0 }, app);
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { port } = server.address();
+  const url = `http://127.0.0.1:${port}/shouter/`;
+  const endpoint = `${given.pointsTo ?? url}a2a`;
   const about = {
     name: 'Shouter',
     description: 'Says it louder.',
@@ -80,23 +89,47 @@ function add({ version = '1.0', binding = 'JSONRPC', streaming = true, token, he
   };
   const card = {
     ...about,
-    supportedInterfaces: [{ url: `${url}a2a`, protocolBinding: binding, protocolVersion: version }],
+    supportedInterfaces: [{ url: endpoint, protocolBinding: binding, protocolVersion: version }],
   };
-  const oldCard = { ...about, protocolVersion: '0.3.0', url: `${url}a2a`, preferredTransport: binding };
-  const state = { heard: [], cancelled: [], opened: new Set(), waiting: [], lose: undefined };
+  const oldCard = { ...about, protocolVersion: '0.3.0', url: endpoint, preferredTransport: binding };
+  const state = {
+    heard: [],
+    cancelled: [],
+    opened: new Set(),
+    waiting: [],
+    requests: 0,
+    looks: 0,
+    token,
+    server,
+    port,
+    sockets: [],
+  };
+  server.on('connection', (socket) => state.sockets.push(socket));
   const requestHandler = new DefaultRequestHandler(
     AgentCard.fromJSON(card),
     new InMemoryTaskStore(),
     executorOf(state),
   );
+  const getTask = requestHandler.getTask.bind(requestHandler);
+  requestHandler.getTask = (...args) => {
+    state.looks++;
+    return getTask(...args);
+  };
   const options = {
     requestHandler,
     userBuilder: UserBuilder.noAuthentication,
     legacyCompat: { enabled: version === '0.3' },
   };
-  app.get(`${path}/.well-known/agent-card.json`, (_, response) => response.json(version === '0.3' ? oldCard : card));
-  app.use(`${path}/a2a`, (request, response, next) => {
+  app.use((_request, _response, next) => {
+    state.requests++;
+    next();
+  });
+  app.get('/shouter/.well-known/agent-card.json', (_, response) => response.json(version === '0.3' ? oldCard : card));
+  app.use('/shouter/a2a', (request, response, next) => {
     if (token && request.get(header) !== token) return response.sendStatus(401);
+    // As a proxy in front of it might.
+    if (state.rubbish)
+      return response.writeHead(state.rubbish.status ?? 200, state.rubbish.headers).end(state.rubbish.body);
     // The request is carried out, and the network loses its answer.
     if (state.lose)
       response.write =
@@ -106,7 +139,7 @@ function add({ version = '1.0', binding = 'JSONRPC', streaming = true, token, he
     state.lose = undefined;
     next();
   });
-  app.use(`${path}/a2a`, binding === 'JSONRPC' ? jsonRpcHandler(options) : restHandler(options));
+  app.use('/shouter/a2a', binding === 'JSONRPC' ? jsonRpcHandler(options) : restHandler(options));
   agents.set(url, state);
   return url;
 }
@@ -115,6 +148,26 @@ const calls = {
   add,
   heard: (url) => agents.get(url).heard,
   cancelled: (url) => agents.get(url).cancelled,
+  requests: (url) => agents.get(url).requests,
+  looks: (url) => agents.get(url).looks,
+  async goDown(url) {
+    const { server, port, sockets } = agents.get(url);
+    // While this connection lasts, the system gives the port to nobody else.
+    const keeper = connect(port, '127.0.0.1');
+    await once(keeper, 'connect');
+    const isKeeper = ({ remotePort }) => remotePort === keeper.localPort;
+    while (!sockets.some(isKeeper)) await once(server, 'connection');
+    // Unlike HTTP's own, this leaves idle connections open.
+    Server.prototype.close.call(server);
+    for (const socket of sockets.splice(0)) if (!isKeeper(socket)) socket.destroy();
+  },
+  async comeBack(url) {
+    const { server, port } = agents.get(url);
+    await once(server.listen(port, '127.0.0.1'), 'listening');
+  },
+  answerWith(url, rubbish) {
+    agents.get(url).rubbish = rubbish;
+  },
   loseNextAnswer(url, how) {
     agents.get(url).lose = how;
   },
@@ -124,4 +177,5 @@ const calls = {
     for (const waiter of waiting) if (waiter.name === name) waiter.resolve();
   },
 };
-process.on('message', ({ id, call, args }) => process.send({ id, result: calls[call](...args) }));
+process.on('message', async ({ id, call, args }) => process.send({ id, result: await calls[call](...args) }));
+process.send({});
