@@ -6,6 +6,7 @@ import { HTTPException } from 'hono/http-exception';
 import { healthOf } from '../health.js';
 import type { Lifetime } from '../lifetime.js';
 import { commandOf, teamHandle } from '../team-handle.js';
+import { inTraceOf } from '../telemetry/contexts.js';
 import { bodyOf } from './body.js';
 import { LineStream } from './lines.js';
 import type { People } from './people.js';
@@ -85,6 +86,7 @@ export function addRoutes(app: Hono<Env>, lifetime: Lifetime, people: People, li
   const body = ({ env }: Context) => bodyOf(env.incoming, limits);
 
   app
+    .use(({ env }, next) => inTraceOf(env.incoming.headers, next))
     // It stands apart from the other reads, which a closing team refuses.
     .get('/v1/health', async (context) => context.json(await healthOf(lifetime)))
     .notFound((context) => context.json(refusal('CONTROL_FAILED', 'The control API has no such route.'), 404))

@@ -24,6 +24,7 @@ import { Scope, sizeOf } from './scope.js';
 import { secretsOf } from './secrets.js';
 import { Statechart } from './statechart.js';
 import { Steps } from './steps.js';
+import type { Stopwatch } from './stopwatch.js';
 import { TimerTable } from './timer-table.js';
 import { upgrade } from './upgrade.js';
 
@@ -32,6 +33,7 @@ export interface Landlord {
   readonly limits: Limits;
   readonly outbox: Outbox;
   readonly log: Logger;
+  readonly stopwatch: Stopwatch | undefined;
   load(address: StartOrder['address']): Promise<AgentDefinition>;
   /** Puts in whatever a test has given to stand in for the agent or its parts. */
   adapt(definition: AgentDefinition, agent: string): Promise<AgentDefinition>;
@@ -60,6 +62,8 @@ export class Tenant {
   ended = false;
   /** Present once somebody has looked at it. */
   probe: Probe | undefined;
+  /** Its host's. Every step looks at it. */
+  stopwatch: Stopwatch | undefined;
   /** Set at the end if there are resources, and resolves when they are closed. */
   closing: Promise<void> | undefined;
   readonly #host: Landlord;
@@ -73,6 +77,7 @@ export class Tenant {
     this.name = order.name;
     this.limits = host.limits;
     this.outbox = host.outbox;
+    this.stopwatch = host.stopwatch;
     this.#host = host;
     this.grant = order.grant;
     const { secrets } = order.grant;

@@ -2,6 +2,7 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import { backoffMs, type Letter, messageOf, type TroupeEvent } from '@troupe/core';
 import type { Logger } from 'pino';
 import { Queue } from '../../queue.js';
+import type { Telemetry } from '../../telemetry/telemetry.js';
 import type { Mailbox } from './mailbox.js';
 
 /** Listeners run on the hub's thread, so they give way after this long. */
@@ -12,6 +13,7 @@ export type Listener = (event: TroupeEvent) => unknown;
 
 interface Hooks {
   log: Logger;
+  telemetry: Pick<Telemetry, 'events'>;
   moved(): void;
   hungry(): void;
 }
@@ -25,7 +27,7 @@ export class Subscriber {
   /** Resolves when it is idle. */
   served: Promise<void> = Promise.resolve();
   readonly #hooks: Hooks;
-  readonly #events = new Queue<TroupeEvent>();
+  readonly #letters = new Queue<Letter>();
   #listener: Listener | undefined;
   #backoff: AbortController | undefined;
 
@@ -47,7 +49,7 @@ export class Subscriber {
   }
 
   take(letters: readonly Letter[]): void {
-    for (const { event } of letters) this.#events.push(event);
+    for (const letter of letters) this.#letters.push(letter);
     this.#wake();
   }
 
@@ -61,10 +63,13 @@ export class Subscriber {
   async #serve(): Promise<void> {
     let deadline = performance.now() + SLICE_MS;
     let failures = 0;
-    for (let event = this.#events.first; event && this.#listener; event = this.#events.first) {
+    for (let letter = this.#letters.first; letter && this.#listener; letter = this.#letters.first) {
+      const { event } = letter;
+      const listener = this.#listener;
+      const spans = this.#hooks.telemetry.events;
       try {
-        const result = this.#listener(event) as PromiseLike<unknown> | undefined;
-        if (typeof result?.then === 'function') {
+        const result = spans === undefined ? listener(event) : spans.hear(this, letter, listener);
+        if (typeof (result as PromiseLike<unknown> | undefined)?.then === 'function') {
           this.phase = 'awaiting';
           await result;
         }
@@ -85,7 +90,7 @@ export class Subscriber {
   }
 
   #finish({ seq }: TroupeEvent): void {
-    this.#events.shift();
+    this.#letters.shift();
     this.mailbox.pass(seq, 1);
     this.#hooks.moved();
   }
