@@ -116,6 +116,8 @@ export interface AgentDefinition<Events = Schemas, Replies = Schemas, Given = Un
   readonly hears?: readonly string[];
   /** For a kind that is a guest or a caller however it joins. */
   readonly terms?: Terms;
+  /** The name of the secret that a kind needs. In a team without roles, it may come from the environment. */
+  readonly credential?: string;
   /** For a kind whose steps only serve its service, which has spans and metrics of its own for what they do. */
   readonly ownSpans?: true;
   /** What a service needs to know of an agent of its own kind, by the service's name. */

@@ -106,7 +106,7 @@ export function defineAgent(meta: { url: string }, spec: { name: string }): Agen
 export function defineKind(
   meta: { url: string },
   spec: { name: string },
-  extras: Pick<AgentDefinition, 'askTimeoutMs' | 'hears' | 'ownSpans' | 'terms' | 'traits'>,
+  extras: Pick<AgentDefinition, 'askTimeoutMs' | 'hears' | 'ownSpans' | 'terms' | 'credential' | 'traits'>,
 ): AgentDefinition {
   if (typeof meta?.url !== 'string') {
     const example = "defineAgent(import.meta, { name: 'grader', on: { … } })";

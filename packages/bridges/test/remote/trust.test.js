@@ -72,6 +72,12 @@ test('a secret can go in a header of its own, and come from the environment', as
   expect((await ask('whisper')).text).toBe('You gave [secret SHOUTER_TOKEN].');
 });
 
+test('a token that is too short to be told from text is refused at the start', async () => {
+  vi.stubEnv('SHOUTER_TOKEN', 'short');
+  onTestFinished(() => vi.unstubAllEnvs());
+  expect((await refusal(teamWith({}, SPEC))).message).toContain('SHOUTER_TOKEN has fewer than 8 characters');
+});
+
 test('a secret that its role does not name is not sent, until the role does', async () => {
   const options = { ...given(TOKEN), tree: { roles: { guest: {} } } };
   const { team, remote, ask } = await teamWith(GUARDED, { ...SPEC, role: 'guest' }, [], options);

@@ -16,6 +16,7 @@ export async function restore(hub: Hub, team: TeamDefinition, stored: Stored, pl
   const declared = declare(roster, team.children, roster.root, limits);
   checkOwner(team, stored, roster.declared);
   hub.roles.restore(stored.roles);
+  for (const { definition } of declared) hub.roles.findCredential(definition);
   for (const { name, inputJson } of declared) hub.vault.checkInput(name, inputJson);
   const landmarks = landmarksOf(places, team);
   ledger.write('team', '', JSON.stringify({ id: teamId, name: team.name, landmarks } satisfies TeamRecord));

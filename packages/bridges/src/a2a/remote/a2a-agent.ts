@@ -31,6 +31,7 @@ const ownShape = {
     return !(username || password || search || hash);
   }, 'the URL is stored and shown, so it may have no user, password, query or fragment: give a credential as `secret`'),
   secret: z.string().min(1).optional(),
+  token: z.never('a definition is no place for a token: give its name as `secret`').optional(),
   header: z
     .string()
     .regex(/^[\w-]+$/, "expected a header's name, such as X-API-Key")
@@ -82,5 +83,5 @@ export function a2aAgent(meta: { url: string }, spec: A2AAgentSpec): AgentDefini
     resources: { open },
   };
   const terms = { kind: 'guest', from: url, quota } as const;
-  return defineKind(meta, definition, { askTimeoutMs: timeoutMs, hears: [ASSIGNMENT], terms, traits: { remote } });
+  return defineKind(meta, definition, { askTimeoutMs: timeoutMs, hears: [ASSIGNMENT], terms, credential: secret, traits: { remote } });
 }

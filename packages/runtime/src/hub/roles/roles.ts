@@ -1,4 +1,5 @@
 import {
+  type AgentDefinition,
   actOf,
   type Caller,
   denial,
@@ -162,8 +163,15 @@ export class Roles implements RoleAccess {
   }
 
   /** The names of the secrets that the agent may read. */
-  secretsOf({ name }: Member): readonly string[] {
-    return this.declared ? (this.of(name)?.secrets ?? []) : this.#parts.vault.names;
+  secretsOf({ name, definition }: Member): readonly string[] {
+    if (this.declared) return this.of(name)?.secrets ?? [];
+    const own = definition?.credential;
+    return [...new Set([...this.#parts.vault.givenNames, ...(own === undefined ? [] : [own])])];
+  }
+
+  /** Finds the agent's credential, and throws if that is too short to be kept secret. With roles, they name it. */
+  findCredential({ credential }: AgentDefinition): void {
+    if (credential !== undefined && !this.declared) this.#parts.vault.find(credential);
   }
 
   grantOf(member: Member): Grant {

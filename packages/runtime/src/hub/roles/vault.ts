@@ -3,7 +3,7 @@ import { MIN_SECRET_CHARS, Redactor, TroupeError } from '@troupe/core';
 /** A host refuses a state that holds one of its agent's own secrets, but it does not know the team's others. */
 const STORED_JSON = ['json', 'outputJson', 'event', 'state'];
 
-/** The team's secrets: those that it was given, and those of the environment that a role names. */
+/** The team's secrets: those that it was given, and those of the environment that a role or an agent names. */
 export class Vault {
   redactor = new Redactor({});
   readonly #given: Readonly<Record<string, string | undefined>>;
@@ -27,8 +27,14 @@ export class Vault {
     this.redactor = new Redactor(Object.fromEntries(this.#values));
   }
 
-  get names(): string[] {
-    return [...this.#values.keys()];
+  /** Reads a secret that is not known yet, and from then on keeps it out of the journal. */
+  find(name: string): string | undefined {
+    if (this.#values.get(name) === undefined) this.learn([name]);
+    return this.#values.get(name);
+  }
+
+  get givenNames(): string[] {
+    return Object.keys(this.#given);
   }
 
   read(names: readonly string[]): Record<string, string | undefined> {

@@ -11,6 +11,7 @@ import {
 } from '@troupe/core';
 import { deferred } from '../../deferred.js';
 import type { Ledger } from '../ledger.js';
+import type { Roles } from '../roles/roles.js';
 import type { Vault } from '../roles/vault.js';
 import type { Launcher } from './launcher.js';
 import { Member, type TreeNode } from './member.js';
@@ -31,6 +32,7 @@ interface Parts {
   roster: Roster;
   membership: Membership;
   launcher: Launcher;
+  roles: Roles;
   vault: Vault;
   limits: Limits;
 }
@@ -53,12 +55,13 @@ export class Spawns {
 
   /** Throws if the spawn would be refused, once `ahead` others have joined. Returns the node above it. */
   check({ definition, options, inputJson }: SpawnRequest, name: string, ahead = 0): TreeNode {
-    const { roster, vault } = this.#parts;
+    const { roster, roles, vault } = this.#parts;
     if (roster.has(name)) {
       throw new TroupeError('NAME_TAKEN', `The name "${name}" is taken. Give the spawn another, or none.`);
     }
     this.checkRoom(name, (options.thread ?? definition.thread) === 'own', ahead);
     checkInput(definition, name, inputJson);
+    roles.findCredential(definition);
     vault.checkInput(name, inputJson);
     const above = options.under === undefined ? roster.root : roster.node(options.under);
     if (!(above instanceof Member) || above.supervised) return above;

@@ -40,10 +40,14 @@ async function* bounded({ body }: Response, maxBytes: number, excess: Fault): As
   }
 }
 
+/** Given the chunks themselves, Node 20's `Response` throws outside any promise if it is cancelled as they end. */
+const streamed = (chunks: AsyncIterable<Uint8Array>, head?: ResponseInit) =>
+  new Response(ReadableStream.from(chunks), head);
+
 /** The SDK prints an event that is not JSON to the terminal as it is, so none may get that far. */
 async function* checkedEvents(response: Response): AsyncGenerator<Uint8Array> {
   const excess = new Fault('broken', `streamed more than ${MAX_STREAM_BYTES / MIB} MiB.`);
-  for await (const { type, data } of parseSseStream(new Response(bounded(response, MAX_STREAM_BYTES, excess)))) {
+  for await (const { type, data } of parseSseStream(streamed(bounded(response, MAX_STREAM_BYTES, excess)))) {
     const json = JSON.stringify({ ...JSON.parse(data) });
     yield Buffer.from(`event: ${type === 'error' ? type : 'message'}\ndata: ${json}\n\n`);
   }
@@ -113,7 +117,7 @@ export function fetchFor(address: Address, readSecret: (name: string) => string)
     }
     const type = response.headers.get('content-type') ?? '';
     const head = { status: response.ok ? 200 : response.status, headers: { 'content-type': type } };
-    if (response.ok && type.startsWith('text/event-stream')) return new Response(checkedEvents(response), head);
+    if (response.ok && type.startsWith('text/event-stream')) return streamed(checkedEvents(response), head);
     const excess = new Fault('huge', `sent a response of more than ${MAX_BODY_BYTES / MIB} MiB.`);
     const chunks: Uint8Array[] = [];
     for await (const chunk of bounded(response, MAX_BODY_BYTES, excess)) chunks.push(chunk);

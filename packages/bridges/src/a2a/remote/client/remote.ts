@@ -108,9 +108,12 @@ export class Remote {
     return undefined;
   }
 
+  /** A task that has ended meanwhile is no fault. */
   async cancel(id: string, signal: AbortSignal): Promise<void> {
     const { client } = await this.connect();
-    await inTime(signal, (signal) => client.cancelTask(CancelTaskRequest.fromJSON({ id }), { signal }));
+    await inTime(signal, (signal) => client.cancelTask(CancelTaskRequest.fromJSON({ id }), { signal })).catch((error) => {
+      if (error?.reason !== 'TASK_NOT_CANCELABLE') throw error;
+    });
   }
 
   async #dial(signal: AbortSignal): Promise<Line> {
