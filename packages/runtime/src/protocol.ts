@@ -3,6 +3,7 @@ import type {
   Cause,
   DefinitionAddress,
   ErrorData,
+  EventMap,
   Letter,
   Limits,
   SpanFailure,
@@ -211,6 +212,20 @@ export interface Grant {
   bound: boolean;
 }
 
+/** The mail that was waiting when an agent replaced another. */
+export interface Inheritance {
+  /** The `seq` of the replacement. */
+  until: number;
+  /** What the newcomer's role let it observe. Absent if that is everything. */
+  observes?: readonly string[];
+}
+
+/** Present for an agent whose events are mapped, and for one that replaces or has replaced another. */
+export interface Adoption {
+  map?: EventMap;
+  inheritance?: Inheritance;
+}
+
 export interface StartOrder {
   start: number;
   name: string;
@@ -222,6 +237,7 @@ export interface StartOrder {
   stepTimeoutMs: number;
   grant: Grant;
   careful?: Careful;
+  adoption?: Adoption;
   /** Events that have become dead letters, and are passed over. */
   skips: number[];
   /** The newest event of each type for which the agent wants only the latest. */
@@ -240,6 +256,8 @@ export interface HostControl {
   start(order: StartOrder): void;
   /** Lets the agent take mail only up to `until`, and results only if `results`. */
   hold(start: number, until: number, results: boolean): void;
+  /** Tells a start that was on trial that it has taken over, ahead of any mail. */
+  inherit(start: number, inheritance: Inheritance): void;
   regrant(start: number, change: Partial<Grant>): void;
   probe(start: number, interest: Interest): void;
   tracesTaken(): void;

@@ -10,6 +10,7 @@ export type {
   ErrorCode,
   EventOf,
   Health,
+  Manifest,
   Meter,
   NoSchemas,
   Objective,
@@ -41,6 +42,9 @@ export {
 export {
   type AgentInfo,
   type Difference,
+  type Invitation,
+  type InviteOptions,
+  manifestOf,
   type ReplayOptions,
   type ReplayReport,
   replay,

@@ -83,5 +83,11 @@ export function a2aAgent(meta: { url: string }, spec: A2AAgentSpec): AgentDefini
     resources: { open },
   };
   const terms = { kind: 'guest', from: url, quota } as const;
-  return defineKind(meta, definition, { askTimeoutMs: timeoutMs, hears: [ASSIGNMENT], terms, credential: secret, traits: { remote } });
+  return defineKind(meta, definition, {
+    askTimeoutMs: timeoutMs,
+    hears: [ASSIGNMENT],
+    terms,
+    credential: secret,
+    traits: { remote },
+  });
 }

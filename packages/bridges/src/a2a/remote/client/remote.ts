@@ -111,9 +111,11 @@ export class Remote {
   /** A task that has ended meanwhile is no fault. */
   async cancel(id: string, signal: AbortSignal): Promise<void> {
     const { client } = await this.connect();
-    await inTime(signal, (signal) => client.cancelTask(CancelTaskRequest.fromJSON({ id }), { signal })).catch((error) => {
-      if (error?.reason !== 'TASK_NOT_CANCELABLE') throw error;
-    });
+    await inTime(signal, (signal) => client.cancelTask(CancelTaskRequest.fromJSON({ id }), { signal })).catch(
+      (error) => {
+        if (error?.reason !== 'TASK_NOT_CANCELABLE') throw error;
+      },
+    );
   }
 
   async #dial(signal: AbortSignal): Promise<Line> {
