@@ -44,6 +44,7 @@ await build({
   entryPoints: {
     index: 'packages/troupe/src/index.ts',
     claude: 'packages/claude/src/index.ts',
+    a2a: 'packages/bridges/src/a2a/index.ts',
     testing: 'packages/testing/src/index.ts',
     'stand-ins': 'packages/testing/src/stand-ins/thread.ts',
     host: 'packages/runtime/src/host/main.ts',

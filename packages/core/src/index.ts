@@ -14,6 +14,7 @@ export * from './budget.js';
 export * from './clock.js';
 export * from './define-agent.js';
 export * from './define-team.js';
+export * from './errand.js';
 export * from './errors.js';
 export * from './event.js';
 export * from './guarded.js';

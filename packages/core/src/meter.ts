@@ -2,7 +2,7 @@ import * as z from 'zod';
 
 /** What a guest or a caller has used. */
 export interface Used {
-  /** How long it was in service in a running team. For a caller over A2A: how long it had a task open. */
+  /** How long it was in service in a running team. For a caller over A2A: how long an agent had a task of its. */
   presentMs: number;
   /** The board's tasks that it finished. For a caller over A2A: the tasks that it began. */
   tasks: number;

@@ -146,6 +146,7 @@ export interface HubAccess {
   /** Those of these calls that name an ask do nothing once it is over. */
   readonly asks: {
     from(agent: string): OpenAsk[];
+    isOpen(replyTo: string): boolean;
     reply(agent: string, replyTo: string, data: unknown, cause: Cause | undefined): void;
     fail(replyTo: string, why: TroupeError): void;
     /** Passes text to the asker's `onText`. */
@@ -187,6 +188,8 @@ export interface Service {
   checkAsk?(agent: string, ask: Omit<OpenAsk, 'replyTo'>): void;
   /** Whether the answer to this ask waits for a person or a budget. */
   holds?(replyTo: string): boolean;
+  /** A caller no longer waits for one of the asks to this agent, so the work on that can stop. */
+  withdraw?(agent: string): void;
   /** The agent is to start afresh. */
   reset?(agent: string): void;
   /** The agent is on its way out. One that is `retiring` may be back with the next deploy. */

@@ -3,6 +3,7 @@ import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import {
   asTroupeError,
+  type ErrandDesk,
   type Harness,
   type MakeService,
   resolvePolicy,
@@ -13,6 +14,7 @@ import {
 import { openJournal } from '@troupe/journal';
 import { deferred } from './deferred.js';
 import { letterOf } from './hub/envelope.js';
+import { errandService } from './hub/errands/service.js';
 import { assembleHub, type Hub, type HubSettings } from './hub/hub.js';
 import { outstanding } from './hub/idle.js';
 import { holdInquest, tryAlone } from './hub/inquest.js';
@@ -46,6 +48,7 @@ export class Lifetime {
   readonly logTail: LogTail | undefined;
   /** The tokens that people have been given, as the journal holds them: the SHA-256 of each, by name. */
   people!: Table<string>;
+  errands!: ErrandDesk;
   readonly #hub: Hub;
   readonly #blackBox: BlackBox | undefined;
   readonly #closed = deferred();
@@ -100,6 +103,9 @@ export class Lifetime {
       const given = { ...options, budget: options.budget ?? team.budget };
       hub.services.add(controlService(hub));
       for (const service of services.flatMap((make) => make(access, given, team))) hub.services.add(service);
+      const errands = errandService(hub, access, lifetime);
+      hub.services.add(errands.service);
+      lifetime.errands = errands.desk;
       if (harness) {
         hub.ledger.plug({
           committed(entries) {

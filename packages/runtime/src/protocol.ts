@@ -203,6 +203,8 @@ export interface HostControl {
   start(order: StartOrder): void;
   /** Lets the agent take mail only up to `until`, and results only if `results`. */
   hold(start: number, until: number, results: boolean): void;
+  /** Has the agent pass over this event. Returns whether it is too late, since the agent has taken it. */
+  passOver(start: number, seq: number): boolean;
   regrant(start: number, change: Partial<Grant>): void;
   probe(start: number, interest: Interest): void;
   tracesTaken(): void;

@@ -1,6 +1,7 @@
 import {
   checkAgentDefinition,
   checkType,
+  ERRANDS,
   guarded,
   isPattern,
   isPrintable,
@@ -82,6 +83,7 @@ export function teamHandle(lifetime: Lifetime, person?: string): Team {
     });
   return {
     ...lifetime.hub.services.calls(commandOf(lifetime, person)),
+    ...{ [ERRANDS]: () => lifetime.errands },
     name: lifetime.name,
     closed: lifetime.closed,
     deadLetters: {

@@ -1,7 +1,8 @@
 import { type Command, Option } from 'commander';
-import { dirOf, wholeNumber } from '../arguments.js';
+import { dirOf, list, wholeNumber } from '../arguments.js';
 import { examples } from '../help.js';
 import { announce, runTeam } from '../run/run-team.js';
+import { checkServeFlags } from '../run/serve.js';
 import { untilInterrupted } from '../run/signals.js';
 import type { RunFlags } from '../run/start-up.js';
 
@@ -9,8 +10,9 @@ const LOG_LEVELS: RunFlags['logLevel'][] = ['trace', 'debug', 'info', 'warn', 'e
 
 async function run(file: string, { watch, ...flags }: RunFlags & { watch?: true }, command: Command): Promise<void> {
   const dir = dirOf(command);
+  checkServeFlags(flags);
   if (watch) return (await import('../watch/watcher.js')).runWatched(file, dir, flags);
-  await runTeam(file, dir, flags, untilInterrupted(), (name, { url }) => announce(name, dir, url));
+  await runTeam(file, dir, flags, untilInterrupted(), (name, { url }, served) => announce(name, dir, url, served));
 }
 
 export function addRun(program: Command): void {
@@ -20,12 +22,22 @@ export function addRun(program: Command): void {
     .argument('<file>', 'a JavaScript or TypeScript module whose default export is a team')
     .option('-w, --watch', 'when its code changes, reopen the team, with every agent resuming from its state')
     .option('--port <number>', "the control API's port (default: any free one)", wholeNumber(0, 65_535))
+    .option('--a2a <agents>', 'serve these agents over A2A, with commas between them', list)
+    .option('--a2a-port <number>', "the A2A server's port (default: any free one)", wholeNumber(0, 65_535))
+    .option('--a2a-host <address>', 'the address that it listens on (default: 127.0.0.1)')
+    .option('--a2a-url <url>', 'where callers reach it, such as behind a proxy')
+    .option('--a2a-callers <file>', "JSON with each caller's token, role and quota")
+    .option('--a2a-timeout <ms>', 'how long an agent has to answer a caller', wholeNumber(1))
     .option('--threads <count>', 'how many threads the agents share (default: 8, or the cores if more)', wholeNumber(1))
     .option('--wait-for-lock <ms>', 'how long to wait for another process to let go of the folder', wholeNumber(0))
     .addOption(new Option('--log-level <level>', 'the least level to log').choices(LOG_LEVELS).default('info'))
     .addHelpText(
       'after',
-      examples('troupe run team.ts --watch', 'troupe run team.js --dir data/support --log-level warn'),
+      examples(
+        'troupe run team.ts --watch',
+        'troupe run team.js --dir data/support --log-level warn',
+        'troupe run team.js --a2a desk --a2a-port 4100',
+      ),
     )
     .action(run);
 }

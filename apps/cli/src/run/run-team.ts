@@ -1,10 +1,11 @@
 import { type Address, readControlFile } from '../control/address.js';
 import { EXIT, Failure } from '../failure.js';
 import { print } from '../terminal/output.js';
+import { type Served, serve } from './serve.js';
 import { type RunFlags, startUp } from './start-up.js';
 
-export function announce(name: string, dir: string, url: string): void {
-  print([`Team "${name}" is running in ${dir}, with its control API at ${url}`]);
+export function announce(name: string, dir: string, url: string, served?: Served): void {
+  print([`Team "${name}" is running in ${dir}, with its control API at ${url}`, ...(served?.lines ?? [])]);
 }
 
 /** Resolves when the team has closed: by `troupe down`, or because `interrupted` has resolved. */
@@ -13,15 +14,20 @@ export async function runTeam(
   dir: string,
   flags: RunFlags,
   interrupted: Promise<void>,
-  onRunning: (name: string, address: Address) => void,
+  onRunning: (name: string, address: Address, served?: Served) => void,
 ): Promise<void> {
   const team = await startUp(file, dir, flags, interrupted);
   if (!team) return;
+  const served = await serve(team, dir, flags).catch(async (error) => {
+    await team.close();
+    if (error.code === 'TEAM_CLOSED') return undefined;
+    throw error instanceof Failure ? error : new Failure(EXIT.notStarted, error.message);
+  });
   const closed = team.closed.catch((error: Error) => {
     throw new Failure(EXIT.failed, `Team "${team.name}" had to close. ${error.message}`);
   });
   const announced = readControlFile(dir).then(
-    (address) => onRunning(team.name, address),
+    (address) => onRunning(team.name, address, served),
     // It was closed while it started, and has taken control.json away.
     () => {},
   );

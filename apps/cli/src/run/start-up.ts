@@ -3,10 +3,11 @@ import { EXIT, Failure } from '../failure.js';
 import { widthOf } from '../show.js';
 import { print, writeLog } from '../terminal/output.js';
 import { logsView } from '../views/events.js';
+import type { ServeFlags } from './serve.js';
 import { stalled } from './stalled.js';
 import { whereThrown } from './where-thrown.js';
 
-export interface RunFlags {
+export interface RunFlags extends ServeFlags {
   port?: number;
   /** No flag gives it: under `--watch`, each run takes that of the one before. */
   token?: string;

@@ -40,8 +40,8 @@ async function serve(file: string): Promise<void> {
   const loaded = load(file).then(() => report({ kind: 'loaded' }));
   const order = await Promise.race([loaded.then(() => started), interrupted]);
   if (!order) return;
-  await runTeam(file, order.dir, order.flags, interrupted, (name, address) =>
-    report({ kind: 'running', name, address }),
+  await runTeam(file, order.dir, order.flags, interrupted, (name, address, served) =>
+    report({ kind: 'running', name, address, served }),
   );
 }
 

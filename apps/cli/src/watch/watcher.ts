@@ -104,10 +104,10 @@ class Watcher {
     const running = await generation.start(this.#dir, this.#flags);
     if (!running) return this.#onEnded(generation, await generation.ended);
     const { url, token } = running.address;
-    this.#flags = { ...this.#flags, port: Number(new URL(url).port), token };
+    this.#flags = { ...this.#flags, port: Number(new URL(url).port), token, a2aPort: running.served?.port };
     const first = !this.#unmark;
     this.#unmark ??= markWatched(this.#dir, () => this.#end());
-    if (first) announce(running.name, this.#dir, url);
+    if (first) announce(running.name, this.#dir, url, running.served);
     print([
       first
         ? 'Watching its code for changes.'

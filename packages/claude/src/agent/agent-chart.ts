@@ -42,6 +42,8 @@ const leaving = (from: State) => ({
   })),
 });
 
+const runsOf = ({ turns }: Context, key: Key) => Object.keys(turns).filter((id) => turns[id]?.key === key);
+
 const without = ({ turns }: Context, ids: readonly string[]) =>
   Object.fromEntries(Object.entries(turns).filter(([id]) => !ids.includes(id)));
 
@@ -62,13 +64,15 @@ export const agentChart: AnyActorLogic = setup({
       if (!sorted) return;
       enqueue(() => hear(self, backstageOf(self).origin as Letter, sorted));
       if (!('key' in sorted && sorted.interrupt)) return;
-      const cutOff = Object.keys(context.turns).filter((id) => context.turns[id]?.key === sorted.key);
+      const cutOff = runsOf(context, sorted.key);
       for (const id of cutOff) enqueue.stopChild(id);
       enqueue.assign({ turns: without(context, cutOff) });
     }),
     beginTurn: enqueueActions(({ context, event, enqueue }) => {
-      const { key, run, held }: Wake = event.data;
-      enqueue.assign({ held, turns: { ...context.turns, [run]: { key, phase: 'thinking' } } });
+      const { key, run, held, calledOff }: Wake = event.data;
+      const cutOff = calledOff ? runsOf(context, key) : [];
+      for (const id of cutOff) enqueue.stopChild(id);
+      enqueue.assign({ held, turns: { ...without(context, cutOff), [run]: { key, phase: 'thinking' } } });
       enqueue.spawnChild('turn', { id: run, input: { key, run } });
     }),
     notePhase: assign(({ context: { turns }, event: { run, key, phase } }) => ({

@@ -14,11 +14,16 @@ export interface Batch {
   outputSchema?: JsonSchema;
 }
 
+/** A caller may give up one of its messages, and wants an answer to each, so what follows from two is kept apart. */
+const errandOf = ({ event, trail }: Letter) =>
+  trail?.caller?.conversation === undefined ? undefined : (trail.root ?? event.seq);
+
 /** All the asks of a turn get the same reply, so one that wants another kind waits for the next turn. */
 export function nextBatch(waiting: readonly Letter[]): Batch {
   const batch: Batch = { letters: [], content: [], asks: [] };
   let chars = 0;
   for (const letter of waiting) {
+    if (errandOf(letter) !== errandOf(batch.letters[0] ?? letter)) break;
     const { replyTo, data } = letter.event;
     const block = frameEvent(letter.event);
     chars += block.text.length;

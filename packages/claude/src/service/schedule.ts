@@ -71,6 +71,13 @@ export class Schedule {
     this.review(conversation);
   }
 
+  /** Ends the agent's turns that nobody waits for any more. One that has yet to begin ends as it does. */
+  callOff(agent: string): void {
+    for (const conversation of this.#parts.store.of(agent)) {
+      if (conversation.turn && this.#isUnwanted(conversation.turn)) this.release(conversation);
+    }
+  }
+
   /** Stops all that is under way for it, and does not take it up again. */
   unseat(conversation: Conversation): void {
     const { seated, line, held } = this.#deskOf(conversation);
@@ -98,6 +105,12 @@ export class Schedule {
     if (seated.size + line.size + held.size === 0) this.#desks.delete(agent);
   }
 
+  /** Whether the turn has nothing but a caller's asks, and those are over. */
+  #isUnwanted({ origin, asks, events, ending }: Turn): boolean {
+    if (ending || origin.trail?.caller?.conversation === undefined || asks.length < events) return false;
+    return !asks.some(this.#parts.hub.asks.isOpen);
+  }
+
   #deskOf({ agent }: Conversation): Desk {
     const desk = this.#desks.get(agent) ?? { seated: new Map(), line: new Set(), held: new Set() };
     this.#desks.set(agent, desk);
@@ -105,7 +118,7 @@ export class Schedule {
   }
 
   async #begin(conversation: Conversation, signal: AbortSignal): Promise<void> {
-    const { hub, store } = this.#parts;
+    const { hub, store, toolCalls } = this.#parts;
     const head = await store.head(conversation);
     let letters: Letter[] = [];
     const takesMore = () =>
@@ -118,9 +131,14 @@ export class Schedule {
     conversation.head ??= head;
     if (letters.length > 0) this.#take(conversation as Talking, letters);
     const { agent, key, turn } = conversation as Talking;
+    const calledOff = this.#isUnwanted(turn) || undefined;
+    if (calledOff) {
+      toolCalls.cutOff(conversation as Talking);
+      turn.ending = { fault: { code: 'ABORTED', because: 'its caller no longer waits' } };
+    }
     turn.run = randomUUID();
     store.save(conversation);
-    hub.wake(agent, WAKE, { key, run: turn.run, held: this.heldBy(agent) } satisfies Wake, turn.origin);
+    hub.wake(agent, WAKE, { key, run: turn.run, held: this.heldBy(agent), calledOff } satisfies Wake, turn.origin);
   }
 
   /** Begins a turn with these events. One that they redirect hands on its own events and asks. */

@@ -110,6 +110,7 @@ export function claudeService(hub: HubAccess, options: Options, team: TeamExtras
     checkSpawn: (agent, count) => checkHelpers(hub, agent, count),
     checkAsk: (from, ask) => waits.checkAsk(from, ask),
     holds: (replyTo) => waits.holds(replyTo),
+    withdraw: (agent) => schedule.callOff(agent),
     reset(agent) {
       if (isClaude(agent) || store.of(agent).length > 0) inboxes.startAfresh(agent);
     },

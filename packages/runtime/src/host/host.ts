@@ -82,6 +82,7 @@ export class Host implements Landlord {
       tenant.begin(order);
     },
     hold: (start, until, results) => this.tenants.get(start)?.steps.hold(until, results),
+    passOver: (start, seq) => this.tenants.get(start)?.steps.inbox.passOver(seq) ?? false,
     regrant: (start, change) => {
       const tenant = this.tenants.get(start);
       if (tenant) Object.assign(tenant.grant, change);

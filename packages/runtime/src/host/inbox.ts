@@ -12,7 +12,8 @@ interface Stretch {
 /** The part of an agent's mailbox that its host holds. */
 export class Inbox {
   readonly #stretches = new Queue<Stretch>();
-  readonly #skips: readonly number[];
+  #skips: readonly number[];
+  #taken = 0;
   #newest: Map<string, number> | undefined;
 
   constructor({ skips, newest }: Pick<StartOrder, 'skips' | 'newest'>) {
@@ -36,7 +37,14 @@ export class Inbox {
 
   dropFirst(): void {
     const stretch = this.#stretches.first as Stretch;
+    this.#taken = (stretch.letters[stretch.next] as Letter).event.seq;
     if (++stretch.next === stretch.end) this.#stretches.shift();
+  }
+
+  /** Returns whether it is too late. */
+  passOver(seq: number): boolean {
+    this.#skips = [...this.#skips, seq].filter((skip) => skip > this.#taken);
+    return seq <= this.#taken;
   }
 
   /** Whether the event is a dead letter already, or has a newer one behind it. Someone waits on an ask, so it stays. */

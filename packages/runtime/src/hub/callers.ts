@@ -29,8 +29,8 @@ export class Callers {
     services.run('meter.admit', { name, ...terms }, { name: OUTSIDE });
   }
 
-  /** Throws `QUOTA_REACHED` if the caller, in the team or not, may begin nothing more for now. */
-  check(name: string): void {
-    this.#parts.services.run('meter.check', { name }, { name: OUTSIDE });
+  /** Throws `QUOTA_REACHED` if the caller, in the team or not, may begin nothing more for now. A task that has `begun` is counted already. */
+  check(name: string, begun = false): void {
+    this.#parts.services.run('meter.check', { name, begun }, { name: OUTSIDE });
   }
 }

@@ -46,7 +46,11 @@ export class DeadLetterOffice {
       checkRetriable(id, letter);
       const receiver = redirect ?? (letter.event.seq === undefined ? to : letter.agent);
       const target = receiver === undefined ? undefined : roster.agent(receiver).name;
-      const again: Trail = { windows: trail?.windows, retryOf: trail?.retryOf ?? letter.event.seq };
+      const again: Trail = {
+        windows: trail?.windows,
+        caller: trail?.caller,
+        retryOf: trail?.retryOf ?? letter.event.seq,
+      };
       const { seq } = ledger.append({
         type,
         json: JSON.stringify(data),

@@ -94,6 +94,11 @@ export class Intake {
     return JSON.parse(answer.json);
   }
 
+  /** Calls `admit` in its turn, for an event that is committed together with more. Rejects if there is no room. */
+  enter<Result>(request: Request, admit: () => Result): Promise<Result> {
+    return this.#inTurn(request, () => ({ result: Promise.resolve(admit()) }));
+  }
+
   /** Fails the asks that came this way, whose askers will not be there when the team reopens. */
   abandon(why: TroupeError): void {
     for (const replyTo of this.#asking) this.#parts.asks.fail(replyTo, why);

@@ -9,7 +9,7 @@ import {
   type Used,
   unknownName,
 } from '@troupe/core';
-import { exhaustion } from '../rules/quota.js';
+import { exhaustion, reached } from '../rules/quota.js';
 import { type Account, type Accounts, quotaOf } from './accounts.js';
 
 /** How often the time present is stored, and so the most of it that a crash leaves uncounted. */
@@ -88,9 +88,12 @@ export class Meters {
     else if (account) this.#accounts.add(account, cost, this.#hub.clock.now());
   }
 
-  check(name: string): void {
+  /** The last task that a quota allows must be able to go on once it has `begun`. */
+  check(name: string, begun = false): void {
     const party = this.#parties.get(name);
     const why = party && this.#update(party);
+    const standing = why && begun && this.#accounts.standing(party.account);
+    if (standing && !reached({ ...standing, tasks: undefined }, standing.used)) return;
     if (why) throw new TroupeError('QUOTA_REACHED', why);
   }
 

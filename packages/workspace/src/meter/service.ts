@@ -32,7 +32,7 @@ export function meterService(hub: HubAccess): Service {
       'meter.admit': ({ name, from, quota }) => meters.admit(name, { kind: 'caller', from, quota }),
       'meter.present': ({ name, present }) => meters.setPresent(name, present),
       'meter.task': ({ name }) => meters.count(name, { tasks: 1 }),
-      'meter.check': ({ name }) => meters.check(name),
+      'meter.check': ({ name, begun }) => meters.check(name, begun),
       'meter.tokens'({ tokens }, { name, cause }) {
         meters.count(name, { tokens });
         const caller = cause?.trail?.caller;

@@ -66,6 +66,7 @@ export function accessTo(hub: Hub, stored: Stored): HubAccess {
     supervisors: roster.supervisors,
     asks: {
       from: (agent) => asks.from.of(agent),
+      isOpen: (replyTo) => asks.get(replyTo) !== undefined,
       reply(agent, replyTo, data, cause) {
         if (asks.get(replyTo)) post.reply(agent, replyTo, JSON.stringify(data), cause);
       },

@@ -78,6 +78,10 @@ export class Services implements Tap {
     return this.#all.some((service) => service.holds?.(replyTo));
   }
 
+  withdraw(agent: string): void {
+    for (const service of this.#all) service.withdraw?.(agent);
+  }
+
   draining(): boolean {
     return this.#all.some((service) => service.draining?.());
   }

@@ -57,6 +57,8 @@ export class Supervision {
         hosts.isolate([member]);
         return this.crashed(member, failure.error);
       case 'crash':
+        // The step's caller gave up while it ran. That is no fault of the agent's, and the step will not run again.
+        if (seq !== undefined && member.record.skips.includes(seq)) return this.resume([member]);
         return this.crashed(member, failure.error, seq);
     }
   }

@@ -1,0 +1,66 @@
+import { once, setMaxListeners } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import { type AddressInfo, isIPv6 } from 'node:net';
+import { asTroupeError, ERRANDS, type ErrandDesk, TroupeError, takes, unknownName } from '@troupe/core';
+import { a2aApp } from './app.js';
+import { FROM } from './requests.js';
+import type { A2AServer } from './serve-a2a.js';
+import { settle } from './settings.js';
+
+/** How long a client has to send its request. */
+const REQUEST_MS = 30_000;
+/** How long the answers that are on their way have to leave. */
+const LAST_ANSWERS_MS = 500;
+
+function deskOf(team: unknown): ErrandDesk {
+  const desk = (team as { [ERRANDS]?(): ErrandDesk } | undefined)?.[ERRANDS]?.();
+  if (desk) return desk;
+  throw new TroupeError('INVALID_OPTIONS', 'serveA2A takes a running team first: what `await startTeam(…)` gives.');
+}
+
+async function stop(server: Server, closing: AbortController): Promise<void> {
+  const closed = once(server, 'close');
+  server.close();
+  closing.abort();
+  const cutOff = setTimeout(() => server.closeAllConnections(), LAST_ANSWERS_MS);
+  await closed;
+  clearTimeout(cutOff);
+}
+
+export async function listen(team: unknown, options: unknown): Promise<A2AServer> {
+  const desk = deskOf(team);
+  const settings = settle(options);
+  const { agents, callers, host } = settings;
+  for (const agent of agents) {
+    const definition = desk.definitionOf(agent);
+    if (!definition || takes(definition, 'message')) continue;
+    desk.log.warn({ agent }, `"${agent}" is served over A2A, but does not handle "message", so its tasks will fail.`);
+  }
+  for (const { name, role, quota } of callers) desk.admit(name, role, { from: FROM, quota });
+
+  const server = createServer({ requestTimeout: REQUEST_MS, connectionsCheckingInterval: 1000 });
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
+  const listening = once(server.listen(settings.port, host), 'listening');
+  let stopped: Promise<void> | undefined;
+  function close(): Promise<void> {
+    stopped ??= listening.then(
+      () => stop(server, closing),
+      () => {},
+    );
+    return stopped;
+  }
+  desk.onClose(close);
+  await listening.catch((error) => {
+    throw asTroupeError(error, 'SERVE_FAILED', `Could not serve A2A on ${host}:${settings.port}`);
+  });
+
+  const { port } = server.address() as AddressInfo;
+  const base = settings.url?.href ?? `http://${isIPv6(host) ? `[${host}]` : host}:${port}/`;
+  function urlOf(agent: string): string {
+    if (!agents.includes(agent)) throw unknownName(agent, agents, 'served agent');
+    return `${base}agents/${encodeURIComponent(agent)}/`;
+  }
+  server.on('request', a2aApp({ desk, settings, urlOf, closing: closing.signal }));
+  return { port, urlOf, close };
+}

@@ -1,0 +1,124 @@
+import type {
+  AgentCard,
+  CancelTaskRequest,
+  GetTaskRequest,
+  ListTasksRequest,
+  ListTasksResponse,
+  SendMessageRequest,
+  StreamResponse,
+  SubscribeToTaskRequest,
+  Task,
+} from '@a2a-js/sdk';
+import { TaskNotCancelableError, UnsupportedOperationError } from '@a2a-js/sdk/errors';
+import type { A2ARequestHandler } from '@a2a-js/sdk/server';
+import type { Errand, ErrandDesk, ErrandScope } from '@troupe/core';
+import { cardOf } from './card.js';
+import { listTasks } from './listing.js';
+import { checked, messageIn, noPush, taskParams } from './messages.js';
+import { refusalOf } from './refusals.js';
+import { taskOf, updatesOf } from './tasks.js';
+
+/** Where these callers are from, in meters and in the keys of conversations. */
+export const FROM = 'a2a';
+
+interface Parts {
+  desk: ErrandDesk;
+  scope: ErrandScope;
+  url: string;
+  timeoutMs: number | undefined;
+  /** Ends the wait for a task, and not the task. */
+  over: AbortSignal;
+}
+
+const refusePush = (): Promise<never> => Promise.reject(noPush());
+
+/** The protocol's methods, for one request of one caller to one agent. The tasks themselves are in the hub. */
+export class Requests implements A2ARequestHandler {
+  readonly #parts: Parts;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  /** The SDK asks only whether it streams, which holds also for the tasks of an agent that has left. */
+  async getAgentCard(): Promise<AgentCard> {
+    return cardOf(this.#parts.scope.agent, undefined, this.#parts.url);
+  }
+
+  sendMessage(request: SendMessageRequest): Promise<Task> {
+    return this.#guarded(async ({ desk, scope, over }) => {
+      const { returnImmediately, historyLength } = request.configuration ?? {};
+      let last: Errand | undefined;
+      for await (last of desk.follow(scope, await this.#say(request), over)) if (returnImmediately) break;
+      return taskOf(scope.agent, last as Errand, historyLength);
+    });
+  }
+
+  async *sendMessageStream(request: SendMessageRequest): AsyncGenerator<StreamResponse, void> {
+    yield* this.#stream(await this.#guarded(() => this.#say(request)), request.configuration?.historyLength);
+  }
+
+  async *resubscribe(request: SubscribeToTaskRequest): AsyncGenerator<StreamResponse, void> {
+    const { id, state } = await this.#guarded(({ desk, scope }) => desk.read(scope, checked(taskParams, request).id));
+    if (state === 'working' || state === 'asking') yield* this.#stream(id);
+    else throw new UnsupportedOperationError(`The task "${id}" is ${state}, so nothing follows. Get the task instead.`);
+  }
+
+  getTask(request: GetTaskRequest): Promise<Task> {
+    return this.#guarded(async ({ desk, scope }) => {
+      const { id, historyLength } = checked(taskParams, request);
+      return taskOf(scope.agent, await desk.read(scope, id), historyLength);
+    });
+  }
+
+  cancelTask(request: CancelTaskRequest): Promise<Task> {
+    return this.#guarded(async ({ desk, scope }) => {
+      const { id } = checked(taskParams, request);
+      await desk.cancel(scope, id).catch((error) => {
+        throw error.code === 'TASK_REFUSED' ? new TaskNotCancelableError(error.message) : error;
+      });
+      return taskOf(scope.agent, await desk.read(scope, id));
+    });
+  }
+
+  listTasks(request: ListTasksRequest): Promise<ListTasksResponse> {
+    return this.#guarded(({ desk, scope }) => listTasks(desk, scope, request));
+  }
+
+  async getAuthenticatedExtendedAgentCard(): Promise<never> {
+    throw new UnsupportedOperationError('This agent has no card but its public one.');
+  }
+
+  readonly createTaskPushNotificationConfig = refusePush;
+  readonly getTaskPushNotificationConfig = refusePush;
+  readonly listTaskPushNotificationConfigs = refusePush;
+  readonly deleteTaskPushNotificationConfig = refusePush;
+
+  #say(request: SendMessageRequest): Promise<string> {
+    const { desk, scope, timeoutMs } = this.#parts;
+    return desk.say(scope, { ...messageIn(request), timeoutMs });
+  }
+
+  async *#stream(id: string, historyLength?: number): AsyncGenerator<StreamResponse, void> {
+    const { desk, scope, over } = this.#parts;
+    let before: Errand | undefined;
+    try {
+      for await (const errand of desk.follow(scope, id, over)) {
+        if (before) yield* updatesOf(scope.agent, before, errand);
+        else yield { payload: { $case: 'task', value: taskOf(scope.agent, errand, historyLength) } };
+        before = errand;
+      }
+    } catch (error) {
+      throw refusalOf(error, scope.agent, desk.log);
+    }
+  }
+
+  /** The SDK would pass on the message of any error. */
+  async #guarded<Result>(work: (parts: Parts) => Promise<Result>): Promise<Result> {
+    try {
+      return await work(this.#parts);
+    } catch (error) {
+      throw refusalOf(error, this.#parts.scope.agent, this.#parts.desk.log);
+    }
+  }
+}
