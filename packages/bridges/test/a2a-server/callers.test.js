@@ -46,6 +46,13 @@ test.each([
   expect((await team.ask(back, 'message', { text: 'word:again' })).text).toMatch(/^(ours )?again$/);
 });
 
+test('the model is told that a caller is no teammate', async () => {
+  const { server, model } = await served([porter, sage], { script: ['Yes.', 'Yes.'] });
+  for (const agent of ['sage', 'porter']) await caller(server.urlOf(agent)).send('Hello');
+  expect(model.requests[0].text).toMatch(/source="a2a" from="a caller from elsewhere, not a teammate"/);
+  expect(model.requests[1].text).toMatch(/source="porter" time=/);
+});
+
 test("'none' starts each of a caller's messages fresh", async () => {
   const { server } = await served([forgetful], { script: recalling });
   const client = caller(server.urlOf('forgetful'));

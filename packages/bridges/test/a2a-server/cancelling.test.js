@@ -26,7 +26,8 @@ test('a cancel drops the request to the model, ends the stream, and leaves the c
 test("a cancel aborts a tool's signal, and withdraws a call that waits for approval", async () => {
   const { path: file } = gate();
   const script = [{ calls: [{ name: 'dig', input: { file } }] }, { calls: [{ name: 'pay' }] }];
-  const { server, model, team, until } = await served([sage], { script });
+  const dir = tempDir();
+  const { server, model, team, until } = await served([sage], { script, dir });
   const client = caller(server.urlOf('sage'));
   const digging = await client.begin('Dig.');
   await untilThere(`${file}.begun`);
@@ -39,6 +40,8 @@ test("a cancel aborts a tool's signal, and withdraws a call that waits for appro
   await until('troupe.turn.ended', 2);
   await team.idle();
   expect(model.requests).toHaveLength(2);
+  await team.close();
+  expect((await replay(defineTeam({ name: 'test', children: [sage] }), { dir })).differences).toEqual([]);
 });
 
 test('of the tasks that wait in one conversation, a cancelled one costs nothing and each other gets its own answer', async () => {

@@ -10,7 +10,10 @@ const HOUR = 3_600_000;
 const caller = sdkClient();
 
 async function onClock(options) {
-  const team = await testTeam(defineTeam({ name: 'test', children: [clerk] }), { clock: 'simulated' });
+  const team = await testTeam(defineTeam({ name: 'test', children: [clerk] }), {
+    clock: 'simulated',
+    log: { level: 'silent' },
+  });
   onTestFinished(() => team.close());
   const server = await serveA2A(team, { agents: ['clerk'], token: TOKEN, ...options });
   return { team, client: caller(server.urlOf('clerk')) };

@@ -24,8 +24,8 @@ export function nextBatch(waiting: readonly Letter[]): Batch {
   let chars = 0;
   for (const letter of waiting) {
     if (errandOf(letter) !== errandOf(batch.letters[0] ?? letter)) break;
-    const { replyTo, data } = letter.event;
-    const block = frameEvent(letter.event);
+    const { replyTo, data, source } = letter.event;
+    const block = frameEvent(letter.event, errandOf(letter) !== undefined && letter.trail?.caller?.name === source);
     chars += block.text.length;
     if (chars > MAX_BATCH_CHARS && batch.letters.length > 0) break;
     if (replyTo !== undefined) {

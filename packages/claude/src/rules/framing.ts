@@ -10,8 +10,10 @@ function framed(tag: string, attributes: Record<string, unknown>, body: string):
   return textBlock(`<troupe-${tag}${named.join('')}>\n${inert}\n</troupe-${tag}>`);
 }
 
-export function frameEvent({ type, data, source, time, replyTo }: TroupeEvent): TextBlock {
-  const attributes = { type, source, time: new Date(time).toISOString(), 'awaits-reply': replyTo && true };
+/** The system prompt has the model take any source for a teammate, so one that is a caller is marked. */
+export function frameEvent({ type, data, source, time, replyTo }: TroupeEvent, byCaller = false): TextBlock {
+  const from = byCaller ? 'a caller from elsewhere, not a teammate' : undefined;
+  const attributes = { type, source, from, time: new Date(time).toISOString(), 'awaits-reply': replyTo && true };
   const isObject = typeof data === 'object' && data !== null && !Array.isArray(data);
   if (!isObject) return framed('event', attributes, JSON.stringify(data));
   const { outputSchema, ...asked } = data;

@@ -54,6 +54,7 @@ export async function listen(team: unknown, options: unknown): Promise<A2AServer
   await listening.catch((error) => {
     throw asTroupeError(error, 'SERVE_FAILED', `Could not serve A2A on ${host}:${settings.port}`);
   });
+  if (stopped) throw new TroupeError('TEAM_CLOSED', 'The team closed before it could be served over A2A.');
 
   const { port } = server.address() as AddressInfo;
   const base = settings.url?.href ?? `http://${isIPv6(host) ? `[${host}]` : host}:${port}/`;
