@@ -210,6 +210,8 @@ export interface Service {
   profile?(agent: string): Profile | undefined;
   /** Whether the answer to this ask waits for a person or a budget. */
   holds?(replyTo: string): boolean;
+  /** A caller no longer waits for one of the asks to this agent, so the work on that can stop. */
+  withdraw?(agent: string): void;
   /** The agent is to start afresh. */
   reset?(agent: string): void;
   /** The agent has ended, and another may take its place. Nothing is to change before `commit`. */

@@ -258,6 +258,8 @@ export interface HostControl {
   hold(start: number, until: number, results: boolean): void;
   /** Tells a start that was on trial that it has taken over, ahead of any mail. */
   inherit(start: number, inheritance: Inheritance): void;
+  /** Has the agent pass over this event. Returns whether it is too late, since the agent has taken it. */
+  passOver(start: number, seq: number): boolean;
   regrant(start: number, change: Partial<Grant>): void;
   probe(start: number, interest: Interest): void;
   tracesTaken(): void;

@@ -1,6 +1,7 @@
 import {
   checkAgentDefinition,
   checkType,
+  ERRANDS,
   guarded,
   isPattern,
   isPrintable,
@@ -85,6 +86,7 @@ export function teamHandle(lifetime: Lifetime, person?: string): Omit<Team, 'han
     });
   return {
     ...lifetime.hub.services.calls(commandOf(lifetime, person)),
+    ...{ [ERRANDS]: () => lifetime.errands },
     name: lifetime.name,
     closed: lifetime.closed,
     deadLetters: {

@@ -14,13 +14,19 @@ export interface Batch {
   outputSchema?: JsonSchema;
 }
 
+/** A caller may give up one of its messages, and wants an answer to each, so what follows from two is kept apart. */
+const errandOf = ({ event, trail }: Letter) =>
+  trail?.caller?.conversation === undefined ? undefined : (trail.root ?? event.seq);
+
 /** All the asks of a turn get the same reply, so one that wants another kind waits for the next turn. */
 export function nextBatch(waiting: readonly Letter[], names?: EventNames): Batch {
   const batch: Batch = { letters: [], content: [], asks: [] };
   let chars = 0;
   for (const letter of waiting) {
-    const { replyTo, data } = letter.event;
-    const block = frameEvent(names?.eventToGuest(letter.event) ?? letter.event);
+    if (errandOf(letter) !== errandOf(batch.letters[0] ?? letter)) break;
+    const { replyTo, data, source } = letter.event;
+    const fromCaller = errandOf(letter) !== undefined && letter.trail?.caller?.name === source;
+    const block = frameEvent(names?.eventToGuest(letter.event) ?? letter.event, fromCaller);
     chars += block.text.length;
     if (chars > MAX_BATCH_CHARS && batch.letters.length > 0) break;
     if (replyTo !== undefined) {

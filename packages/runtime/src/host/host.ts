@@ -80,6 +80,7 @@ export class Host implements Landlord {
     },
     hold: (start, until, results) => this.tenants.get(start)?.steps.hold(until, results),
     inherit: (start, inheritance) => this.tenants.get(start)?.steps.inbox.inherit(inheritance),
+    passOver: (start, seq) => this.tenants.get(start)?.steps.inbox.passOver(seq) ?? false,
     regrant: (start, change) => {
       const tenant = this.tenants.get(start);
       if (tenant) Object.assign(tenant.grant, change);

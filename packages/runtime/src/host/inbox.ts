@@ -17,6 +17,7 @@ export class Inbox {
   readonly #agent: string;
   readonly #stretches = new Queue<Stretch>();
   #skips: Set<number> | undefined;
+  #taken = 0;
   #newest: Map<string, number> | undefined;
 
   constructor({ name, skips, newest, adoption }: StartOrder) {
@@ -61,7 +62,16 @@ export class Inbox {
 
   dropFirst(): void {
     const stretch = this.#stretches.first as Stretch;
+    this.#taken = (stretch.letters[stretch.next] as Letter).event.seq;
     if (++stretch.next === stretch.end) this.#stretches.shift();
+  }
+
+  /** Returns whether it is too late. */
+  passOver(seq: number): boolean {
+    if (seq <= this.#taken) return true;
+    this.#skips ??= new Set();
+    this.#skips.add(seq);
+    return false;
   }
 
   /** Whether the event is a dead letter already, or has a newer one behind it. Someone waits on an ask, so it stays. */
