@@ -47,6 +47,7 @@ await build({
     testing: 'packages/testing/src/index.ts',
     'stand-ins': 'packages/testing/src/stand-ins/thread.ts',
     host: 'packages/runtime/src/host/main.ts',
+    'kind-participant': 'packages/runtime/src/hub/participants/kind.ts',
     cli: 'apps/cli/src/main.ts',
     watched: 'apps/cli/src/watch/child.ts',
     'import-hooks': 'apps/cli/src/watch/import-hooks.ts',

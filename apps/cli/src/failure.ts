@@ -1,3 +1,5 @@
+import type { ErrorCode } from 'troupe';
+
 /** Scripts depend on these, so a number never changes its meaning. */
 export const EXIT = {
   ok: 0,
@@ -18,6 +20,8 @@ export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
 export class Failure extends Error {
   readonly exitCode: ExitCode;
   readonly hint: string | undefined;
+  /** Present if it was the team that refused. */
+  code?: ErrorCode;
 
   constructor(exitCode: ExitCode, message: string, hint?: string) {
     super(message);

@@ -13,6 +13,7 @@ import { addExport } from './commands/export.js';
 import { addInit } from './commands/init.js';
 import { addInspect } from './commands/inspect.js';
 import { addLogs } from './commands/logs.js';
+import { addMcp } from './commands/mcp.js';
 import { addPublish, addSend } from './commands/post.js';
 import { addReplay } from './commands/replay.js';
 import { addRun } from './commands/run.js';
@@ -34,7 +35,7 @@ const JOBS: Record<string, ((program: Command) => void)[]> = {
   'Start:': [addInit, addRun, addDown],
   'Look:': [addPs, addTree, addTop, addDescribe, addEvents, addLogs, addDeadLetters, addUsage],
   'Supervise:': [addSpawn, addSupervision, addConfigure, addRole, addBudget, addQuota, addToken],
-  'Talk:': [addAsk, addSend, addPublish],
+  'Talk:': [addAsk, addSend, addPublish, addMcp],
   'The work:': [addStatus, addBoard, addArtifact, addDecisions, addDecide, addAudit, addWhy, addReplay],
   'See:': [addInspect, addExport],
 };

@@ -43,6 +43,7 @@ export type ErrorCode =
   | 'MODEL_REFUSED'
   | 'TURN_LIMIT'
   | 'MCP_FAILED'
+  | 'LEASE_ENDED'
   | 'DENIED'
   | 'VERSION_CONFLICT'
   | 'WORKSPACE_REFUSED';

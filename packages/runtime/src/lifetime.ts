@@ -99,6 +99,7 @@ export class Lifetime {
       lifetime.people = access.table('control.person');
       const given = { ...options, budget: options.budget ?? team.budget };
       hub.services.add(controlService(hub));
+      hub.services.add(hub.seats.load(access.table('participant')));
       for (const service of services.flatMap((make) => make(access, given, team))) hub.services.add(service);
       if (harness) {
         hub.ledger.plug({

@@ -22,6 +22,7 @@ export type {
   EventPage,
   Load,
   LogPage,
+  ParticipantAnswers,
   TreeInfo,
   WatchLine,
 } from '@troupe/runtime';

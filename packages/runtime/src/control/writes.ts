@@ -4,6 +4,7 @@ import { type AgentDefinition, isAgentDefinition, nameSchema, quote, TroupeError
 import * as z from 'zod';
 import { importModule } from '../modules.js';
 import { LineStream } from './lines.js';
+import { participantRoutes } from './participants.js';
 import { refusalOf } from './refusals.js';
 import { type Route, route, text } from './route.js';
 import type { Source } from './source.js';
@@ -72,6 +73,7 @@ export const WRITES: Record<string, Route<Source>> = {
     team.send(to, type, data, { idempotencyKey }),
   ),
   '/v1/ask': ask,
+  ...participantRoutes(teamOnly),
   '/v1/kill': onAgent('kill'),
   '/v1/stop': onAgent('stop'),
   '/v1/pause': onAgent('pause'),

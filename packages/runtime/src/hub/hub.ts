@@ -17,6 +17,7 @@ import { CatchUp } from './mail/catch-up.js';
 import { Router } from './mail/router.js';
 import { Subscribers } from './mail/subscribers.js';
 import { Mark } from './mark.js';
+import { Seats } from './participants/seats.js';
 import { Post } from './post.js';
 import { Reports } from './reports.js';
 import { Retention } from './retention.js';
@@ -133,6 +134,7 @@ export function assembleHub(settings: HubSettings) {
     inspection,
     operations,
     roleChanges,
+    seats: new Seats({ ...tree, operations, roleChanges }),
     intake: new Intake(mail),
     office: new DeadLetterOffice(mail),
   };
