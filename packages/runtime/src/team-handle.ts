@@ -15,6 +15,8 @@ import {
 } from '@troupe/core';
 import * as z from 'zod';
 import { checkOptions, checkReceiver, outsideAskOptions } from './arguments.js';
+import { invite } from './guests/invite.js';
+import { healthOf } from './health.js';
 import type { Hub } from './hub/hub.js';
 import { untilIdle } from './hub/idle.js';
 import { describeAgent } from './hub/views.js';
@@ -55,7 +57,7 @@ export function commandOf(lifetime: Lifetime, person: string | undefined): Opera
  * What users hold. It checks their arguments and passes them to the hub. Its functions work when destructured. With a
  * `person`, the audit names them for what it controls.
  */
-export function teamHandle(lifetime: Lifetime, person?: string): Team {
+export function teamHandle(lifetime: Lifetime, person?: string): Omit<Team, 'handler'> {
   const by = person ?? OUTSIDE;
   const operate = <Result>(operation: (hub: Hub) => Promise<Result>) => operateOn(lifetime, operation);
   const jsonOf = (type: string, data: unknown): string => {
@@ -140,6 +142,7 @@ export function teamHandle(lifetime: Lifetime, person?: string): Team {
         return { name: member.name };
       });
     },
+    invite: (spec, options) => operate(() => invite(lifetime, spec, options, by)),
     kill: (name) => control('kill', name, ({ operations }) => operations.kill(name)),
     pause: (name) => control('pause', name, ({ operations }) => operations.pause(name)),
     resume: (name) => control('resume', name, ({ operations }) => operations.resume(name)),
@@ -157,6 +160,7 @@ export function teamHandle(lifetime: Lifetime, person?: string): Team {
       const { hub } = lifetime;
       return [...hub.roster.members.values()].map((member) => describeAgent(hub, member));
     },
+    health: () => healthOf(lifetime),
     idle: async (options) => untilIdle(lifetime.hub, checkOptions(idleOptions, options, 'idle').timeoutMs),
     close: async (options) => lifetime.close(checkOptions(closeOptions, options, 'close').drainMs),
   };
