@@ -51,6 +51,7 @@ export type ErrorCode =
   | 'REMOTE_TIMEOUT'
   | 'REMOTE_UNCERTAIN'
   | 'MCP_FAILED'
+  | 'LEASE_ENDED'
   | 'DENIED'
   | 'VERSION_CONFLICT'
   | 'WORKSPACE_REFUSED';

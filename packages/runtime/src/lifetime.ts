@@ -120,6 +120,7 @@ export class Lifetime {
       lifetime.surroundings = { entry: places.entry, remote };
       const given = { ...options, budget: options.budget ?? team.budget };
       hub.services.add(controlService(hub));
+      hub.services.add(hub.seats.load(access.table('participant')));
       for (const service of services.flatMap((make) => make(access, given, team))) hub.services.add(service);
       const errands = errandService(hub, access, lifetime);
       hub.services.add(errands.service);

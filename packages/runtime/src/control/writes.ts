@@ -4,6 +4,7 @@ import { nameSchema, quote, TroupeError, type Untyped } from '@troupe/core';
 import * as z from 'zod';
 import { exportedAgent } from '../exported.js';
 import { LineStream } from './lines.js';
+import { participantRoutes } from './participants.js';
 import { refusalOf } from './refusals.js';
 import { type Route, route, text } from './route.js';
 import type { Source } from './source.js';
@@ -60,6 +61,7 @@ export const WRITES: Record<string, Route<Source>> = {
     team.send(to, type, data, { idempotencyKey }),
   ),
   '/v1/ask': ask,
+  ...participantRoutes(teamOnly),
   '/v1/kill': onAgent('kill'),
   '/v1/stop': onAgent('stop'),
   '/v1/pause': onAgent('pause'),
