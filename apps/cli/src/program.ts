@@ -5,6 +5,7 @@ import { addDescribe, addPs, addTree, addUsage } from './commands/agents.js';
 import { addAsk } from './commands/ask.js';
 import { addAudit, addWhy } from './commands/audit.js';
 import { addArtifact, addBoard } from './commands/board.js';
+import { addBuild } from './commands/build.js';
 import { addDeadLetters } from './commands/dead-letters.js';
 import { addDecide, addDecisions } from './commands/decisions.js';
 import { addDown } from './commands/down.js';
@@ -30,7 +31,7 @@ const { version }: { version: string } = createRequire(import.meta.url)('troupe/
 
 /** The commands, under the headings that help gives them. */
 const JOBS: Record<string, ((program: Command) => void)[]> = {
-  'Start:': [addInit, addRun, addDown],
+  'Start:': [addInit, addRun, addDown, addBuild],
   'Look:': [addPs, addTree, addTop, addDescribe, addEvents, addLogs, addDeadLetters, addUsage],
   'Supervise:': [addSpawn, addSupervision, addConfigure, addRole, addBudget, addToken],
   'Talk:': [addAsk, addSend, addPublish],

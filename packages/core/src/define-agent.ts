@@ -102,6 +102,10 @@ export function defineAgent(meta: { url: string }, spec: { name: string }): Agen
   return defineKind(meta, spec, {});
 }
 
+/** What to do about an agent's module that a bundler has put into an app. */
+export const BUILD_ADVICE =
+  'Run "troupe build team.ts --out team.mjs", give startTeam the path of team.mjs, and import no agent\'s module in the app.';
+
 /** For Troupe's own kinds of agent, which add what users cannot give. */
 export function defineKind(
   meta: { url: string },
@@ -109,6 +113,11 @@ export function defineKind(
   extras: Pick<AgentDefinition, 'askTimeoutMs' | 'hears' | 'traits'>,
 ): AgentDefinition {
   if (typeof meta?.url !== 'string') {
+    if (meta && typeof meta === 'object' && spec?.name) {
+      const what = `The import.meta of agent ${quote(spec.name)} has no url`;
+      const why = "a bundler has put the agent's module into the app, where no thread can import it";
+      throw new TroupeError('BUNDLED', `${what}: ${why}. ${BUILD_ADVICE}`);
+    }
     const example = "defineAgent(import.meta, { name: 'grader', on: { … } })";
     throw new TroupeError('INVALID_DEFINITION', `defineAgent takes an ES module's import.meta first: ${example}.`);
   }

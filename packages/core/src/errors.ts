@@ -14,6 +14,7 @@ export type ErrorCode =
   | 'START_FAILED'
   | 'IMPORT_FAILED'
   | 'TEAM_IN_AGENT_MODULE'
+  | 'BUNDLED'
   | 'UNHANDLED'
   | 'ASK_TIMEOUT'
   | 'ASK_CIRCLE'

@@ -149,6 +149,10 @@ export class Lifetime {
     throw new TroupeError('TEAM_CLOSED', `Team "${this.name}" is closed.${why}`, { cause: this.#failure });
   }
 
+  get closing(): boolean {
+    return this.#closing !== undefined;
+  }
+
   get closed(): Promise<void> {
     return this.#closed.promise;
   }

@@ -1,4 +1,5 @@
 import { type AgentDefinition, type DefinitionAddress, definedAt, messageOf, quote, TroupeError } from '@troupe/core';
+import { importAnywhere } from './builds.js';
 
 let typescript: Promise<unknown> | undefined;
 
@@ -12,7 +13,7 @@ export async function importModule(url: string): Promise<Record<string, unknown>
       );
       await typescript;
     }
-    return await import(url);
+    return await importAnywhere(url);
   } catch (error) {
     if (error instanceof TroupeError) throw error;
     throw new TroupeError('IMPORT_FAILED', `Could not import ${url}: ${messageOf(error)}`, { cause: error });

@@ -2,9 +2,10 @@ import { HARNESS, type Harness, type MakeService, type TeamDefinition, TroupeErr
 import type { ZodRawShape } from 'zod';
 import { checkOptions } from './arguments.js';
 import { deferred } from './deferred.js';
+import { openOnce, type Started } from './open-teams.js';
 import type { Team } from './team.js';
 import { type TeamOptions, teamOptionsSchema } from './team-options.js';
-import { takeTeam } from './team-source.js';
+import { takeTeamFrom, vetCaller } from './team-source.js';
 
 function checkNotAborted(signal: AbortSignal | undefined): void {
   if (signal?.aborted) throw new TroupeError('ABORTED', 'The start of the team was aborted.', { cause: signal.reason });
@@ -33,8 +34,19 @@ export interface Extras {
 /** Starts a team with these services. Call it before any `await`. */
 export async function startWith(extras: Extras, team: TeamDefinition | string, given?: TeamOptions): Promise<Team> {
   const options: TeamOptions = checkOptions(teamOptionsSchema.safeExtend(extras.options), given, 'startTeam');
+  const caller = vetCaller(extras.called);
+  const harness = (given as { [HARNESS]?: Harness } | undefined)?.[HARNESS];
+  return openOnce(team, options.dir, () => start(extras, takeTeamFrom(caller, team, options.dir), options, harness));
+}
+
+async function start(
+  extras: Extras,
+  taking: ReturnType<typeof takeTeamFrom>,
+  options: TeamOptions,
+  harness: Harness | undefined,
+): Promise<Started> {
   const { signal } = options;
-  const { definition, places } = await unlessAborted(signal, takeTeam(extras.called, team, options.dir));
+  const { definition, places } = await unlessAborted(signal, taking);
   // Agents' modules import this one too, and libsql aborts the process when a thread that holds it is ended.
   const [{ Lifetime }, { teamHandle }, services] = await Promise.all([
     import('./lifetime.js'),
@@ -42,7 +54,6 @@ export async function startWith(extras: Extras, team: TeamDefinition | string, g
     extras.loadServices(),
   ]);
   checkNotAborted(signal);
-  const harness = (given as { [HARNESS]?: Harness } | undefined)?.[HARNESS];
   const lifetime = await Lifetime.open(definition, options, { places, services, harness });
   const handle = teamHandle(lifetime);
   try {
@@ -57,5 +68,5 @@ export async function startWith(extras: Extras, team: TeamDefinition | string, g
     await lifetime.close(0);
     throw error;
   }
-  return handle;
+  return { team: handle, isClosing: () => lifetime.closing };
 }

@@ -20,6 +20,7 @@ import { untilIdle } from './hub/idle.js';
 import { describeAgent } from './hub/views.js';
 import type { Lifetime } from './lifetime.js';
 import { askingFor, withOutput } from './output.js';
+import { checkImportable } from './swallowed.js';
 import type { Team } from './team.js';
 
 const idleOptions = z.strictObject({ timeoutMs: z.number().nonnegative().default(60_000) });
@@ -127,6 +128,7 @@ export function teamHandle(lifetime: Lifetime, person?: string): Team {
     },
     async spawn(definition, given) {
       checkAgentDefinition(definition);
+      checkImportable(definition);
       const { input, ...options } = checkOptions(spawnOptionsSchema, given, 'spawn');
       const subject = `The spawn of "${definition.name}"`;
       const inputJson = input === undefined ? undefined : toJson(input, lifetime.hub.limits, subject, 'input');

@@ -1,60 +1,74 @@
-import { statSync } from 'node:fs';
-import { isAbsolute, resolve } from 'node:path';
+import { realpathSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { definesAgents, isTeamDefinition, quote, type TeamDefinition, TroupeError } from '@troupe/core';
-import { isHostThread } from './host-thread.js';
-import type { Landmarks } from './hub/relocation.js';
+import { isTeamDefinition, quote, type TeamDefinition, TroupeError } from '@troupe/core';
+import { contentsOf, isBuild, MODULE_MARK } from './builds.js';
+import { type Called, callerOf } from './call-site.js';
+import { agentChildren, type Landmarks } from './hub/relocation.js';
 import { importModule } from './modules.js';
+import { checkCaller, checkImportable, checkTroupeIsWhole } from './swallowed.js';
 
-type Called = (...args: never[]) => unknown;
-
-/** The URL of the module that called `called`. */
-function callerOf(called: Called): string | undefined {
-  const { prepareStackTrace } = Error;
-  const holder: { stack?: NodeJS.CallSite[] } = {};
+/** What a build throws on import names its sources. The thread is the app's, so the setting is put back. */
+async function importTeam(path: string): Promise<Record<string, unknown>> {
+  // Of a file that cannot be read, the import has the better message.
+  const mapping = !process.sourceMapsEnabled && (await isBuild(path).catch(() => false));
+  if (mapping) process.setSourceMapsEnabled(true);
   try {
-    Error.prepareStackTrace = (_error, sites) => sites;
-    Error.captureStackTrace(holder, called);
-    const file = holder.stack?.[0]?.getFileName() ?? undefined;
-    return file !== undefined && isAbsolute(file) ? pathToFileURL(file).href : file;
+    return await importModule(pathToFileURL(path).href);
   } finally {
-    Error.prepareStackTrace = prepareStackTrace;
+    if (mapping) process.setSourceMapsEnabled(false);
   }
 }
 
-/** An agent's thread imports the module that defines the agent, and would start the team again there. */
-function checkCaller(caller: string | undefined, call: string): void {
-  if (!isHostThread() && !(caller !== undefined && definesAgents(caller))) return;
-  const what = `${caller ?? 'A module'} calls ${call}, but the agents' threads import it too.`;
-  const advice = 'Move the defineAgent calls into a module of their own, and import that where you start the team.';
-  throw new TroupeError('TEAM_IN_AGENT_MODULE', `${what} ${advice}`);
-}
-
-export async function loadTeam(path: string): Promise<TeamDefinition> {
+/** The team that a file exports, and the address of the team's own module. */
+export async function loadTeam(path: string): Promise<{ definition: TeamDefinition; entry: string }> {
   const found = statSync(path, { throwIfNoEntry: false });
   if (found?.isDirectory()) {
     throw new TroupeError('IMPORT_FAILED', `${path} is a folder. Name the module whose default export is the team.`);
   }
   if (!found?.isFile()) throw new TroupeError('IMPORT_FAILED', `There is no file ${path}.`);
-  const { default: exported } = await importModule(pathToFileURL(path).href);
+  const module = await importTeam(path);
+  const { default: exported } = module;
   // A TypeScript file that is loaded as CommonJS has its default export one level down.
-  const team = isTeamDefinition(exported) ? exported : (exported as { default?: unknown } | undefined)?.default;
-  if (isTeamDefinition(team)) return team;
-  const example = "export default defineTeam({ name: 'my-team', children: [agent] })";
-  throw new TroupeError('INVALID_DEFINITION', `The default export of ${path} is not a team. Write: ${example}.`);
+  const definition = isTeamDefinition(exported) ? exported : (exported as { default?: unknown } | undefined)?.default;
+  if (!isTeamDefinition(definition)) {
+    const example = "export default defineTeam({ name: 'my-team', children: [agent] })";
+    throw new TroupeError('INVALID_DEFINITION', `The default export of ${path} is not a team. Write: ${example}.`);
+  }
+  const contents = contentsOf(module);
+  // Node follows links to a module, and the agents' addresses are those that it found.
+  const url = pathToFileURL(realpathSync(path)).href;
+  return { definition, entry: contents ? `${url}${MODULE_MARK}${contents.entry}` : url };
 }
 
-/** The team that a user has given to `called`, and where the program and its `dir` are. Call it before any `await`. */
-export async function takeTeam(called: Called, given: TeamDefinition | string, dir: string | undefined) {
-  const caller = callerOf(called);
-  checkCaller(caller, called.name);
-  const definition = typeof given === 'string' ? await loadTeam(resolve(given)) : given;
+/** The public function that the user has called, and the URL of the file that did. */
+interface Caller {
+  call: string;
+  url: string | undefined;
+}
+
+/** Refuses a program from which no thread could be started. Call it before any `await`. */
+export function vetCaller(called: Called): Caller {
+  const url = callerOf(called);
+  checkTroupeIsWhole();
+  checkCaller(url, called.name);
+  return { call: called.name, url };
+}
+
+/** The team that a user has given, and where the program and its `dir` are. */
+export async function takeTeamFrom({ call, url }: Caller, given: TeamDefinition | string, dir: string | undefined) {
+  const { definition, entry } =
+    typeof given === 'string' ? await loadTeam(resolve(given)) : { definition: given, entry: url };
   if (!isTeamDefinition(definition)) {
     const got = quote((definition as { kind?: unknown } | undefined)?.kind ?? definition);
-    const example = `${called.name}(defineTeam({ name: 'my-team', children: [agent] }))`;
-    throw new TroupeError('INVALID_DEFINITION', `${called.name} takes a team, but got ${got}. Write: ${example}.`);
+    const example = `${call}(defineTeam({ name: 'my-team', children: [agent] }))`;
+    throw new TroupeError('INVALID_DEFINITION', `${call} takes a team, but got ${got}. Write: ${example}.`);
   }
-  const entry = typeof given === 'string' ? pathToFileURL(given).href : caller;
+  for (const { agent } of agentChildren(definition)) checkImportable(agent);
   const places: Landmarks = { ...(entry && { entry }), ...(dir && { dir: pathToFileURL(dir).href }) };
   return { definition, places };
 }
+
+/** Both of the above. Call it before any `await`. */
+export const takeTeam = async (called: Called, given: TeamDefinition | string, dir: string | undefined) =>
+  takeTeamFrom(vetCaller(called), given, dir);

@@ -71,7 +71,7 @@ async function reviveAll(hub: Hub, declared: readonly Newcomer[], stored: Stored
     } else if (current) revive(name, { ...record, ...membership.placeOf(current) }, current.definition, current.parent);
     else if (!record.spawned) revive(name, retiring(record), { reason: RETIRED }, above());
     else {
-      const address = relocate(record.address, stored.team?.landmarks ?? {}, landmarks);
+      const address = await relocate(record.address, stored.team?.landmarks ?? {}, landmarks);
       const code = await loadDefinition(address).catch((error): Absence => ({ reason: messageOf(error) }));
       revive(
         name,

@@ -30,7 +30,7 @@ function codeFinder(team: TeamDefinition, places: Landmarks, stored: Stored): (l
     if (!base.spawned) throw new Error("It is no longer in the team's definition.");
     const record = stored.agents.get(agent);
     const known = record?.spawned && record.address.name === base.address.name ? record.address : base.address;
-    const address = relocate(known, stored.team?.landmarks ?? {}, landmarks);
+    const address = await relocate(known, stored.team?.landmarks ?? {}, landmarks);
     await loadDefinition(address);
     return { address, inputJson: base.inputJson };
   };

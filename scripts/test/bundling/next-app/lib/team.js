@@ -1,0 +1,8 @@
+import { join } from 'node:path';
+import { startTeam } from 'troupe';
+
+export const getTeam = () =>
+  startTeam(join(process.cwd(), 'team.mjs'), {
+    dir: process.env.TEAM_DIR,
+    anthropic: { baseURL: process.env.MODEL_URL, apiKey: 'not-a-key' },
+  });
