@@ -110,7 +110,7 @@ export const BUILD_ADVICE =
 export function defineKind(
   meta: { url: string },
   spec: { name: string },
-  extras: Pick<AgentDefinition, 'askTimeoutMs' | 'hears' | 'traits'>,
+  extras: Pick<AgentDefinition, 'askTimeoutMs' | 'hears' | 'terms' | 'traits'>,
 ): AgentDefinition {
   if (typeof meta?.url !== 'string') {
     if (meta && typeof meta === 'object' && spec?.name) {
