@@ -71,6 +71,17 @@ await build({
   splitting: false,
   outExtension: { '.js': '.cjs' },
 });
+
+// A file tracer, such as that of Next.js, copies only what it sees imported, and a built team is just a path to it.
+// `pool.ts` names this file, which is never run, and which imports all that a thread or a built team may.
+const entries = Object.values(manifest.exports).flatMap((entry) => (typeof entry === 'string' ? [] : entry.default));
+const traced = [
+  ...(await readdir('dist')).filter((name) => /^(host|gateway|kind-\w+)\.js$/.test(name)).map((name) => `./${name}`),
+  ...entries.filter((path) => !path.endsWith('/testing.js')).map((path) => path.replace('/dist/', '/')),
+  ...['', '/actions', '/actors', '/guards'].map((part) => `xstate${part}`),
+];
+await writeFile(join('dist', 'traced.js'), traced.map((name) => `import '${name}';\n`).join(''));
+
 await chmod(join('dist', 'cli.js'), 0o755);
 await bundleInspector();
 

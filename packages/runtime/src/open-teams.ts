@@ -2,7 +2,9 @@
 // `startTeam` that names the file and the `dir` of a team that is open is answered with that team.
 import { resolve } from 'node:path';
 import { TroupeError } from '@troupe/core';
+import { unlessAborted } from './aborting.js';
 import type { Team } from './team.js';
+import type { TeamOptions } from './team-options.js';
 
 export interface Started {
   team: Team;
@@ -51,10 +53,9 @@ async function hold(dir: string, file: string | undefined, started: Promise<Star
   const holder: Holder = { file, started, repeats: 0 };
   const release = () => holders.get(dir) === holder && holders.delete(dir);
   if (!holders.has(dir)) holders.set(dir, holder);
-  const { team } = await started.catch(async (error) => {
+  const { team } = await started.catch((error) => {
     release();
-    const other = error?.code === 'DIR_LOCKED' && (await holders.get(dir)?.started.catch(() => undefined));
-    throw other ? heldHere(dir, error) : error;
+    throw error?.code === 'DIR_LOCKED' && holders.has(dir) ? heldHere(dir, error) : error;
   });
   // It may have waited for the lock of another team of this process.
   holders.set(dir, holder);
@@ -63,18 +64,28 @@ async function hold(dir: string, file: string | undefined, started: Promise<Star
   return team;
 }
 
+/** Resolves with nothing, once the `dir` is free, if the holder's own caller has aborted or closed it. */
+async function teamOf({ started }: Holder): Promise<Team | undefined> {
+  try {
+    const { team, isClosing } = await started;
+    if (!isClosing()) return team;
+    await team.closed.catch(() => {});
+  } catch (error) {
+    if ((error as TroupeError).code !== 'ABORTED') throw error;
+  }
+  return undefined;
+}
+
 /** The team that this thread has open from that file on that `dir`, or else the one that `start` starts. */
-export async function openOnce(given: unknown, dir: string | undefined, start: () => Promise<Started>): Promise<Team> {
-  if (dir === undefined) return (await start()).team;
-  const key = resolve(dir);
+export async function openOnce(given: unknown, options: TeamOptions, start: () => Promise<Started>): Promise<Team> {
+  if (options.dir === undefined) return (await start()).team;
+  const dir = resolve(options.dir);
   const file = typeof given === 'string' ? resolve(given) : undefined;
-  const holder = holders.get(key);
-  if (file === undefined || holder?.file !== file) return hold(key, file, start());
-  const { team, isClosing } = await holder.started;
-  if (!isClosing()) {
+  for (let holder = holders.get(dir); file !== undefined && holder?.file === file; holder = holders.get(dir)) {
+    const team = await unlessAborted(options.signal, teamOf(holder));
+    if (!team) continue;
     holder.repeats++;
     return team;
   }
-  await team.closed.catch(() => {});
-  return openOnce(given, dir, start);
+  return hold(dir, file, start());
 }

@@ -1,26 +1,11 @@
-import { HARNESS, type Harness, type MakeService, type TeamDefinition, TroupeError } from '@troupe/core';
+import { HARNESS, type Harness, type MakeService, type TeamDefinition } from '@troupe/core';
 import type { ZodRawShape } from 'zod';
+import { checkNotAborted, unlessAborted } from './aborting.js';
 import { checkOptions } from './arguments.js';
-import { deferred } from './deferred.js';
 import { openOnce, type Started } from './open-teams.js';
 import type { Team } from './team.js';
 import { type TeamOptions, teamOptionsSchema } from './team-options.js';
 import { takeTeamFrom, vetCaller } from './team-source.js';
-
-function checkNotAborted(signal: AbortSignal | undefined): void {
-  if (signal?.aborted) throw new TroupeError('ABORTED', 'The start of the team was aborted.', { cause: signal.reason });
-}
-
-/** An import cannot be called off, and may never end, so it is left behind. */
-async function unlessAborted<Result>(signal: AbortSignal | undefined, loading: Promise<Result>): Promise<Result> {
-  const aborted = deferred();
-  const abort = () => aborted.resolve();
-  if (signal?.aborted) abort();
-  signal?.addEventListener('abort', abort);
-  await Promise.race([loading, aborted.promise]).finally(() => signal?.removeEventListener('abort', abort));
-  checkNotAborted(signal);
-  return loading;
-}
 
 /** What a team has beyond the runtime itself. */
 export interface Extras {
@@ -36,7 +21,7 @@ export async function startWith(extras: Extras, team: TeamDefinition | string, g
   const options: TeamOptions = checkOptions(teamOptionsSchema.safeExtend(extras.options), given, 'startTeam');
   const caller = vetCaller(extras.called);
   const harness = (given as { [HARNESS]?: Harness } | undefined)?.[HARNESS];
-  return openOnce(team, options.dir, () => start(extras, takeTeamFrom(caller, team, options.dir), options, harness));
+  return openOnce(team, options, () => start(extras, takeTeamFrom(caller, team, options.dir), options, harness));
 }
 
 async function start(

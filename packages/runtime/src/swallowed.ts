@@ -25,7 +25,10 @@ function inProgram(what: string): TroupeError {
   // A bundle cannot be told from a file that was written in one piece, so both get their advice.
   const bundled = `Has a bundler put an agent's module into it? ${BUILD_ADVICE}`;
   const written = 'Is it your own file? Move the defineAgent calls into a module of their own, and import that.';
-  return new TroupeError('TEAM_IN_AGENT_MODULE', `${what}, but the agents' threads import it too. ${bundled} ${written}`);
+  return new TroupeError(
+    'TEAM_IN_AGENT_MODULE',
+    `${what}, but the agents' threads import it too. ${bundled} ${written}`,
+  );
 }
 
 /** An agent's thread imports the module that defines the agent, and would start the team again there. */

@@ -1,7 +1,7 @@
 import { realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { isTeamDefinition, quote, type TeamDefinition, TroupeError } from '@troupe/core';
+import { isTeamDefinition, quote, type TeamDefinition, TroupeError, toErrorData } from '@troupe/core';
 import { contentsOf, isBuild, MODULE_MARK } from './builds.js';
 import { type Called, callerOf } from './call-site.js';
 import { agentChildren, type Landmarks } from './hub/relocation.js';
@@ -15,6 +15,10 @@ async function importTeam(path: string): Promise<Record<string, unknown>> {
   if (mapping) process.setSourceMapsEnabled(true);
   try {
     return await importModule(pathToFileURL(path).href);
+  } catch (error) {
+    // A stack is put into words when it is first read, which must be while the maps are on.
+    toErrorData(error);
+    throw error;
   } finally {
     if (mapping) process.setSourceMapsEnabled(false);
   }

@@ -23,7 +23,8 @@ async function loadServices(): Promise<MakeService[]> {
 
 /**
  * Starts a team, given its definition or the path of a module whose default export is one. It resolves when each agent
- * has started, or has failed to and is in its supervisor's hands.
+ * has started, or has failed to and is in its supervisor's hands. Given the path and the `dir` of a team that this
+ * process has open, as after a hot reload, it resolves with that team.
  */
 export function startTeam<Events = NoSchemas, Replies = NoSchemas>(
   team: TeamDefinition<Events, Replies> | string,

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
@@ -67,8 +67,8 @@ export function createProject() {
     processes.push({ child, ended });
     /** Resolves with the first match in what it prints, and rejects if it ends without one. */
     const printed = (pattern) =>
-      new Promise((resolve, reject) => {
-        const look = () => pattern.test(output.stdout) && resolve(pattern.exec(output.stdout));
+      new Promise((found, reject) => {
+        const look = () => pattern.test(output.stdout) && found(pattern.exec(output.stdout));
         child.stdout.on('data', look);
         look();
         ended.then(({ stdout, stderr }) => reject(new Error(`It ended without ${pattern}:\n${stdout}${stderr}`)));
@@ -84,7 +84,7 @@ export function createProject() {
     has: (name) => fs.existsSync(path(name)),
     read: (name) => fs.readFileSync(path(name), 'utf8'),
     copy: (from, to) => fs.cpSync(from, path(to), { recursive: true }),
-    move: (from, to) => fs.renameSync(path(from), path(to)),
+    move: (from, to) => fs.renameSync(path(from), resolve(root, to)),
     remove(...names) {
       for (const name of names) fs.rmSync(path(name), { recursive: true });
     },

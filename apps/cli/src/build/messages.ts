@@ -21,12 +21,22 @@ function explain(error: Message, team: string): [string, string?] {
   const [, missing] = /^Could not resolve "([^./].*)"/.exec(text) ?? [];
   if (missing) return [said, `Install it, or add --external ${missing} if it is there where the team runs.`];
   // The first line of a module has had something put before it.
-  return [said, location?.lineText.replace(/^var __troupeMeta = .*?\);/, '').trim().slice(0, 200)];
+  return [
+    said,
+    location?.lineText
+      .replace(/^var __troupeMeta = .*?\);/, '')
+      .trim()
+      .slice(0, 200),
+  ];
 }
 
 export function failureOf([first, ...others]: Message[], team: string): Failure {
   const [said, hint] = explain(first as Message, team);
-  return new Failure(EXIT.failed, others.length > 0 ? `${said} (and ${counted(others.length, 'more error')})` : said, hint);
+  return new Failure(
+    EXIT.failed,
+    others.length > 0 ? `${said} (and ${counted(others.length, 'more error')})` : said,
+    hint,
+  );
 }
 
 function aboutStray(stray: Stray): string {

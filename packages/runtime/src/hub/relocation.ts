@@ -39,7 +39,11 @@ function movedOnDisk(old: string, was: string, now: string): string {
 
 /** The module of a build whose path ends most like that of `old`, if there is just one. It may have been compiled. */
 async function namesakeIn(build: string, old: string): Promise<string[]> {
-  const backwards = (path: string) => path.replace(/\.\w+$/, '').split('/').reverse();
+  const backwards = (path: string) =>
+    path
+      .replace(/\.\w+$/, '')
+      .split('/')
+      .reverse();
   const wanted = backwards(placeOf(old).path);
   let paths = Object.keys(contentsOf(await import(build))?.modules ?? {});
   for (const [depth, part] of wanted.entries()) {
@@ -74,7 +78,11 @@ async function isThere(address: DefinitionAddress): Promise<boolean> {
  * Where a spawned agent's module is now. Only its old address is known, so it is looked for where it used to be in
  * relation to each landmark that has moved. That comes before the old address, where an earlier release may still lie.
  */
-export async function relocate(address: DefinitionAddress, before: Landmarks, now: Landmarks): Promise<DefinitionAddress> {
+export async function relocate(
+  address: DefinitionAddress,
+  before: Landmarks,
+  now: Landmarks,
+): Promise<DefinitionAddress> {
   if (!address.url.startsWith('file:')) return address;
   for await (const url of candidates(address.url, before, now)) {
     if (await isThere({ ...address, url })) return { ...address, url };

@@ -1,5 +1,8 @@
 import { Piscina } from 'piscina';
 
+// For file tracers, which follow this to all that a thread imports. scripts/bundle.ts writes the file.
+new URL('./traced.js', import.meta.url);
+
 /** A pool that starts one host thread for each task, and ends it when the task is aborted. */
 export function createPool(): Piscina {
   const pool = new Piscina({

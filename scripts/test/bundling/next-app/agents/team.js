@@ -19,7 +19,11 @@ const clerk = claudeAgent(import.meta, {
   model: 'claude-haiku-5-5',
   instructions: 'Say where an order is.',
   tools: {
-    find: tool({ description: 'Finds an order.', input: z.object({ id: z.string() }), run: ({ id }) => `${id}: Leeds` }),
+    find: tool({
+      description: 'Finds an order.',
+      input: z.object({ id: z.string() }),
+      run: ({ id }) => `${id}: Leeds`,
+    }),
   },
 });
 

@@ -4,5 +4,5 @@ import { startTeam } from 'troupe';
 export const getTeam = () =>
   startTeam(join(process.cwd(), 'team.mjs'), {
     dir: process.env.TEAM_DIR,
-    anthropic: { baseURL: process.env.MODEL_URL, apiKey: 'not-a-key' },
+    anthropic: JSON.parse(process.env.MODEL),
   });

@@ -1,0 +1,3 @@
+export function check(order: string): never {
+  throw new Error(`Order ${order} is unknown.`);
+}
