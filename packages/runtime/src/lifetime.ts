@@ -12,6 +12,7 @@ import {
 } from '@troupe/core';
 import { openJournal } from '@troupe/journal';
 import { deferred } from './deferred.js';
+import type { ReachRemote, Surroundings } from './guests/find.js';
 import { letterOf } from './hub/envelope.js';
 import { assembleHub, type Hub, type HubSettings } from './hub/hub.js';
 import { outstanding } from './hub/idle.js';
@@ -36,6 +37,7 @@ type Opened = Pick<HubSettings, 'journal' | 'head' | 'trimmed' | 'teamId' | 'har
 export interface Setting {
   places: Landmarks;
   services: readonly MakeService[];
+  remote: ReachRemote | undefined;
   harness: Harness | undefined;
 }
 
@@ -48,10 +50,12 @@ function logWait({ name }: TeamDefinition, { dir, waitForLockMs, secrets, log }:
 /** Owns a hub from the opening of its journal to the closing. */
 export class Lifetime {
   readonly name: string;
-  /** Present if the control API is served. */
-  readonly logTail: LogTail | undefined;
+  readonly logTail = new LogTail();
+  /** The tokens in `control.people`, by name. */
+  readonly codedPeople: Readonly<Record<string, string>>;
   /** The tokens that people have been given, as the journal holds them: the SHA-256 of each, by name. */
   people!: Table<string>;
+  surroundings!: Surroundings;
   readonly #hub: Hub;
   readonly #blackBox: BlackBox | undefined;
   readonly #closed = deferred();
@@ -64,7 +68,8 @@ export class Lifetime {
   private constructor(team: TeamDefinition, options: TeamOptions, opened: Opened) {
     this.name = team.name;
     this.#blackBox = options.dir === undefined ? undefined : new BlackBox(resolve(options.dir));
-    this.logTail = options.control ? new LogTail() : undefined;
+    this.codedPeople = (typeof options.control === 'object' && options.control.people) || {};
+    if (options.control) this.logTail.begin();
     const vault = new Vault(options.secrets);
     this.#hub = assembleHub({
       vault,
@@ -86,7 +91,7 @@ export class Lifetime {
   static async open(
     team: TeamDefinition,
     options: TeamOptions,
-    { places, services, harness }: Setting,
+    { places, services, remote, harness }: Setting,
   ): Promise<Lifetime> {
     const journal = await openJournal(options.dir, { ...options, onWait: (by) => logWait(team, options, by) });
     let lifetime: Lifetime | undefined;
@@ -103,6 +108,7 @@ export class Lifetime {
       const hub = lifetime.#hub;
       const access = accessTo(hub, stored);
       lifetime.people = access.table('control.person');
+      lifetime.surroundings = { entry: places.entry, remote };
       const given = { ...options, budget: options.budget ?? team.budget };
       hub.services.add(controlService(hub));
       for (const service of services.flatMap((make) => make(access, given, team))) hub.services.add(service);

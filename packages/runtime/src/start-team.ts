@@ -2,6 +2,7 @@ import { HARNESS, type Harness, type MakeService, type TeamDefinition } from '@t
 import type { ZodRawShape } from 'zod';
 import { checkNotAborted, unlessAborted } from './aborting.js';
 import { checkOptions } from './arguments.js';
+import type { ReachRemote } from './guests/find.js';
 import { openOnce, type Started } from './open-teams.js';
 import type { Team } from './team.js';
 import { type TeamOptions, teamOptionsSchema } from './team-options.js';
@@ -14,6 +15,8 @@ export interface Extras {
   /** The options that the services add. */
   options: ZodRawShape;
   loadServices(): Promise<readonly MakeService[]>;
+  /** What `invite` does with an `http:` or `https:` URL. */
+  remote?: ReachRemote;
 }
 
 /** Starts a team with these services. Call it before any `await`. */
@@ -33,14 +36,15 @@ async function start(
   const { signal } = options;
   const { definition, places } = await unlessAborted(signal, taking);
   // Agents' modules import this one too, and libsql aborts the process when a thread that holds it is ended.
-  const [{ Lifetime }, { teamHandle }, services] = await Promise.all([
+  const [{ Lifetime }, { teamHandle }, { handlerOf }, services] = await Promise.all([
     import('./lifetime.js'),
     import('./team-handle.js'),
+    import('./control/handler.js'),
     extras.loadServices(),
   ]);
   checkNotAborted(signal);
-  const lifetime = await Lifetime.open(definition, options, { places, services, harness });
-  const handle = teamHandle(lifetime);
+  const lifetime = await Lifetime.open(definition, options, { places, services, remote: extras.remote, harness });
+  const handle: Team = { ...teamHandle(lifetime), handler: (how) => handlerOf(lifetime, how) };
   try {
     if (options.control) await (await import('./control/server.js')).serveControl(lifetime, options);
     checkNotAborted(signal);
