@@ -15,6 +15,7 @@ export type ErrorCode =
   | 'START_FAILED'
   | 'IMPORT_FAILED'
   | 'TEAM_IN_AGENT_MODULE'
+  | 'BUNDLED'
   | 'UNHANDLED'
   | 'ASK_TIMEOUT'
   | 'ASK_CIRCLE'

@@ -1,26 +1,12 @@
-import { HARNESS, type Harness, type MakeService, type TeamDefinition, TroupeError } from '@troupe/core';
+import { HARNESS, type Harness, type MakeService, type TeamDefinition } from '@troupe/core';
 import type { ZodRawShape } from 'zod';
+import { checkNotAborted, unlessAborted } from './aborting.js';
 import { checkOptions } from './arguments.js';
-import { deferred } from './deferred.js';
 import type { ReachRemote } from './guests/find.js';
+import { openOnce, type Started } from './open-teams.js';
 import type { Team } from './team.js';
 import { type TeamOptions, teamOptionsSchema } from './team-options.js';
-import { takeTeam } from './team-source.js';
-
-function checkNotAborted(signal: AbortSignal | undefined): void {
-  if (signal?.aborted) throw new TroupeError('ABORTED', 'The start of the team was aborted.', { cause: signal.reason });
-}
-
-/** An import cannot be called off, and may never end, so it is left behind. */
-async function unlessAborted<Result>(signal: AbortSignal | undefined, loading: Promise<Result>): Promise<Result> {
-  const aborted = deferred();
-  const abort = () => aborted.resolve();
-  if (signal?.aborted) abort();
-  signal?.addEventListener('abort', abort);
-  await Promise.race([loading, aborted.promise]).finally(() => signal?.removeEventListener('abort', abort));
-  checkNotAborted(signal);
-  return loading;
-}
+import { takeTeamFrom, vetCaller } from './team-source.js';
 
 /** What a team has beyond the runtime itself. */
 export interface Extras {
@@ -36,8 +22,19 @@ export interface Extras {
 /** Starts a team with these services. Call it before any `await`. */
 export async function startWith(extras: Extras, team: TeamDefinition | string, given?: TeamOptions): Promise<Team> {
   const options: TeamOptions = checkOptions(teamOptionsSchema.safeExtend(extras.options), given, 'startTeam');
+  const caller = vetCaller(extras.called);
+  const harness = (given as { [HARNESS]?: Harness } | undefined)?.[HARNESS];
+  return openOnce(team, options, () => start(extras, takeTeamFrom(caller, team, options.dir), options, harness));
+}
+
+async function start(
+  extras: Extras,
+  taking: ReturnType<typeof takeTeamFrom>,
+  options: TeamOptions,
+  harness: Harness | undefined,
+): Promise<Started> {
   const { signal } = options;
-  const { definition, places } = await unlessAborted(signal, takeTeam(extras.called, team, options.dir));
+  const { definition, places } = await unlessAborted(signal, taking);
   // Agents' modules import this one too, and libsql aborts the process when a thread that holds it is ended.
   const [{ Lifetime }, { teamHandle }, { handlerOf }, services] = await Promise.all([
     import('./lifetime.js'),
@@ -46,7 +43,6 @@ export async function startWith(extras: Extras, team: TeamDefinition | string, g
     extras.loadServices(),
   ]);
   checkNotAborted(signal);
-  const harness = (given as { [HARNESS]?: Harness } | undefined)?.[HARNESS];
   const lifetime = await Lifetime.open(definition, options, { places, services, remote: extras.remote, harness });
   const handle: Team = { ...teamHandle(lifetime), handler: (how) => handlerOf(lifetime, how) };
   try {
@@ -61,5 +57,5 @@ export async function startWith(extras: Extras, team: TeamDefinition | string, g
     await lifetime.close(0);
     throw error;
   }
-  return handle;
+  return { team: handle, isClosing: () => lifetime.closing };
 }

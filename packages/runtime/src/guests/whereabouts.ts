@@ -30,7 +30,7 @@ export async function loadGuest(
 ): Promise<AgentDefinition> {
   // A package may have made its agent with a function of Troupe's or of another package's, so only its exports tell.
   if (spec !== undefined) return exportedAgent(await resolvePackage(spec, now.entry), address.name, spec);
-  const url = reinstalled(address.url, now.entry) ?? relocate(address, before, now).url;
+  const url = reinstalled(address.url, now.entry) ?? (await relocate(address, before, now)).url;
   return loadDefinition({ url, name: address.name });
 }
 

@@ -36,7 +36,7 @@ function codeFinder(team: TeamDefinition, places: Landmarks, stored: Stored): (l
     const record = stored.agents.get(agent);
     const same = record?.spawned && !record.guest && record.address.name === base.address.name;
     const known = same ? record.address : base.address;
-    const address = relocate(known, stored.team?.landmarks ?? {}, landmarks);
+    const address = await relocate(known, stored.team?.landmarks ?? {}, landmarks);
     await loadDefinition(address);
     return { address, inputJson: base.inputJson };
   };

@@ -39,7 +39,7 @@ function revive(
 /** For an agent whose code the team's definition does not give. */
 async function findCode(record: AgentRecord, move: Move): Promise<[AgentRecord, Code]> {
   const { guest, map } = record;
-  const address = relocate(record.address, ...move);
+  const address = await relocate(record.address, ...move);
   try {
     const own = guest
       ? { ...(await loadGuest(record.address, guest, ...move)), role: undefined }
