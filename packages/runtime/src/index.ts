@@ -1,7 +1,7 @@
 export type { AgentDetail, EventPage, Load, LogPage, RuntimeReads } from './control/answers.js';
+export type { ParticipantAnswers } from './control/participants.js';
 export type { Invitation, InviteOptions } from './guests/invitation.js';
 export { manifestOf } from './guests/manifest.js';
-export type { ParticipantAnswers } from './control/participants.js';
 export type { Chart, ChartState, ChartTransition } from './inspection/chart.js';
 export type { WatchLine } from './inspection/watch.js';
 export { type ReplayOptions, replay } from './replay/replay.js';
