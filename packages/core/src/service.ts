@@ -26,8 +26,8 @@ export interface Shelves {
   /** `at` is the entry's place, which several may share. The default is the last `seq`. */
   add(path: readonly string[], value: unknown, at?: number): void;
   remove(path: readonly string[], at: number): void;
-  /** Erases the list at this path, and all those below it. */
-  erase(path: readonly string[]): void;
+  /** Erases the list at this path, and all those below it. With `through`, only the entries up to that place. */
+  erase(path: readonly string[], through?: number): void;
   /** The last parts of the paths of the lists below this path, all of which must be one part longer. */
   below(path: readonly string[], limit: number): Promise<string[]>;
   /** The next entries past `after`, including any that were added before this call and are not yet committed. */
@@ -188,6 +188,12 @@ export interface Relief {
   commit(): void;
 }
 
+/** What is old enough to go, by `retention.recordMaxAgeMs`: all from before `time`, and the events up to `seq`. */
+export interface Horizon {
+  time: number;
+  seq: number;
+}
+
 export interface Service {
   readonly commands: Readonly<Record<string, Command>>;
   /** By the type of event. What a listener does is committed together with the event. */
@@ -218,6 +224,8 @@ export interface Service {
   relieve?(agent: string): Relief | Promise<Relief>;
   /** The agent is on its way out. One that is `retiring` may be back with the next deploy. */
   leave?(agent: string, why: TroupeError, retiring: boolean): unknown;
+  /** It is to drop its records of what was over by then. The events that it keeps are dropped afterwards. */
+  expire?(horizon: Horizon): unknown;
   /** In words, the work that keeps the team from being idle, but for that of the agents that `sleeps` picks. */
   busy?(sleeps?: (agent: string) => boolean): Iterable<string>;
   /** What it has to tell `health`, which may ask each second. It reads only memory, and changes nothing. */

@@ -19,8 +19,9 @@ export type Records = Map<string, Map<string, string>>;
 /** Text by kind and `seq`, which is read a page at a time. Several notes may have one `seq`. */
 export type Note = [seq: number, value: string];
 
-/** They are applied in order. A prefix alone deletes every note whose kind begins with it. */
-export type NoteChange = readonly [kind: string, seq: number, value: string | null] | readonly [prefix: string];
+/** They are applied in order. A prefix deletes every note whose kind begins with it, or those up to `through`. */
+export type NoteChange =
+  readonly [kind: string, seq: number, value: string | null] | readonly [prefix: string, through?: number];
 
 /**
  * What one commit adds and changes. A value of `null` deletes the record, or the notes at that `seq`. It names each

@@ -16,7 +16,7 @@ export function sqliteJournal(database: Database.Database, file: string, release
   const insertNote = database.prepare('INSERT INTO notes (kind, seq, value) VALUES (?, ?, ?)');
   const deleteNotes = database.prepare('DELETE FROM notes WHERE kind = ? AND seq BETWEEN ? AND ?');
   // No UTF-8 text has the byte FF, so this range is all that begins with the prefix.
-  const eraseNotes = database.prepare("DELETE FROM notes WHERE kind >= ?1 AND kind < ?1 || x'FF'");
+  const eraseNotes = database.prepare("DELETE FROM notes WHERE kind >= ?1 AND kind < ?1 || x'FF' AND seq <= ?2");
   const rewriteEvent = database.prepare('UPDATE events SET body = ?2 WHERE seq = ?1');
   const deleteEvents = database.prepare('DELETE FROM events WHERE seq <= ?');
   const setTrimmed = database.prepare('UPDATE trimmed SET seq = max(seq, ?)');
@@ -49,7 +49,7 @@ export function sqliteJournal(database: Database.Database, file: string, release
     }
     putRecords(recordValues);
     for (const [kind, seq, value] of notes) {
-      if (seq === undefined) eraseNotes.run([kind]);
+      if (value === undefined) eraseNotes.run([kind, seq ?? Number.MAX_SAFE_INTEGER]);
       else if (value === null) deleteNotes.run([kind, seq, seq]);
       else insertNote.run([kind, seq, value]);
     }

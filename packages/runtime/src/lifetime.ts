@@ -165,6 +165,7 @@ export class Lifetime {
     await Promise.all([hub.replacements.reclaim(), launcher.launch(others, { after: tryAlone(hub, suspects) })]);
     await membership.departures();
     if (!this.#closing) await retention.begin();
+    if (!this.#closing) hub.expiry.begin();
   }
 
   /** Throws once the team has begun to close. */

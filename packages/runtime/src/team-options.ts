@@ -44,6 +44,11 @@ export interface RetentionOptions {
   maxAgeMs?: number;
   /** The size of the whole journal. When trimming cannot keep to it, outside events are refused. The default is 1 GiB. */
   maxBytes?: number;
+  /**
+   * How long to keep what outlasts history: the audit, dead letters, what is finished on the board, and the meters of
+   * guests that have left. The default is for ever.
+   */
+  recordMaxAgeMs?: number;
 }
 
 export interface TeamOptions {
@@ -98,7 +103,11 @@ export const teamOptionsSchema = z
     dir: z.string().min(1).optional(),
     waitForLockMs: z.number().nonnegative().optional(),
     retention: z
-      .strictObject({ maxAgeMs: unbounded(z.number().positive()), maxBytes: unbounded(z.int().min(MIN_JOURNAL_BYTES)) })
+      .strictObject({
+        maxAgeMs: unbounded(z.number().positive()),
+        maxBytes: unbounded(z.int().min(MIN_JOURNAL_BYTES)),
+        recordMaxAgeMs: unbounded(z.number().positive()),
+      })
       .optional(),
     budget: budgetSchema.optional(),
     secrets: z.record(z.string(), z.string().optional()).optional(),
@@ -136,5 +145,9 @@ export function resolveLimits(given: Partial<Limits> = {}): Limits {
 }
 
 export function resolveRetention(given: RetentionOptions = {}): Required<RetentionOptions> {
-  return { maxAgeMs: given.maxAgeMs ?? 7 * 24 * 60 * 60 * 1000, maxBytes: given.maxBytes ?? 1024 ** 3 };
+  return {
+    maxAgeMs: given.maxAgeMs ?? 7 * 24 * 60 * 60 * 1000,
+    maxBytes: given.maxBytes ?? 1024 ** 3,
+    recordMaxAgeMs: given.recordMaxAgeMs ?? Number.POSITIVE_INFINITY,
+  };
 }

@@ -71,6 +71,9 @@ export const workspaceService: MakeService = (hub, _options, team) => {
       objectives.leave(agent);
       work.lapse(agent, `"${agent}" left the team`, undefined);
     },
+    expire({ time }) {
+      for (const part of [board.decisions, tasks, objectives]) part.expire(time);
+    },
     *busy(sleeps) {
       if (!sleeps) for (const id of objectives.dissolving) yield `the sub-team "${id}" is dissolving`;
     },

@@ -80,8 +80,13 @@ export function auditView(entries: Reads['/v1/audit'], setting: Setting): Line[]
   return table(rows, setting.width);
 }
 
-export function verdictView({ ok, entries, forgotten, head, problem }: Reads['/v1/audit/verify'], { width }: Setting) {
-  const sound = joined([counted(entries, 'entry', 'entries'), forgotten && `${grouped(forgotten)} forgotten`]);
+export function verdictView(verdict: Reads['/v1/audit/verify'], { width }: Setting) {
+  const { ok, entries, forgotten, expired = 0, head, problem } = verdict;
+  const sound = joined([
+    counted(entries - expired, 'entry', 'entries'),
+    forgotten && `${grouped(forgotten)} forgotten`,
+    expired && `after ${grouped(expired)} that have expired`,
+  ]);
   if (!ok) return [toned('red', 'The audit does not verify.'), ...wrap('', problem ?? '', width), `Sound: ${sound}.`];
   const keep = wrap('', 'Keep its head somewhere else, and give it later as --anchor:', width);
   return [[toned('green', 'The audit verifies'), `: ${sound}.`], ...(head ? [...keep, head] : [])];

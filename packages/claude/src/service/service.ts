@@ -136,6 +136,7 @@ export function claudeService(hub: HubAccess, options: Options, team: TeamExtras
       overrides.drop(agent);
       accounts.drop(agent);
     },
+    expire: ({ seq }) => store.expireStretches(seq),
     *busy(sleeps) {
       for (const conversation of schedule.seated()) {
         const { agent } = conversation;

@@ -121,6 +121,11 @@ export class Store {
     this.#hub.shelves.erase(shelf('stretch', agent, key));
   }
 
+  /** With the events up to here gone, `forget` has nothing to find by the stretches that had ended. */
+  expireStretches(seq: number): void {
+    this.#hub.shelves.erase(['claude.stretch'], seq);
+  }
+
   /** Returns the entry's place. */
   append(conversation: Talking, said: Said): number {
     const { agent, key, head } = conversation;

@@ -25,6 +25,8 @@ export interface AuditVerdict {
   /** How many entries were found sound, and how many of those have had their data forgotten. */
   entries: number;
   forgotten: number;
+  /** Present if retention has dropped the first entries: how many. They count in `entries`, and were not checked. */
+  expired?: number;
   /** The `hash` of the last of them. Keep it elsewhere, and give it later as `anchor`. */
   head: string;
   /** What is wrong, if it is not `ok`. */

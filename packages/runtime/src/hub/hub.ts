@@ -11,6 +11,7 @@ import { Callers } from './callers.js';
 import { Calls } from './calls.js';
 import { DeadLetterOffice } from './dead-letter-office.js';
 import { DeadLetters } from './dead-letters.js';
+import { Expiry } from './expiry.js';
 import { Gate } from './gate.js';
 import { Intake } from './intake.js';
 import { Ledger } from './ledger.js';
@@ -141,6 +142,7 @@ export function assembleHub(settings: HubSettings) {
     replacements: new Replacements(tree),
     roleChanges,
     seats: new Seats({ ...tree, operations, roleChanges }),
+    expiry: new Expiry(mail, settings.retention.recordMaxAgeMs),
     intake: new Intake(mail),
     office: new DeadLetterOffice(mail),
   };

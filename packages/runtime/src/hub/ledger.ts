@@ -105,8 +105,8 @@ export class Ledger {
     this.#pending().notes.push([kind, seq, value]);
   }
 
-  eraseNotes(prefix: NoteKind): void {
-    this.#pending().notes.push([prefix]);
+  eraseNotes(prefix: NoteKind, through?: number): void {
+    this.#pending().notes.push([prefix, through]);
   }
 
   /** Replaces the bodies of committed events, and leaves nothing on the disk of what has been replaced or deleted. */

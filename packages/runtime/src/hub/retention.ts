@@ -69,7 +69,7 @@ export class Retention implements Tap {
       ? `${slowest.owner} has ${slowest.depth} unread events, and nothing from the oldest of them on can be trimmed. ` +
         'Get it going again or remove it, or raise the limit.'
       : "What is left is never trimmed: the agents' state, dead letters, transcripts, the board and the audit. " +
-        'Drop some dead letters, forget some conversations, or raise the limit.';
+        'Drop some dead letters, forget some conversations, set retention.recordMaxAgeMs, or raise the limit.';
     throw new TroupeError('JOURNAL_FULL', `The journal is at retention.maxBytes (${this.#options.maxBytes}). ${why}`);
   }
 

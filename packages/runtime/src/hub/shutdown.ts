@@ -51,6 +51,7 @@ export async function shutDown(hub: Hub, drainMs: number | undefined): Promise<v
   timers.halt();
   services.halt();
   retention.halt();
+  hub.expiry.halt();
   ledger.stopRetrying();
   windows.setRunning(false);
   try {

@@ -6,6 +6,8 @@ import { faultOf, GENESIS, type Head, type Link, linkAfter } from '../rules/chai
 
 const LINKS = ['audit.link'];
 const SALTS = ['audit.salt'];
+/** The key, beside the head's, of the last entry that has expired. */
+const BASE = 'base';
 const PAGE = 200;
 const MAX_CAUSES = 1000;
 
@@ -21,6 +23,23 @@ export class Audit {
 
   get #head(): Head {
     return this.#heads.get('') ?? GENESIS;
+  }
+
+  get #base(): Head {
+    return this.#heads.get(BASE) ?? GENESIS;
+  }
+
+  /** Drops the entries of the events up to `seq`. The hash of the last one stays, and the chain goes on from that. */
+  async expire(seq: number): Promise<void> {
+    let last: Link | undefined;
+    for await (const page of this.#pages(this.#base.index)) {
+      last = page.findLast((link) => link.seq <= seq) ?? last;
+      if (last !== page.at(-1)) break;
+    }
+    if (!last) return;
+    this.#heads.set(BASE, { index: last.index, hash: last.hash });
+    this.#hub.shelves.erase(LINKS, last.index);
+    this.#hub.shelves.erase(SALTS, last.seq);
   }
 
   append(event: TroupeEvent): void {
@@ -47,12 +66,15 @@ export class Audit {
   }
 
   async verify({ anchor }: InputOf<'verifyAudit'>): Promise<AuditVerdict> {
-    const sound = { entries: 0, forgotten: 0, head: GENESIS.hash };
+    const base = this.#base;
+    const sound = { entries: base.index, forgotten: 0, head: base.hash };
     const problem = await this.#firstProblem(sound, anchor).catch((error) => {
       if (error instanceof SyntaxError) return `An entry past ${sound.entries}, or its event, cannot be read.`;
       throw error;
     });
-    return { ok: !problem, ...sound, problem };
+    // What expired while it was being read only seems to be missing.
+    if (problem && base !== this.#base) return this.verify({ anchor });
+    return { ok: !problem, ...sound, expired: base.index || undefined, problem };
   }
 
   /** Counts in `sound` how far it has come. */
@@ -61,8 +83,8 @@ export class Audit {
     /** The forgotten events that no later entry has accounted for yet. */
     const unexplained = new Map<number, number>();
     const unseen = new Set([end.hash, anchor]);
-    unseen.delete(GENESIS.hash);
-    for await (const page of this.#pages(0)) {
+    for (const hash of [GENESIS.hash, sound.head]) unseen.delete(hash);
+    for await (const page of this.#pages(sound.entries)) {
       // The salts are read first, so an event that is forgotten meanwhile is seen as that.
       const salts = new Map(await this.#hub.shelves.read<string>(SALTS, (page[0] as Link).seq - 1, page.length));
       const letters = await this.#hub.history.letters(page.map(({ seq }) => seq));
@@ -84,7 +106,10 @@ export class Audit {
     if (unseen.has(end.hash) || sound.entries > this.#head.index) {
       return `The chain does not end where it should, at entry ${end.index}.`;
     }
-    return unseen.size > 0 ? 'The chain does not pass through the anchor.' : undefined;
+    if (unseen.size === 0) return undefined;
+    const { index: expired } = this.#base;
+    const unless = expired > 0 ? `, unless that is among the ${expired} entries that have expired` : '';
+    return `The chain does not pass through the anchor${unless}.`;
   }
 
   /** An event and its causes, as far back as the journal has them. */

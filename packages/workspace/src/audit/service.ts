@@ -10,6 +10,7 @@ export function auditService(audit: Audit): Service {
   return {
     commands: {},
     keeps: [...KINDS.keys(), ...JOINTS],
+    expire: ({ seq }) => audit.expire(seq),
     listeners: Object.fromEntries([...KINDS.keys()].map((type) => [type, append])),
   };
 }

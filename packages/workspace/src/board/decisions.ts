@@ -12,6 +12,7 @@ import type { InputOf } from '@troupe/core/board/commands';
 import { decided, withdrawn } from '../rules/decision.js';
 import { refusal, unknown } from '../rules/refusal.js';
 import { afterEscalation, checkUnfinished, escalationOf, isFinished, type TaskRecord } from '../rules/task.js';
+import { Expired } from './expired.js';
 import { anew, type Tasks } from './tasks.js';
 
 /** A decision as the journal holds it, with the `seq` of the last event about it. */
@@ -32,9 +33,11 @@ interface Parts {
 export class Decisions {
   readonly open = new Set<string>();
   readonly #parts: Parts;
+  readonly #expired: Expired<DecisionRecord>;
 
   constructor(parts: Parts) {
     this.#parts = parts;
+    this.#expired = new Expired(parts.hub, 'decision', parts.table);
     for (const decision of this.list({})) if (decision.status === 'open') this.#hold(decision);
     parts.tasks.onChange((task, _, cause) => {
       for (const id of isFinished(task) ? [...parts.tasks.index.holds.of(task.id)] : []) {
@@ -103,9 +106,20 @@ export class Decisions {
 
   /** Erases what a closed decision says of its subject. Who chose what, and when, stays. */
   forget(id: string): void {
+    if (!this.#parts.table.has(id)) return;
     const { decision, seq } = this.find(id);
     const rest = { ...decision, question: 'Forgotten.', details: undefined, note: undefined };
     this.#parts.table.set(id, { decision: rest, seq });
+  }
+
+  /** Drops those that were closed before `time`. */
+  expire(time: number): void {
+    this.#expired.drop(({ decision: { closedAt = time } }) => closedAt < time);
+    // Forgetting a conversation finds its approvals by the events of their requests, which are about to go.
+    for (const { decision } of this.#parts.table.values()) {
+      const { id, kind, status, requestedAt, details } = decision;
+      if (kind === 'approval' && status !== 'open' && requestedAt < time && details) this.forget(id);
+    }
   }
 
   #enter(request: DecisionRequest, kind: Decision['kind'], { name, cause }: Caller): Decision {
@@ -159,7 +173,7 @@ export class Decisions {
   }
 
   #freeId(kind: Decision['kind']): string {
-    let number = this.#parts.table.size + 1;
+    let number = this.#expired.ever + 1;
     while (this.#parts.table.has(`${kind}-${number}`)) number++;
     return `${kind}-${number}`;
   }

@@ -43,10 +43,11 @@ export class Notices {
     try {
       await this.#hub.settled();
       if (this.#halted) return;
-      const { decision } = this.#decisions.find(this.#owed.get(key) as string);
+      const id = this.#owed.get(key) as string;
+      const decision = this.#decisions.open.has(id) && this.#decisions.find(id).decision;
       await new Promise((resolve, reject) => {
         cancel = this.#after(DEADLINE_MS, () => reject(new Error(`It took more than ${DEADLINE_MS} ms.`)));
-        Promise.resolve(decision.status === 'open' && this.#notify?.(structuredClone(decision))).then(resolve, reject);
+        Promise.resolve(decision && this.#notify?.(structuredClone(decision))).then(resolve, reject);
       });
       this.#owed.delete(key);
     } catch (err) {

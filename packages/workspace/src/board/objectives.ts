@@ -24,6 +24,7 @@ interface ObjectiveRecord {
   /** For a sub-team: the event in whose step it was opened, and whether any of its tasks is done. */
   step?: number;
   fruitful?: true;
+  closedAt?: number;
 }
 
 interface Parts {
@@ -149,6 +150,15 @@ export class Objectives {
     }
   }
 
+  /** Drops the sub-teams that were closed before `time`, and whose members have left. */
+  expire(time: number): void {
+    for (const { objective, closedAt = objective.setAt } of [...this.#table.values()]) {
+      const { subTeam, status, members } = objective;
+      if (subTeam !== undefined && status !== 'open' && closedAt < time && !members?.length)
+        this.#table.delete(subTeam);
+    }
+  }
+
   #find(subTeam: string): ObjectiveRecord {
     const record = this.#table.get(subTeam);
     if (record) return record;
@@ -164,7 +174,7 @@ export class Objectives {
   #close(id: string, status: 'met' | 'abandoned', summary: string | undefined, caller: Caller): Objective {
     const { hub } = this.#parts;
     const objective = { ...this.#find(id).objective, status, summary };
-    this.#table.set(id, { objective });
+    this.#table.set(id, { objective, closedAt: hub.clock.now() });
     const cause = hub.announce('troupe.objective.closed', { ...objective, by: caller.name }, caller.cause);
     if (!this.open.delete(id)) return objective;
     if (objective.setBy !== caller.name) hub.mail(objective.setBy, 'troupe.outcome', { objective }, anew(cause));

@@ -47,7 +47,7 @@ export class Planning {
     const act = { by: caller.name, time: hub.clock.now() };
     for (const spec of add) {
       tasks.save(
-        added(spec, tasks.table.size, act),
+        added(spec, tasks.nextPlace, act),
         spec.owner === undefined ? ['added'] : ['added', 'assigned'],
         caller,
       );

@@ -11,7 +11,8 @@ import {
 } from '@troupe/core';
 import type { InputOf } from '@troupe/core/board/commands';
 import { unknown } from '../rules/refusal.js';
-import { statusOf, type TaskRecord } from '../rules/task.js';
+import { isFinished, statusOf, type TaskRecord } from '../rules/task.js';
+import { Expired } from './expired.js';
 import { TaskIndex } from './task-index.js';
 
 export type OnChange = (task: TaskRecord, before: TaskRecord | undefined, cause: Cause | undefined) => void;
@@ -30,6 +31,7 @@ function reasonFor(deeds: readonly TaskDeed[]): AssignmentReason {
 export class Tasks {
   readonly table: Table<TaskRecord>;
   readonly index = new TaskIndex((id) => this.table.get(id)?.stage);
+  readonly #expired: Expired<TaskRecord>;
   readonly #hub: HubAccess;
   readonly #personOf: (decision: string) => string;
   readonly #listeners: OnChange[] = [];
@@ -38,10 +40,23 @@ export class Tasks {
     this.#hub = hub;
     this.#personOf = personOf;
     this.table = hub.table('workspace.task');
+    this.#expired = new Expired(hub, 'task', this.table);
     for (const task of this.list()) {
       this.index.update(undefined, task);
       this.index.settle(undefined, task);
     }
+  }
+
+  get nextPlace(): number {
+    return this.#expired.ever;
+  }
+
+  /** Drops those that were finished before `time`, but for the ones that an unfinished task or an open decision names. */
+  expire(time: number): void {
+    const { unfinished, holds } = this.index;
+    const needed = new Set([...unfinished].flatMap((id) => this.find(id).dependsOn));
+    const isNamed = (id: string) => needed.has(id) || holds.of(id).size > 0;
+    this.#expired.drop((task) => isFinished(task) && task.since < time && !isNamed(task.id));
   }
 
   onChange(listener: OnChange): void {

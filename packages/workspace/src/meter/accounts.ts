@@ -21,6 +21,8 @@ export interface Account extends Terms {
   tally: Tally<keyof Used>;
   /** Set while its quota is reached, with the agents that were paused for that. */
   held?: string[];
+  /** When it last changed. */
+  savedAt?: number;
 }
 
 const keyOf = (name: string, from: string) => JSON.stringify([name, from]);
@@ -49,6 +51,7 @@ export class Accounts {
   }
 
   save(account: Account): void {
+    account.savedAt = this.#hub.clock.now();
     this.#table.set(keyOf(account.name, account.from), account);
   }
 
@@ -57,6 +60,16 @@ export class Accounts {
     if (day && day.since < startOf('day', at)) this.#hub.shelves.add(daysOf(account), plus(day, UNUSED), day.since);
     account.tally = charged(account.tally, { ...UNUSED, ...cost }, at);
     this.save(account);
+  }
+
+  /** Drops those of the guests that left before `time`. A caller's stays, since a caller may be back at any moment. */
+  expire(time: number, isPresent: (account: Account) => boolean): void {
+    for (const account of [...this.#table.values()]) {
+      const { name, from, kind, savedAt = time } = account;
+      if (kind !== 'guest' || savedAt >= time || isPresent(account)) continue;
+      this.#table.delete(keyOf(name, from));
+      this.#hub.shelves.erase(daysOf(account));
+    }
   }
 
   /** The account's quota, with what counts against it. */

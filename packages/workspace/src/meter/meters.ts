@@ -112,6 +112,10 @@ export class Meters {
     for (const party of this.#parties.values()) this.#countTime(party);
   }
 
+  expire(time: number): void {
+    this.#accounts.expire(time, (account) => this.#parties.get(account.name)?.account === account);
+  }
+
   halt(): void {
     this.#halted = true;
     for (const party of this.#parties.values()) this.#end(party);
@@ -123,6 +127,8 @@ export class Meters {
     party?.agents.delete(name);
     if (party?.account.name !== name) return;
     this.#end(party);
+    // Its meter expires by the time of this.
+    this.#accounts.save(party.account);
     // What was paused for this account's quota is not to stay so under another's.
     this.#release(party.account);
     for (const spawn of party.agents) this.#parties.delete(spawn);

@@ -57,6 +57,7 @@ export function meterService(hub: HubAccess): Service {
       for (const agent of hub.agents.names()) meters.follow(agent);
     },
     sent: (source) => meters.count(source, message),
+    expire: ({ time }) => meters.expire(time),
     halt: () => meters.halt(),
   };
 }

@@ -1,6 +1,7 @@
 import {
   type Caller,
   type Command,
+  type Horizon,
   type OpenAsk,
   type Operate,
   type Problem,
@@ -109,6 +110,10 @@ export class Services implements Tap {
 
   async leave(agent: string, why: TroupeError, retiring: boolean): Promise<void> {
     for (const service of this.#all) await service.leave?.(agent, why, retiring);
+  }
+
+  async expire(horizon: Horizon): Promise<void> {
+    for (const service of this.#all) await service.expire?.(horizon);
   }
 
   *busy(sleeps?: (agent: string) => boolean): Generator<string> {

@@ -35,7 +35,7 @@ export function openShelves(ledger: Ledger, journal: Journal): Shelves {
   return {
     add: (path, value, at = ledger.head) => ledger.note(kindOf(path), at, JSON.stringify(value)),
     remove: (path, at) => ledger.note(kindOf(path), at, null),
-    erase: (path) => ledger.eraseNotes(kindOf(path)),
+    erase: (path, through) => ledger.eraseNotes(kindOf(path), through),
     async read(path, after, limit) {
       await ledger.settled();
       return readShelf(journal, path, after, limit);

@@ -1,0 +1,3 @@
+import type { Plant } from '../stage.js';
+
+export const BUGS: Record<string, Plant> = {};

@@ -1,0 +1,3 @@
+import type { Plant } from '../stage.js';
+
+export const LEAKS: Record<string, Plant> = {};
