@@ -50,6 +50,7 @@ await build({
     'stand-ins': 'packages/testing/src/stand-ins/thread.ts',
     host: 'packages/runtime/src/host/main.ts',
     'kind-participant': 'packages/runtime/src/hub/participants/kind.ts',
+    'kind-a2a': 'packages/bridges/src/a2a/remote/kind.ts',
     cli: 'apps/cli/src/main.ts',
     watched: 'apps/cli/src/watch/child.ts',
     'import-hooks': 'apps/cli/src/watch/import-hooks.ts',

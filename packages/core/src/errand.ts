@@ -2,6 +2,7 @@
 import type { Logger } from 'pino';
 import type { AgentDefinition } from './agent.js';
 import type { ErrorCode } from './errors.js';
+import type { Manifest } from './manifest.js';
 import type { Terms } from './meter.js';
 
 /** The key of the call through which a bridge gets a team's `ErrandDesk`. */
@@ -57,6 +58,8 @@ export interface ErrandDesk {
   admit(name: string, role: string | undefined, terms: Omit<Terms, 'kind'>): void;
   /** Throws if the team has no such agent. */
   definitionOf(agent: string): AgentDefinition | undefined;
+  /** With what the registry has learnt of the agent. It throws likewise. */
+  manifestOf(agent: string): Manifest | undefined;
   /** Resolves with the errand's id. */
   say(scope: ErrandScope, message: ErrandMessage): Promise<string>;
   cancel(scope: ErrandScope, id: string): Promise<void>;

@@ -29,6 +29,7 @@ export * from './meter.js';
 export * from './names.js';
 export * from './patterns.js';
 export * from './registry.js';
+export * from './remote.js';
 export * from './role.js';
 export * from './rules/chains.js';
 export * from './rules/circle.js';

@@ -6,6 +6,7 @@ import {
   type ErrandDesk,
   type Harness,
   type MakeService,
+  type ReachRemote,
   resolvePolicy,
   type Table,
   type TeamDefinition,
@@ -13,7 +14,7 @@ import {
 } from '@troupe/core';
 import { openJournal } from '@troupe/journal';
 import { deferred } from './deferred.js';
-import type { ReachRemote, Surroundings } from './guests/find.js';
+import type { Surroundings } from './guests/find.js';
 import { letterOf } from './hub/envelope.js';
 import { errandService } from './hub/errands/service.js';
 import { assembleHub, type Hub, type HubSettings } from './hub/hub.js';

@@ -1,8 +1,7 @@
-import { HARNESS, type Harness, type MakeService, type TeamDefinition } from '@troupe/core';
+import { HARNESS, type Harness, type MakeService, type ReachRemote, type TeamDefinition } from '@troupe/core';
 import type { ZodRawShape } from 'zod';
 import { checkNotAborted, unlessAborted } from './aborting.js';
 import { checkOptions } from './arguments.js';
-import type { ReachRemote } from './guests/find.js';
 import { openOnce, type Started } from './open-teams.js';
 import type { Team } from './team.js';
 import { type TeamOptions, teamOptionsSchema } from './team-options.js';

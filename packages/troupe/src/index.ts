@@ -15,6 +15,7 @@ export type {
   NoSchemas,
   Objective,
   Quota,
+  RemoteOptions,
   Role,
   Self,
   SupervisorDefinition,

@@ -1,5 +1,5 @@
 import { type ClaudeCalls, type ClaudeOptions, claudeOptions } from '@troupe/claude/team-calls';
-import type { MakeService, MeterCalls, NoSchemas, TeamDefinition, Workspace } from '@troupe/core';
+import type { MakeService, MeterCalls, NoSchemas, ReachRemote, TeamDefinition, Workspace } from '@troupe/core';
 import { type TeamOptions as RuntimeOptions, type Team as RuntimeTeam, startWith } from '@troupe/runtime';
 
 export interface TeamOptions extends RuntimeOptions, ClaudeOptions {}
@@ -22,6 +22,8 @@ async function loadServices(): Promise<MakeService[]> {
   return [workspaceService, claudeService, remoteService];
 }
 
+const remote: ReachRemote = async (...args) => (await import('@troupe/bridges/a2a/remote/reach')).reachRemote(...args);
+
 /**
  * Starts a team, given its definition or the path of a module whose default export is one. It resolves when each agent
  * has started, or has failed to and is in its supervisor's hands. Given the path and the `dir` of a team that this
@@ -31,6 +33,6 @@ export function startTeam<Events = NoSchemas, Replies = NoSchemas>(
   team: TeamDefinition<Events, Replies> | string,
   options?: TeamOptions,
 ): Promise<Team<Events, Replies>> {
-  const extras = { called: startTeam, options: claudeOptions, loadServices };
+  const extras = { called: startTeam, options: claudeOptions, loadServices, remote };
   return startWith(extras, team, options) as Promise<Team<Events, Replies>>;
 }

@@ -9,6 +9,7 @@ import { examples } from '../help.js';
 import { settingOf, show } from '../show.js';
 import { print } from '../terminal/output.js';
 import { invitationView } from '../views/manifest.js';
+import { type RemoteFlags, remoteIn, secretNote, withRemoteFlags } from './remote-flags.js';
 import { STEP_MS } from './supervise.js';
 import { type QuotaFlags, quotaIn, withQuotaFlags } from './usage.js';
 
@@ -16,6 +17,7 @@ type Names = Record<string, string>;
 
 interface InviteFlags
   extends QuotaFlags,
+    RemoteFlags,
     Partial<Record<'agent' | 'name' | 'role' | 'input' | 'inputFile' | 'under' | 'replace', string>> {
   map?: Names;
   drain?: number;
@@ -40,7 +42,18 @@ const existsAsFile = (path: string) => statSync(path, { throwIfNoEntry: false })
 async function invite(given: string, flags: InviteFlags, command: Command): Promise<void> {
   const { agent, name, role, under, replace, map, drain: drainMs } = flags;
   const input = await readJson(flags.input, flags.inputFile);
-  const options = { agent, name, role, under, replace, map, drainMs, input, quota: quotaIn(flags) };
+  const options = {
+    agent,
+    name,
+    role,
+    under,
+    replace,
+    map,
+    drainMs,
+    input,
+    quota: quotaIn(flags),
+    remote: remoteIn(flags),
+  };
   const call = (dryRun: boolean) =>
     callTeam<Invitation>(dirOf(command), '/v1/invite', {
       body: { spec: specOf(given), options: { ...options, dryRun } },
@@ -51,7 +64,7 @@ async function invite(given: string, flags: InviteFlags, command: Command): Prom
   show(command, await call(flags.dryRun === true), (guest) => {
     const done =
       replace === undefined ? `"${guest.name}" has joined` : `"${guest.name}" is now the guest from ${guest.from}`;
-    return [`${done}${guest.role === null ? '' : `, with the role "${guest.role}"`}.`];
+    return [`${done}${guest.role === null ? '' : `, with the role "${guest.role}"`}.`, ...secretNote(flags)];
   });
 }
 
@@ -72,7 +85,7 @@ export function addInvite(program: Command): void {
       new Option('--replace <name>', "take over that agent's name, mail and tasks").conflicts(['name', 'under']),
     )
     .option('--drain <time>', 'with --replace: how long that agent has to finish (default: 5s)', duration);
-  withQuotaFlags(command)
+  withQuotaFlags(withRemoteFlags(command))
     .option('--dry-run', 'only show the manifest, and how the role compares')
     .option('--json', 'print the invitation, with the manifest')
     .addHelpText(
@@ -81,6 +94,7 @@ export function addInvite(program: Command): void {
         'troupe invite @acme/analyst --dry-run',
         'troupe invite @acme/analyst --role observer --map sale.made=order.paid',
         'troupe invite ./analyst.js --role observer --replace analyst',
+        'troupe invite https://acme.example/agents/analyst/ --secret ACME_TOKEN --subscribes order.paid',
       ),
     )
     .action(invite);

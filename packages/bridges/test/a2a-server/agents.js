@@ -10,6 +10,7 @@ export const clerk = defineAgent(import.meta, {
   name: 'clerk',
   description: 'Repeats what it is told.',
   capabilities: ['echo'],
+  release: '1.4.0',
   attempts: 1,
   state: { seen: [] },
   on: {

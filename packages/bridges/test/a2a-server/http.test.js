@@ -17,14 +17,15 @@ async function read(url, headers) {
   return { status: response.statusCode, ...(await json(response)) };
 }
 
-test('a card needs no token, comes from the definition, and has the shape of the version that is asked for', async () => {
+test('a card needs no token, comes from the manifest, and has the shape of the version that is asked for', async () => {
   const { server } = await served([{ agent: clerk, name: 'front desk/1' }, sage]);
   const url = server.urlOf('front desk/1');
   expect(url).toBe(`http://127.0.0.1:${server.port}/agents/front%20desk%2F1/`);
   expect(await read(url + CARD)).toMatchObject({
     name: 'front desk/1',
     description: 'Repeats what it is told.',
-    skills: [{ tags: ['echo'] }],
+    version: '1.4.0',
+    skills: [{ id: 'echo', tags: ['echo'] }],
     capabilities: { streaming: true },
     securitySchemes: { bearer: { httpAuthSecurityScheme: { scheme: 'Bearer' } } },
     supportedInterfaces: ['1.0', '0.3'].map((protocolVersion) => ({

@@ -1,12 +1,16 @@
 import { statSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { type AgentDefinition, isAgentDefinition, quote, TroupeError } from '@troupe/core';
+import {
+  type AgentDefinition,
+  isAgentDefinition,
+  quote,
+  type Reached,
+  type ReachRemote,
+  TroupeError,
+} from '@troupe/core';
 import { exportedAgent } from '../exported.js';
 import { packageAround, packageNameOf, resolvePackage } from './packages.js';
-
-/** Makes the definition of the remote agent at a URL. The runtime knows no protocol, so it is given this. */
-export type ReachRemote = (url: string) => Promise<AgentDefinition>;
 
 /** Where a team looks for its guests. */
 export interface Surroundings {
@@ -15,7 +19,7 @@ export interface Surroundings {
   remote: ReachRemote | undefined;
 }
 
-export interface Found {
+export interface Found extends Partial<Reached> {
   definition: AgentDefinition;
   /** The package, file or URL, as the meters show it. */
   from: string;
@@ -35,18 +39,19 @@ export async function findGuest(
   spec: string | AgentDefinition,
   agent: string | undefined,
   { entry, remote }: Surroundings,
+  how: Parameters<ReachRemote>[1],
 ): Promise<Found> {
+  if (typeof spec === 'string' && /^https?:/i.test(spec)) {
+    if (!remote) throw new TroupeError('INVALID_OPTIONS', 'This team cannot reach remote agents.');
+    return { ...(await remote(spec, how)), from: spec };
+  }
+  if (how.options) throw new TroupeError('INVALID_OPTIONS', 'The settings of a remote agent are only for a URL.');
   if (isAgentDefinition(spec)) {
     const { terms, url } = spec;
     const from = terms?.from ?? packageAround(url) ?? (url.startsWith('file:') ? fileURLToPath(url) : url);
     return { definition: spec, from };
   }
   if (typeof spec !== 'string' || spec === '') throw notASpec(spec);
-  if (/^https?:/i.test(spec)) {
-    if (!remote) throw new TroupeError('INVALID_OPTIONS', 'This team cannot reach remote agents.');
-    const definition = await remote(spec);
-    return { definition, from: definition.terms?.from ?? spec };
-  }
   if (isAbsolute(spec) || /^\.\.?([\\/]|$)/.test(spec)) return inFile(resolve(spec), agent);
   if (spec.startsWith('file:///')) return inFile(fileURLToPath(spec), agent);
   if (spec.includes(':')) throw notASpec(spec);

@@ -1,4 +1,4 @@
-import type { EventMap, Manifest, Quota, Role, SpawnOptions } from '@troupe/core';
+import type { EventMap, Manifest, Quota, RemoteOptions, Role, SpawnOptions } from '@troupe/core';
 
 export interface InviteOptions<Input = unknown> extends SpawnOptions<Input> {
   /** Which definition, if the package or file exports several. */
@@ -8,6 +8,8 @@ export interface InviteOptions<Input = unknown> extends SpawnOptions<Input> {
   quota?: Quota;
   /** From its names for events to the team's: a type to a type, or a prefix such as `a.*` to a prefix. */
   map?: EventMap;
+  /** For a URL: its credential, and the events that it is sent and may publish. */
+  remote?: RemoteOptions;
   /** The agent whose name, place, mail and tasks it takes over. If it cannot start, that one carries on. */
   replace?: string;
   /** With `replace`: how long the other may take to finish what it is doing. The default is 5 s. */

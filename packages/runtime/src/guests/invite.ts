@@ -24,6 +24,7 @@ const optionsSchema = spawnOptionsSchema
     agent: z.string().optional(),
     quota: quotaSchema.optional(),
     map: z.record(z.string(), z.string()).superRefine(checkMap).optional(),
+    remote: z.looseObject({}).optional(),
     replace: z.string().optional(),
     drainMs: z.number().nonnegative().default(5000),
     dryRun: z.boolean().default(false),
@@ -53,6 +54,13 @@ function needsRole({ name, manifest, fits }: Invitation): TroupeError {
   return new TroupeError('INVALID_OPTIONS', `This team has roles, so grant "${name}" one. ${advice}`);
 }
 
+/** Without its credential a remote agent could do nothing at all, and each event for it would be a dead letter. */
+function checkCredential({ name, role, lacks }: Invitation, { credential }: AgentDefinition): void {
+  if (credential === undefined || !lacks.secrets?.includes(credential)) return;
+  const message = `"${name}" needs the secret ${credential}, which the role "${role}" does not have in \`secrets\`.`;
+  throw new TroupeError('INVALID_OPTIONS', `${message} Add it there, or grant another role.`);
+}
+
 /** Throws if it would be refused. Returns the function that has it join. */
 function asNewcomer({ spawns }: Hub, request: SpawnRequest, name: string) {
   spawns.check(request, name);
@@ -60,12 +68,13 @@ function asNewcomer({ spawns }: Hub, request: SpawnRequest, name: string) {
 }
 
 /** The same for one that takes the place of `name`. */
-function asReplacement({ replacements, vault }: Hub, request: SpawnRequest, name: string, drainMs: number) {
+function asReplacement({ replacements, roles, vault }: Hub, request: SpawnRequest, name: string, drainMs: number) {
   const { inputJson, map } = request;
   const { name: _, under, ...options } = request.options;
   const definition = renamed(request.definition, map);
   const { parent, record } = replacements.check({ name, options, definition });
   checkInput(definition, name, inputJson);
+  roles.findCredential(definition);
   vault.checkInput(name, inputJson);
   const { spawned } = record;
   const guest = { ...request.guest, over: spawned ? undefined : (record.guest?.over ?? identityOf(record.address)) };
@@ -79,24 +88,27 @@ export async function invite(
   by: string,
 ): Promise<Invitation> {
   const checked = checkOptions(optionsSchema, given, 'invite');
-  const { agent, quota, input, map, replace, drainMs, dryRun, ...options } = checked;
-  const { from, ...found } = await findGuest(spec, agent, lifetime.surroundings);
+  const { agent, quota, input, map, remote, replace, drainMs, dryRun, ...options } = checked;
+  const how = { options: remote, dryRun, findSecret: (name: string) => lifetime.hub.vault.find(name) };
+  const { from, claims, token, ...found } = await findGuest(spec, agent, lifetime.surroundings, how);
   if (options.name !== undefined) await lifetime.hub.membership.departureOf(options.name);
   // From here to the joining nothing is awaited, so what has been checked still holds.
   const { hub } = lifetime;
   const definition = { ...found.definition, role: undefined };
   if (map) checkMapFits(definition, map);
   const name = replace ?? options.name ?? hub.spawns.freeName(definition.name, dryRun);
-  const invitation = { name, from, ...weigh(hub, renamed(definition, map), options.role ?? null) };
+  const invitation = { name, from, ...weigh(hub, renamed({ ...definition, ...claims }, map), options.role ?? null) };
   // One who only looks has yet to learn what role and input it needs.
   if (dryRun && input === undefined) definition.input = undefined;
   if (!dryRun && invitation.granted && invitation.role === null) throw needsRole(invitation);
+  if (!dryRun) checkCredential(invitation, definition);
 
   const inputJson = input === undefined ? undefined : toJson(input, hub.limits, `The input of "${name}"`, 'input');
   const terms = { kind: 'guest', from, quota } as const;
   const request = { definition, options, inputJson, terms, guest: { spec: found.spec }, map, by };
   const join = replace === undefined ? asNewcomer(hub, request, name) : asReplacement(hub, request, name, drainMs);
   if (dryRun) return invitation;
+  if (token) hub.vault.lend(definition.credential as string, token);
   const { manifest, role } = invitation;
   const details = { from, version: manifest.version, role, asks: manifest.permissions, map, quota, replace };
   hub.gate.record('troupe.control', { action: 'invite', target: name, details, by });

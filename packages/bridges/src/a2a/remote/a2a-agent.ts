@@ -6,6 +6,7 @@ import {
   isPattern,
   isRuntimeType,
   type NoSchemas,
+  PATTERN_RULE,
   quotaSchema,
   quote,
   type Schemas,
@@ -13,7 +14,7 @@ import {
 import * as z from 'zod';
 import { remoteChart } from './agent/chart.js';
 import { open } from './agent/open.js';
-import { type A2AAgentSpec, ASSIGNMENT, type Traits } from './spec.js';
+import { type A2AAgentSpec, ASSIGNMENT, READY, type Traits } from './spec.js';
 
 /** `setTimeout` takes no more. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
@@ -24,29 +25,37 @@ const eventType = z
   .refine((type) => isPattern(type) && !type.includes('*') && !isRuntimeType(type), 'expected one event type');
 const builtIn = z.never('a remote agent has its own').optional();
 
-/** What is not named here is common to all agents, and checked as theirs is. */
-const ownShape = {
+/** What an invitation can give too. */
+export const remoteShape = {
   url: httpUrl.refine((url) => {
     const { username, password, search, hash } = new URL(url);
     return !(username || password || search || hash);
   }, 'the URL is stored and shown, so it may have no user, password, query or fragment: give a credential as `secret`'),
   secret: z.string().min(1).optional(),
-  token: z.never('a definition is no place for a token: give its name as `secret`').optional(),
   header: z
     .string()
     .regex(/^[\w-]+$/, "expected a header's name, such as X-API-Key")
     .optional(),
   allowOrigins: z.array(httpUrl.transform((url) => new URL(url).origin)).optional(),
-  publishes: z
-    .union([z.array(eventType), z.record(eventType, z.unknown())], 'expected event types, or schemas by event type')
-    .default([]),
+  subscribes: z.array(z.string().refine(isPattern, PATTERN_RULE)).default([]),
+  publishes: z.array(eventType).default([]),
   instructions: z.string().optional(),
-  when: callable.optional(),
-  conversation: z.union([z.literal('none'), callable], "expected 'none' or a function").optional(),
+  conversation: z.literal('none').optional(),
   concurrency: z.int().positive().max(1000).default(8),
   timeoutMs: z.number().positive().max(MAX_TIMEOUT_MS).default(600_000),
   pollMs: z.number().min(10).max(3_600_000).default(2000),
   idempotent: z.boolean().default(false),
+};
+
+/** What is not named here is common to all agents, and checked as theirs is. */
+const ownShape = {
+  ...remoteShape,
+  token: z.never('a definition is no place for a token: give its name as `secret`').optional(),
+  publishes: z
+    .union([z.array(eventType), z.record(eventType, z.unknown())], 'expected event types, or schemas by event type')
+    .default([]),
+  when: callable.optional(),
+  conversation: z.union([z.literal('none'), callable], "expected 'none' or a function").optional(),
   quota: quotaSchema.optional(),
   logic: builtIn,
   resources: builtIn,
@@ -67,7 +76,7 @@ export function a2aAgent<Events extends Schemas = NoSchemas, Publishes extends S
 export function a2aAgent(meta: { url: string }, spec: A2AAgentSpec): AgentDefinition {
   const subject = `The definition of ${spec?.name ? `agent ${quote(spec.name)}` : 'a remote agent'}`;
   const checked = conform(specSchema, spec, { code: 'INVALID_DEFINITION', subject, root: 'definition' });
-  const { url, secret, header, allowOrigins, publishes, quota, timeoutMs } = checked;
+  const { url, secret, header, allowOrigins, subscribes, publishes, quota, timeoutMs } = checked;
   const { instructions, when, conversation, concurrency, pollMs, idempotent } = checked;
   const remote: Traits = {
     address: { url, secret, header, allowOrigins },
@@ -77,7 +86,13 @@ export function a2aAgent(meta: { url: string }, spec: A2AAgentSpec): AgentDefini
   const definition = {
     ...Object.fromEntries(Object.entries(checked).filter(([key]) => !Object.hasOwn(ownShape, key))),
     name: spec.name,
-    subscribes: spec.subscribes ?? [],
+    subscribes,
+    permissions: {
+      publishes: remote.publishes,
+      changes: subscribes.includes(READY) ? ['work', 'artifacts'] : ['artifacts'],
+      secrets: secret === undefined ? [] : [secret],
+      ...spec.permissions,
+    },
     events: { ...spec.events, ...(!Array.isArray(publishes) && publishes) },
     logic: remoteChart,
     resources: { open },

@@ -64,7 +64,7 @@ function onError({ log }: ErrandDesk, limit: number): ErrorRequestHandler {
 
 /** What is served under one agent's URL. */
 function agentRoutes({ desk, settings, urlOf, closing }: Parts, agent: string, guards: RequestHandler[]) {
-  const card = async () => cardOf(agent, desk.definitionOf(agent), urlOf(agent));
+  const card = async () => cardOf(agent, desk.manifestOf(agent), urlOf(agent));
   const ifThere: RequestHandler = (_request, response, next) =>
     card().then(
       () => next(),

@@ -1,4 +1,5 @@
-import type { Cancel, ErrandDesk, HubAccess, Service } from '@troupe/core';
+import type { AgentDefinition, Cancel, ErrandDesk, HubAccess, Manifest, Service } from '@troupe/core';
+import { manifestOf } from '../../guests/manifest.js';
 import type { Hub } from '../hub.js';
 import { ErrandBook, isOpen } from './book.js';
 import { Errands } from './errands.js';
@@ -61,6 +62,8 @@ export function errandService(hub: Hub, access: HubAccess, owner: Life): { servi
     },
   };
   const ifOpen = (): Errands => owner.hub && errands;
+  // Anyone may ask for one, and making it reads files.
+  const manifests = new WeakMap<AgentDefinition, Manifest>();
   const desk: ErrandDesk = {
     log: hub.log,
     eventBytes: hub.limits.eventBytes,
@@ -69,6 +72,14 @@ export function errandService(hub: Hub, access: HubAccess, owner: Life): { servi
       errands.notePresence({ caller, from: terms.from });
     },
     definitionOf: (agent) => owner.hub.roster.agent(agent).definition,
+    manifestOf(agent) {
+      const definition = desk.definitionOf(agent);
+      if (!definition) return undefined;
+      const manifest = manifests.get(definition) ?? manifestOf(definition);
+      manifests.set(definition, manifest);
+      const { description = manifest.description, capabilities = [] } = access.agents.profile(agent);
+      return { ...manifest, description, capabilities: [...capabilities] };
+    },
     async say(scope, message) {
       sweepLater();
       return ifOpen().say(scope, message);

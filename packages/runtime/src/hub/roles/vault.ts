@@ -3,10 +3,18 @@ import { MIN_SECRET_CHARS, Redactor, TroupeError } from '@troupe/core';
 /** A host refuses a state that holds one of its agent's own secrets, but it does not know the team's others. */
 const STORED_JSON = ['json', 'outputJson', 'event', 'state'];
 
+function checkLength(name: string, value: string | undefined): void {
+  if (value === undefined || value.length >= MIN_SECRET_CHARS) return;
+  const why = 'so it could not be told from ordinary text and kept out of the journal';
+  const message = `The secret ${name} has fewer than ${MIN_SECRET_CHARS} characters, ${why}.`;
+  throw new TroupeError('INVALID_OPTIONS', `${message} Use a longer one, or list it in the role's \`env\`.`);
+}
+
 /** The team's secrets: those that it was given, and those of the environment that a role or an agent names. */
 export class Vault {
   redactor = new Redactor({});
   readonly #given: Readonly<Record<string, string | undefined>>;
+  readonly #lent = new Map<string, string>();
   readonly #values = new Map<string, string | undefined>();
 
   constructor(given: Readonly<Record<string, string | undefined>> = {}) {
@@ -16,13 +24,10 @@ export class Vault {
 
   /** A secret that no role names any more is still kept out of the journal. */
   learn(names: readonly string[]): void {
-    const found = names.map((name) => [name, (this.#given[name] ?? process.env[name]) || undefined] as const);
-    const short = found.find(([, value]) => value !== undefined && value.length < MIN_SECRET_CHARS);
-    if (short) {
-      const why = 'so it could not be told from ordinary text and kept out of the journal';
-      const message = `The secret ${short[0]} has fewer than ${MIN_SECRET_CHARS} characters, ${why}.`;
-      throw new TroupeError('INVALID_OPTIONS', `${message} Use a longer one, or list it in the role's \`env\`.`);
-    }
+    const found = names.map(
+      (name) => [name, (this.#given[name] ?? process.env[name]) || this.#lent.get(name)] as const,
+    );
+    for (const [name, value] of found) checkLength(name, value);
     for (const [name, value] of found) this.#values.set(name, value);
     this.redactor = new Redactor(Object.fromEntries(this.#values));
   }
@@ -31,6 +36,13 @@ export class Vault {
   find(name: string): string | undefined {
     if (this.#values.get(name) === undefined) this.learn([name]);
     return this.#values.get(name);
+  }
+
+  /** Takes a secret that came with an invitation. Unlike one that was given, it is not for every agent to read. */
+  lend(name: string, value: string): void {
+    checkLength(name, value);
+    this.#lent.set(name, value);
+    this.learn([name]);
   }
 
   get givenNames(): string[] {

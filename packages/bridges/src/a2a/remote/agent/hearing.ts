@@ -22,7 +22,9 @@ function keyOf({ conversation }: Traits, event: TroupeEvent): string | undefined
 export function hear(self: Self, event: TroupeEvent): void {
   const backstage = backstageOf(self);
   const traits = traitsOf(backstage.definition) as Traits;
-  const letter = { ...(backstage.origin as Letter), event };
+  const origin = backstage.origin as Letter;
+  // The letter may become a dead letter or be handed over, so it keeps the team's name for the event.
+  const letter = backstage.definition.names ? origin : { ...origin, event };
   try {
     if (isWanted(traits, event)) tell(backstage, 'remote.hear', { letter, key: keyOf(traits, event) });
   } catch (error) {

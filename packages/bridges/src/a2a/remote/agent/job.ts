@@ -42,8 +42,10 @@ function streamer({ backstage, id }: Run) {
 }
 
 function published({ backstage, traits }: Run, answer: Answer, who: string): Answer {
-  const event = eventOf(answer, traits.publishes, who);
-  const schema = event && schemaFor(backstage.definition.events, event.type);
+  const { events, names } = backstage.definition;
+  const own = eventOf(answer, traits.publishes, who);
+  const event = own && { ...own, type: names?.toTeam(own.type) ?? own.type };
+  const schema = event && schemaFor(events, event.type);
   const about = {
     code: 'REMOTE_FAILED',
     subject: `${who} gave an answer that as "${event?.type}"`,

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Self } from '@troupe/core';
 import { explain } from '../client/fault.js';
 import { call } from '../commands.js';
@@ -16,9 +16,12 @@ export function watchRemote(self: Self, link: NonNullable<Link>, onChange: (reac
     if (reached !== last) onChange(reached);
     last = reached;
   };
-  remote.onCard = (card) => call(backstage, 'remote.describe', card.profile);
-  // It fails only if the agent has stopped.
-  call(backstage, 'remote.start', { profile }).catch(() => {});
+  // Until its first step has ended, the name of one that replaces another is still the other's.
+  const started = nextTurn()
+    .then(() => call(backstage, 'remote.start', { profile }))
+    // It fails only if the agent has stopped.
+    .catch(() => {});
+  remote.onCard = (card) => started.then(() => call(backstage, 'remote.describe', card.profile));
   void awaitCard(self, link);
 }
 

@@ -21,11 +21,14 @@ export class Fault extends Error {
   readonly kind: Kind;
   /** How long the remote has asked to be left alone. */
   readonly waitMs: number;
+  /** The HTTP status, if it turned the caller away. */
+  readonly status: number | undefined;
 
-  constructor(kind: Kind, message: string, waitMs = 0) {
+  constructor(kind: Kind, message: string, { waitMs = 0, status }: { waitMs?: number; status?: number } = {}) {
     super(message);
     this.kind = kind;
     this.waitMs = waitMs;
+    this.status = status;
   }
 
   get mayPass(): boolean {

@@ -58,12 +58,12 @@ function statusFault({ status, headers }: Response, { secret }: Address): Fault 
   const said = `answered with HTTP ${status}`;
   if (status === 401 || status === 403) {
     const advice = secret ? `Check the secret ${secret}.` : 'Give the name of its credential as `secret`.';
-    return new Fault('refused', `${said}, so it does not accept the caller. ${advice}`);
+    return new Fault('refused', `${said}, so it does not accept the caller. ${advice}`, { status });
   }
   // A proxy also says 503 when it has lost the agent in the middle of a request, but it then names no wait.
   if (status === 429 || (status === 503 && headers.has('retry-after'))) {
     const waitMs = Math.min(Number(headers.get('retry-after')) * 1000 || 0, MAX_RETRY_AFTER_MS);
-    return new Fault('down', `${said}, so it takes no work for now.`, waitMs);
+    return new Fault('down', `${said}, so it takes no work for now.`, { waitMs });
   }
   if (status < 300 || (status >= 400 && status <= 500 && headers.get('content-type')?.includes('json'))) return;
   return status >= 500 ? new Fault('broken', `${said}.`) : new Fault('refused', `${said}. Check its URL.`);

@@ -46,8 +46,9 @@ export class Board {
   }
 
   /** Writes the artifacts, or none of them if the role does not allow that, which then goes on the record. */
-  deposit(job: Begun, { artifacts }: Answer): Pick<DocumentInfo, 'name' | 'version'>[] {
+  deposit(job: Begun, answer: Answer): Pick<DocumentInfo, 'name' | 'version'>[] {
     const { agent, task, address, delivery, text } = job;
+    const artifacts = answer.artifacts.filter((artifact) => contentOf(artifact) !== '');
     const names = boardNames(task === undefined ? [agent] : [agent, task], artifacts);
     const from =
       delivery.taskId === undefined ? `message=${delivery.messageId}` : `task=${encodeURIComponent(delivery.taskId)}`;

@@ -39,12 +39,16 @@ export class Cancellations {
     for (const owed of [...this.#owed.values()]) void this.#pursue(owed);
   }
 
-  /** Does nothing if the message has begun no task. */
-  cancel({ agent, address, delivery }: { agent: string } & Partial<Owed>): void {
+  /** Does nothing if the message has begun no task. `secret` is for an agent that no longer has its role. */
+  cancel({ agent, address, delivery }: { agent: string } & Partial<Owed>, secret?: string): void {
     if (!address || !delivery || (delivery.stage === 'unsent' && delivery.taskId === undefined)) return;
     const owed = { agent, address, delivery };
     this.#owed.set(delivery.messageId, owed);
-    void this.#pursue(owed);
+    void this.#pursue(owed, secret);
+  }
+
+  secretFor(agent: string, { secret }: Address): string {
+    return secret === undefined ? '' : this.#hub.roles.secret({ name: agent }, secret);
   }
 
   async tried(agent: string): Promise<void> {
@@ -55,12 +59,12 @@ export class Cancellations {
     this.#closing.abort();
   }
 
-  async #pursue(owed: Owed): Promise<void> {
+  async #pursue(owed: Owed, given?: string): Promise<void> {
     const { agent, address, delivery } = owed;
     const { signal } = this.#closing;
     try {
       // It is read now, while the agent still has its role.
-      const secret = address.secret === undefined ? '' : this.#hub.roles.secret({ name: agent }, address.secret);
+      const secret = given ?? this.secretFor(agent, address);
       let trying = this.#try(owed, secret);
       const first = within(PATIENCE_MS, trying).catch(() => {});
       this.#firstTries.set(first, agent);

@@ -117,14 +117,15 @@ export class Schedule {
   }
 
   #begin(job: Job, { address, instructions }: Traits): boolean {
-    const { jobs, memory, board } = this.#parts;
+    const { hub, jobs, memory, board } = this.#parts;
     const { event } = job.letter;
     if (!job.delivery) {
       const task = job.task === undefined ? undefined : this.#takeUp(job);
       if (job.task !== undefined && !task) return false;
+      const names = hub.agents.get(job.agent)?.definition?.names;
       const text = task
         ? taskInWords(task, board.neededFor(job.agent, task), instructions)
-        : eventInWords(event, instructions);
+        : eventInWords(names?.eventToGuest(event) ?? event, instructions);
       // A task that comes back, and an ask from a step that runs again, are the same work until a person says otherwise.
       const isStepsAsk = event.replyTo !== undefined && event.cause !== undefined;
       const work = task

@@ -5,6 +5,7 @@ import {
   fromErrorData,
   type HubAccess,
   matchesAny,
+  type Relief,
   type Service,
   type Task,
   TroupeError,
@@ -14,7 +15,7 @@ import { READY, type Traits } from '../spec.js';
 import { Board } from './board.js';
 import { Cancellations } from './cancellations.js';
 import { Intake } from './intake.js';
-import { Jobs } from './jobs.js';
+import { type Job, Jobs } from './jobs.js';
 import { Memory } from './memory.js';
 import { Outcomes } from './outcomes.js';
 import { Schedule } from './schedule.js';
@@ -76,15 +77,41 @@ function commandsOf({ hub, jobs, memory, board, schedule, outcomes, intake }: Pa
   };
 }
 
-/** Ends all of an agent's jobs, and returns those whose events have yet to be handled. */
-function callOff({ jobs, schedule, cancellations, board }: Parts, agent: string) {
+/** Whether its event has yet to be handled. What becomes of a task is up to the board. */
+const isUnhandled = ({ unwanted, status, purpose }: Job) => !unwanted && status !== 'held' && purpose !== 'task';
+
+/** Ends all of an agent's jobs, and returns them. */
+function callOff({ jobs, schedule, cancellations, board }: Parts, agent: string, secret?: string): Job[] {
   const all = jobs.all(agent);
   for (const job of all) {
     schedule.remove(job);
-    cancellations.cancel(job);
+    cancellations.cancel(job, secret);
     board.withdrawQuestion(job);
   }
-  return all.filter(({ unwanted, status, purpose }) => !unwanted && status !== 'held' && purpose !== 'task');
+  return all;
+}
+
+/** The newcomer gets the events that the remote has not answered, and the offers of tasks that were waiting their turn. */
+function relieve(parts: Parts, agent: string): Relief {
+  const { jobs, memory, schedule, cancellations } = parts;
+  const all = jobs.all(agent);
+  const address = schedule.traitsOf(agent)?.address;
+  let secret: string | undefined;
+  try {
+    // By the commit the name has the newcomer's role.
+    if (address && all.length > 0) secret = cancellations.secretFor(agent, address);
+  } catch (error) {
+    // The log will name each task that could not be cancelled.
+    if (!(error instanceof TroupeError)) throw error;
+  }
+  const isOffer = ({ delivery, letter }: Job) => !delivery && letter.event.type === READY;
+  return {
+    letters: all.filter((job) => isUnhandled(job) || isOffer(job)).map(({ letter }) => letter),
+    commit() {
+      callOff(parts, agent, secret);
+      memory.forget(agent);
+    },
+  };
 }
 
 /** Takes up what was stored. Deadlines begin again, since nothing could be done while the team was down. */
@@ -135,8 +162,9 @@ export function remoteService(hub: HubAccess): Service {
     },
     profile: (agent) => memory.profile(agent, schedule.traitsOf(agent)?.address.url),
     reset: (agent) => memory.startAfresh(agent),
+    relieve: (agent) => relieve(parts, agent),
     async leave(agent, why, retiring) {
-      for (const { letter } of callOff(parts, agent)) hub.bury(agent, letter, why);
+      for (const { letter } of callOff(parts, agent).filter(isUnhandled)) hub.bury(agent, letter, why);
       if (!retiring) memory.forget(agent);
       await cancellations.tried(agent);
     },
