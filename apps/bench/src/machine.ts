@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
 import { arch, availableParallelism, cpus, platform } from 'node:os';
 
 export interface Machine {
@@ -8,6 +9,8 @@ export interface Machine {
   node: string;
   /** `null` when no working `elixir` is on the PATH. */
   beam: { elixir: string; otp: string } | null;
+  /** Its version, or `null` when it is not installed in `apps/bench/langgraph`. */
+  langGraph: string | null;
 }
 
 function findBeam(): Machine['beam'] {
@@ -17,6 +20,11 @@ function findBeam(): Machine['beam'] {
   return elixir && otp ? { elixir, otp } : null;
 }
 
+function findLangGraph(): string | null {
+  const manifest = new URL('../langgraph/node_modules/@langchain/langgraph/package.json', import.meta.url);
+  return existsSync(manifest) ? JSON.parse(readFileSync(manifest, 'utf8')).version : null;
+}
+
 export function describeMachine(): Machine {
   return {
     cpu: cpus()[0]?.model.trim() ?? 'unknown CPU',
@@ -24,5 +32,6 @@ export function describeMachine(): Machine {
     system: `${platform()} ${arch()}`,
     node: process.versions.node,
     beam: findBeam(),
+    langGraph: findLangGraph(),
   };
 }

@@ -1,32 +1,10 @@
 import { Argument, Command, InvalidArgumentError } from 'commander';
-import { claims } from './claims/scenario.js';
-import { handlerFanOut } from './fan-out/handler-scenario.js';
-import { statechartFanOut } from './fan-out/statechart-scenario.js';
 import { interruption } from './interruption.js';
 import { describeMachine } from './machine.js';
-import { models } from './models/scenario.js';
-import { reopen, reopenTenfold } from './reopen/scenario.js';
 import { formatMachine, formatResult } from './report.js';
-import type { Result, Scenario } from './scenario.js';
-import { service } from './service/scenario.js';
-import { start } from './start/scenario.js';
-import { windowLateness } from './window/scenario.js';
-
-const SCENARIOS = {
-  statecharts: statechartFanOut,
-  'fan-out': handlerFanOut,
-  window: windowLateness,
-  start,
-  models,
-  claims,
-  service,
-  reopen,
-  'reopen-10x': reopenTenfold,
-} satisfies Record<string, Scenario>;
-
-type Name = keyof typeof SCENARIOS;
-
-const USUAL: Name[] = ['statecharts', 'fan-out', 'window', 'start', 'models', 'claims', 'service'];
+import { ROUNDS } from './rounds.js';
+import type { Result } from './scenario.js';
+import { NAMES, type Name, SCENARIOS, USUAL } from './scenarios.js';
 
 function positive(text: string): number {
   const value = Number(text);
@@ -42,9 +20,9 @@ function whole(text: string): number {
 
 const program = new Command('npm run bench --')
   .description('Measures Troupe against its targets.')
-  .addArgument(new Argument('[scenarios...]').choices(Object.keys(SCENARIOS)).default(USUAL, USUAL.join(' ')))
-  .option('--rounds <count>', 'how many times to run each side (default: 5, and 3 for window and service)', whole)
-  .option('--scale <factor>', 'multiplies the number of events in the fan-outs and the histories', positive, 1)
+  .addArgument(new Argument('[scenarios...]').choices(NAMES).default(USUAL, 'all but the reopens'))
+  .option('--rounds <count>', `how many times to run each side (default: ${ROUNDS})`, whole)
+  .option('--scale <factor>', 'multiplies the counts and the times of the trials', positive, 1)
   .option('--json', 'print one JSON document, with every sample')
   .parse();
 
@@ -57,10 +35,11 @@ if (!json) console.log(formatMachine(machine));
 const results: ({ name: Name } & (Result | { error: string }))[] = [];
 for (const name of new Set(names)) {
   if (interruption.aborted) break;
+  const began = performance.now();
   try {
     const result = await SCENARIOS[name]({ rounds, scale, machine });
     results.push({ name, ...result });
-    if (!json) console.log(`\n${formatResult(name, result)}`);
+    if (!json) console.log(`\n${formatResult(name, result)}\n  (${Math.round((performance.now() - began) / 1000)} s)`);
   } catch (cause) {
     const error = cause instanceof Error ? cause.message : String(cause);
     results.push({ name, error });

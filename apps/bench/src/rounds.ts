@@ -1,4 +1,4 @@
-export const ROUNDS = 5;
+export const ROUNDS = 3;
 
 /** One of the things that a scenario compares. Each `run` is one trial, in a fresh process. */
 export class Side<Sample> {

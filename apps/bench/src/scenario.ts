@@ -8,7 +8,7 @@ export interface Settings {
   machine: Machine;
 }
 
-export type Unit = 'deliveries/s' | 'ms' | 'µs' | 'MB' | 'ratio';
+export type Unit = 'deliveries/s' | 'agents/s' | '%' | 'ms' | 'µs' | 'MB' | 'ratio';
 
 /** One quantity, with a sample from each round. */
 export interface Figure {
@@ -29,8 +29,11 @@ export interface Verdict {
   label: string;
   unit: Unit;
   value: number;
-  target: Target;
-  met: boolean;
+  /** Both are absent where a ratio is only reported. */
+  target?: Target;
+  met?: boolean;
+  /** Marks Troupe's rate over this peer's, which the chart shows apart. */
+  peer?: 'BEAM';
 }
 
 export interface Result {
@@ -47,7 +50,8 @@ export function figure(label: string, unit: Unit, samples: number[]): Figure {
   return { label, unit, median: median(samples), min: Math.min(...samples), max: Math.max(...samples), samples };
 }
 
-export function verdict(label: string, unit: Unit, value: number, target: Target): Verdict {
+export function verdict(label: string, unit: Unit, value: number, target?: Target): Verdict {
+  if (!target) return { label, unit, value };
   const { relation, bound } = target;
   const met = { 'at least': value >= bound, 'at most': value <= bound, under: value < bound }[relation];
   return { label, unit, value, target, met };

@@ -1,34 +1,22 @@
+import { besideBeam, elixirSides } from '../beam/sides.js';
 import { alternate, ROUNDS } from '../rounds.js';
 import { type Result, type Settings, verdict } from '../scenario.js';
-import { brevityNotes, describeLoad, elixirSide, scaledLoad, throughput, troupeSide } from './sides.js';
-import { SUBSCRIBERS } from './tally.js';
+import { nodeSide, scaledLoad, syncedSide, throughput } from '../throughput/sides.js';
+import { HANDLER_LOAD, TROUPE_TRIAL } from './load.js';
 
-const EVENTS = 45_000;
+export async function handlerFanOut({ rounds = ROUNDS, scale, machine }: Settings): Promise<Result> {
+  const load = scaledLoad(HANDLER_LOAD, scale);
+  const synced = syncedSide('Troupe, synced', TROUPE_TRIAL, load);
+  const unsynced = nodeSide('Troupe, unsynced', TROUPE_TRIAL, load);
+  const elixir = elixirSides('FanOut', load, machine);
+  await alternate(rounds, [synced, ...elixir, unsynced]);
 
-export async function handlerFanOut({ rounds = ROUNDS, scale, machine: { cores, beam } }: Settings): Promise<Result> {
-  const load = scaledLoad(EVENTS, scale);
-  const syncedSide = troupeSide('handler', 'synced', load);
-  const unsyncedSide = troupeSide('handler', 'unsynced', load);
-  const elixirSides = beam ? Array.from({ length: cores }, (_, index) => elixirSide(index + 1, load)) : [];
-  const sides = [syncedSide, ...elixirSides, unsyncedSide];
-  await alternate(rounds, sides);
-
-  const synced = throughput(syncedSide);
-  const unsynced = throughput(unsyncedSide);
-  const elixir = elixirSides.map(throughput);
-  const [best] = elixir.toSorted((a, b) => b.median - a.median);
-  const verdicts = [
-    verdict('synced over unsynced', 'ratio', synced.median / unsynced.median, { relation: 'at least', bound: 0.8 }),
-  ];
-  const notes = brevityNotes(sides);
-  if (best) {
-    const ratio = synced.median / best.median;
-    verdicts.unshift(verdict(`synced over ${best.label}`, 'ratio', ratio, { relation: 'at least', bound: 0.7 }));
-  } else notes.push('No working `elixir` is on the PATH, so Troupe was not compared with GenServers.');
+  const { figures, verdicts, notes } = besideBeam(throughput(synced), elixir, { relation: 'at least', bound: 1.5 });
+  const kept = throughput(synced).median / throughput(unsynced).median;
   return {
-    title: `fan-out to ${SUBSCRIBERS} handler agents, ${describeLoad(load)}`,
-    figures: [synced, unsynced, ...elixir],
-    verdicts,
+    title: `fan-out to ${load.agents} handler agents`,
+    figures: [throughput(unsynced), ...figures],
+    verdicts: [...verdicts, verdict('synced over unsynced', 'ratio', kept, { relation: 'at least', bound: 0.8 })],
     notes,
   };
 }

@@ -8,7 +8,7 @@ import { openLoop } from './open-loop.js';
 const CONVERSATIONS = 1000;
 const READS_PER_SECOND = 250;
 const TICKETS_PER_SECOND = 10;
-const SECONDS = 8;
+const SECONDS = 3;
 /** So many are opened, or approved, at a time. */
 const WAVE = 50;
 

@@ -1,7 +1,7 @@
 import { scriptedModel } from 'troupe/testing';
 import { z } from 'zod';
 import { script } from '../../../examples/src/support-desk/script.js';
-import { alternate, Side } from '../rounds.js';
+import { alternate, ROUNDS, Side } from '../rounds.js';
 import { figure, type Result, type Settings, verdict } from '../scenario.js';
 import { withScratch } from '../scratch.js';
 import { percentile } from '../statistics.js';
@@ -36,7 +36,7 @@ async function trial(dir: string): Promise<Sample> {
   return withDesk(dir, model, run).finally(() => model.close());
 }
 
-export async function service({ rounds = 3 }: Settings): Promise<Result> {
+export async function service({ rounds = ROUNDS }: Settings): Promise<Result> {
   const side = new Side('the support desk', () => withScratch(trial));
   await alternate(rounds, [side]);
 

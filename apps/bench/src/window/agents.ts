@@ -14,7 +14,7 @@ export type Sighting = z.output<typeof sighting>;
 export const owner = defineAgent(import.meta, {
   name: 'owner',
   events: { 'window.seen': sighting },
-  window: { opensOn: 'question', collects: 'observation', ms: WINDOW_MS, expects: ['observer', 'spinner'] },
+  window: { opensOn: 'question', collects: 'observation', ms: WINDOW_MS, expects: ['observer', 'spinner-0'] },
   on: {
     'troupe.window.closed': ({ event, self }) => {
       const seenAt = Date.now();
@@ -31,6 +31,7 @@ export const observer = defineAgent(import.meta, {
 
 export const spinner = defineAgent(import.meta, {
   name: 'spinner',
+  thread: 'own',
   replies: { spin: z.object({ from: z.number(), until: z.number() }) },
   on: {
     spin: ({ self }) => {

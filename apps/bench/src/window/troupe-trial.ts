@@ -1,5 +1,6 @@
 import { ok, strictEqual } from 'node:assert';
 import { EventEmitter, once } from 'node:events';
+import { availableParallelism } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BroadcastChannel } from 'node:worker_threads';
 import { Command } from 'commander';
@@ -18,7 +19,11 @@ const [windows, dir] = new Command()
   .argument('[dir]', 'an empty folder for a synced journal')
   .parse().processedArgs as [number, string | undefined];
 
-const team = await startTeam(defineTeam({ name: 'window', children: [owner, observer, spinner] }), { dir });
+const spinners = Array.from({ length: availableParallelism() }, (_, core) => ({
+  agent: spinner,
+  name: `spinner-${core}`,
+}));
+const team = await startTeam(defineTeam({ name: 'window', children: [owner, observer, ...spinners] }), { dir });
 const channel = new BroadcastChannel(SPINNER_CHANNEL);
 
 try {
@@ -29,11 +34,14 @@ try {
     arrivals.emit('sighting');
   });
 
-  const spinning = new Promise<Int32Array>((resolve) => {
-    channel.onmessage = (message) => resolve((message as { data: Int32Array }).data);
+  const stops: Int32Array[] = [];
+  const spinning = new Promise<void>((resolve) => {
+    channel.onmessage = (message) => {
+      if (stops.push((message as { data: Int32Array }).data) === spinners.length) resolve();
+    };
   });
-  const spun = team.ask('spinner', 'spin');
-  const stop = await spinning;
+  const spun = Promise.all(spinners.map(({ name }) => team.ask(name, 'spin')));
+  await spinning;
 
   for (let opened = 0; opened < windows; ) {
     const wave: Promise<unknown>[] = [];
@@ -44,15 +52,16 @@ try {
     await Promise.all(wave);
     while (sightings.length < opened) await once(arrivals, 'sighting');
   }
-  Atomics.store(stop, 0, 1);
-  const { from, until } = await spun;
+  for (const stop of stops) Atomics.store(stop, 0, 1);
+  const spins = await spun;
   await team.idle();
 
   strictEqual(sightings.length, windows, `${windows} windows opened, but the owner saw ${sightings.length} close.`);
   sightings.forEach(({ n, openedAt, closedAt, seenAt }, index) => {
     strictEqual(n, index, `The owner saw window ${n} in the place of window ${index}.`);
     ok(closedAt >= openedAt + WINDOW_MS, `Window ${n} closed after only ${closedAt - openedAt} ms.`);
-    ok(from <= openedAt && seenAt <= until, `The spinner did not spin through all of window ${n}.`);
+    const crowded = spins.every(({ from, until }) => from <= openedAt && seenAt <= until);
+    ok(crowded, `A spinner did not spin through all of window ${n}.`);
   });
 
   const lateness = (moment: 'closedAt' | 'seenAt'): number[] =>

@@ -1,3 +1,4 @@
+// @ts-check
 import { defineAgent } from 'troupe';
 import { tallyMachine } from './tally-machine.js';
 

@@ -1,3 +1,4 @@
+// @ts-check
 import { defineAgent } from 'troupe';
 import { add, NO_TICKS } from './tally.js';
 

@@ -1,13 +1,10 @@
+// @ts-check
 import { reply } from 'troupe';
-import { assign, setup } from 'xstate';
-import { add, NO_TICKS, type Tally } from './tally.js';
-
-export type Tick = { type: 'tick'; data: { n: number } };
+import { assign, createMachine } from 'xstate';
+import { add, NO_TICKS } from '../throughput/tally.js';
 
 /** Both sides run this machine. Bare actors are never asked: their snapshots are read. */
-export const tallyMachine = setup({
-  types: { context: {} as Tally, events: {} as Tick | { type: 'tally.asked' } },
-}).createMachine({
+export const tallyMachine = createMachine({
   context: NO_TICKS,
   initial: 'counting',
   states: {

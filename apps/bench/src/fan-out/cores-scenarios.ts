@@ -1,0 +1,48 @@
+import { alternate, ROUNDS } from '../rounds.js';
+import { type Scenario, verdict } from '../scenario.js';
+import { nodeSide, scaledLoad, syncedSide, throughput } from '../throughput/sides.js';
+import { TROUPE_TRIAL } from './load.js';
+
+interface Comparison {
+  title: string;
+  kind: string;
+  load: Parameters<typeof scaledLoad>[0];
+  peer: { label: string; trial: string };
+  bound: number;
+}
+
+/** The peer runs on one thread, and is credited with scaling perfectly over the cores. */
+function againstAllCores({ title, kind, load: usual, peer, bound }: Comparison): Scenario {
+  return async ({ rounds = ROUNDS, scale, machine: { cores } }) => {
+    const load = scaledLoad(usual, scale);
+    const troupeSide = syncedSide('Troupe, synced', TROUPE_TRIAL, load, `--kind=${kind}`);
+    const peerSide = nodeSide(`${peer.label}, one thread`, new URL(peer.trial, import.meta.url), load);
+    await alternate(rounds, [troupeSide, peerSide]);
+
+    const [troupe, bare] = [throughput(troupeSide), throughput(peerSide)];
+    const ratio = troupe.median / (bare.median * cores);
+    return {
+      title,
+      figures: [troupe, bare],
+      verdicts: [verdict(`Troupe over ${cores} × ${peer.label}`, 'ratio', ratio, { relation: 'at least', bound })],
+      notes: [],
+    };
+  };
+}
+
+export const statechartFanOut = againstAllCores({
+  title: 'fan-out to 100 statechart agents',
+  kind: 'statechart',
+  // Each thread compiles XState for itself, which takes longer than the usual warm-up.
+  load: { agents: 100, lap: 2000, warmUpMs: 1200, timedMs: 1200 },
+  peer: { label: 'bare XState', trial: 'xstate-trial.js' },
+  bound: 0.8,
+});
+
+export const observers = againstAllCores({
+  title: 'fan-out to 100 observers that each compute for every event',
+  kind: 'observer',
+  load: { agents: 100, lap: 40 },
+  peer: { label: 'a bare loop', trial: 'loop-trial.js' },
+  bound: 0.9,
+});
