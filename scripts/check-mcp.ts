@@ -1,15 +1,14 @@
 // Runs MCP's own conformance suite against `troupe mcp --http`. It fails on any check that applies and does not pass.
 import { type ChildProcess, execSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdir, mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { createServer, request } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 
 /** The suite needs a newer Node than Troupe does, so both are installed apart from the project's dependencies. */
 const TOOLS = { node: '24.24.0', '@modelcontextprotocol/conformance': '0.2.0-alpha.12' };
-const HOME = resolve('node_modules/.cache/check-mcp');
 const DEADLINE_MS = 600_000;
 
 /** These must have run. The last two also hold checks that do not apply. */
@@ -79,9 +78,9 @@ async function relayTo(url: string, token: string) {
   return `http://127.0.0.1:${(relay.address() as AddressInfo).port}/mcp`;
 }
 
-async function runSuite(url: string, results: string): Promise<void> {
-  const node = join(HOME, 'node_modules/node/bin/node');
-  const suite = join(HOME, 'node_modules/@modelcontextprotocol/conformance/dist/index.js');
+async function runSuite(home: string, url: string, results: string): Promise<void> {
+  const node = join(home, 'node_modules/node/bin/node');
+  const suite = join(home, 'node_modules/@modelcontextprotocol/conformance/dist/index.js');
   const args = [suite, 'server', '--url', url, '--suite', 'all', '--output-dir', results];
   await once(spawn(node, args, { stdio: 'ignore', timeout: DEADLINE_MS }), 'exit');
 }
@@ -108,17 +107,15 @@ async function judge(results: string): Promise<string[]> {
   return [...faults, ...[...unseen].map((scenario) => `${scenario} did not run.`)];
 }
 
-await mkdir(HOME, { recursive: true });
-await writeFile(join(HOME, 'package.json'), JSON.stringify({ private: true, dependencies: TOOLS }));
-execSync('npm install --prefix . --no-audit --no-fund --loglevel error', { cwd: HOME, stdio: 'inherit' });
-
 const work = await mkdtemp(join(tmpdir(), 'troupe-mcp-'));
 try {
+  await writeFile(join(work, 'package.json'), JSON.stringify({ private: true, dependencies: TOOLS }));
+  execSync('npm install --prefix . --no-audit --no-fund --loglevel error', { cwd: work, stdio: 'inherit' });
   const dir = ['--dir', join(work, 'team')];
   await troupe(['run', 'packages/bridges/test/mcp/team.js', ...dir], /is running/);
   const flags = ['--name', 'ann', '--role', 'editor', '--http', '0'];
   const [url = '', token = ''] = await troupe(['mcp', ...flags, ...dir], /(http:\S+)\n.* (\S+)\n/);
-  await runSuite(await relayTo(url, token), join(work, 'results'));
+  await runSuite(work, await relayTo(url, token), join(work, 'results'));
   const faults = await judge(join(work, 'results'));
   console.log(faults.length > 0 ? `\nFailed:\n${faults.join('\n')}` : '\nEvery check that applies has passed.');
   process.exitCode = faults.length > 0 ? 1 : 0;

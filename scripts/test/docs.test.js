@@ -26,7 +26,7 @@ function project() {
   onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
   mkdirSync(join(dir, 'node_modules'));
   symlinkSync(root, join(dir, 'node_modules', 'troupe'), 'junction');
-  for (const name of ['xstate', 'zod', 'pino', '@opentelemetry']) {
+  for (const name of ['xstate', 'zod', 'pino', '@opentelemetry', '@modelcontextprotocol']) {
     symlinkSync(join(root, 'node_modules', name), join(dir, 'node_modules', name), 'junction');
   }
   writeFileSync(join(dir, 'package.json'), '{ "type": "module" }');

@@ -50,4 +50,4 @@ export {
   replay,
   type StoredDeadLetter,
 } from '@troupe/runtime';
-export { startTeam, type Team, type TeamOptions } from './start-team.js';
+export { startTeam, type Team, type TeamOf, type TeamOptions } from './start-team.js';

@@ -12,6 +12,10 @@ export interface Team<Events = NoSchemas, Replies = NoSchemas>
   readonly workspace: Workspace;
 }
 
+/** The running team of a definition. It types one that is started by its path: `TeamOf<typeof definition>`. */
+export type TeamOf<Definition> =
+  Definition extends TeamDefinition<infer Events, infer Replies> ? Team<Events, Replies> : never;
+
 /** Agents' modules import this one too, and their threads have no use for these. */
 async function loadServices(): Promise<MakeService[]> {
   const [{ workspaceService }, { claudeService }, { remoteService }] = await Promise.all([

@@ -11,6 +11,7 @@ import {
   spawn,
   startTeam,
   supervisor,
+  type TeamOf,
   type TroupeEvent,
   type WindowResult,
 } from 'troupe';
@@ -234,4 +235,11 @@ export async function open() {
   await team.spawn(clerk, { input: { shelf: 'B' }, restart: 'always' });
 
   return team;
+}
+
+export async function openBuilt() {
+  const team: TeamOf<typeof library> = await startTeam('team.mjs');
+  exactly<{ owed: number }>()(await team.ask('clerk', 'fee.asked', { member: 'meg' }));
+  // @ts-expect-error: `title` is a string
+  await team.publish('book.lent', { title: 1 });
 }

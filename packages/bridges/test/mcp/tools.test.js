@@ -159,7 +159,7 @@ test('long lists come in pages and long results in parts, which add up to the wh
 test('its time, tasks, messages and tokens are metered, and past its quota it can only read and give back', async () => {
   const model = await scriptedModel(() => 'Tomorrow.');
   onTestFinished(() => model.close());
-  const anthropic = { baseURL: model.url, apiKey: 'not-a-key' };
+  const { anthropic } = model;
   const definition = defineTeam({ name: 'paper', roles, children: [clerk, desk] });
   const { ann, team } = await joined([...EDITOR, '--messages', '2'], { anthropic }, definition);
   for (const id of ['one', 'two']) await claim(team, ann, id);

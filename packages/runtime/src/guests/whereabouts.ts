@@ -1,6 +1,7 @@
 // Finds a guest's code again, in a project that may have moved and with packages that may have been upgraded.
 import { existsSync, realpathSync } from 'node:fs';
-import { createRequire } from 'node:module';
+// Not by name: in a bundle, that clashes with the usual banner before Troupe can say that it must stay external.
+import Module from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { AgentDefinition, DefinitionAddress } from '@troupe/core';
@@ -15,7 +16,7 @@ function reinstalled(url: string, entry: string | undefined): string | undefined
   const name = packageAround(url);
   if (!name || !entry?.startsWith('file:')) return undefined;
   const path = decodeURIComponent(url.split('/node_modules/').at(-1) as string);
-  const file = createRequire(entry)
+  const file = Module.createRequire(entry)
     .resolve.paths(name)
     ?.map((folder) => join(folder, path))
     .find(existsSync);
