@@ -29,7 +29,7 @@ test('a standalone build of a Next.js app runs its team with nothing else', { ti
       Server.prototype.listen = function (_port, ...rest) { return listen.call(this, 0, ...rest); };`,
   });
   const env = { HOSTNAME: '127.0.0.1', TEAM_DIR: server.path('data'), MODEL: JSON.stringify(model.anthropic) };
-  const running = server.start(['--require', './any-port.cjs', 'standalone/server.js'], { env });
+  const running = server.start(['--require', server.path('any-port.cjs'), 'standalone/server.js'], { env });
   const [, url] = await running.printed(/Local: +(\S+)\n/);
   async function post(route, body = {}) {
     const response = await fetch(`${url}/${route}`, { method: 'POST', body: JSON.stringify(body) });

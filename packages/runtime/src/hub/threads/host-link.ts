@@ -27,6 +27,9 @@ export interface LinkListener {
 
 /** The hub's end of one host thread. */
 export class HostLink {
+  static #made = 0;
+  /** Links are numbered in the order in which they asked for a thread. */
+  readonly number = ++HostLink.#made;
   /** Node's `threadId`, once the thread has come up. */
   thread: number | undefined;
   /** How many agents have their seat here. */

@@ -1,4 +1,4 @@
-import { chooseThread } from '@troupe/core';
+import { chooseThread, messageOf, TroupeError, toErrorData } from '@troupe/core';
 import type { Tuning } from '../../protocol.js';
 import type { Router } from '../mail/router.js';
 import type { Roles } from '../roles/roles.js';
@@ -26,7 +26,7 @@ export class Hosts {
   readonly #router: Router;
   readonly #roles: Roles;
   readonly #listener: LinkListener;
-  readonly #pool = createPool();
+  readonly #pool = createPool((cause) => this.#failedToStart(cause));
   readonly #seats = new Map<Member, HostLink>();
   readonly #wards = new WeakMap<Member, Ward>();
   #shared: HostLink[] = [];
@@ -81,6 +81,16 @@ export class Hosts {
 
   #links(): Set<HostLink> {
     return new Set([...this.#shared, ...this.#seats.values()]);
+  }
+
+  /** Piscina leaves the task of such a thread in its queue, where the newest is the one that no thread will take. */
+  #failedToStart(cause: unknown): void {
+    const links = [...this.#links()].filter(({ ended }) => !ended);
+    if (links.length <= this.#pool.threads.length) return;
+    const advice = 'A thread loads what --require and --import name, so give those absolute paths.';
+    const message = `Its thread could not start: ${messageOf(cause).split('\n')[0]}. ${advice}`;
+    const newest = links.reduce((a, b) => (a.number > b.number ? a : b));
+    newest.lose(toErrorData(new TroupeError('THREAD_ENDED', message, { cause })), false);
   }
 
   #wardThread(ward: Ward, env: Env): HostLink {

@@ -3,8 +3,11 @@ import { Piscina } from 'piscina';
 // For file tracers, which follow this to all that a thread imports. scripts/bundle.ts writes the file.
 new URL('./traced.js', import.meta.url);
 
-/** A pool that starts one host thread for each task, and ends it when the task is aborted. */
-export function createPool(): Piscina {
+/**
+ * A pool that starts one host thread for each task, and ends it when the task is aborted. A thread that fails rejects
+ * its task, or calls `failedIdle` if it had none.
+ */
+export function createPool(failedIdle: (cause: unknown) => void = () => {}): Piscina {
   const pool = new Piscina({
     filename: new URL('./door.cjs', import.meta.url).href,
     minThreads: 0,
@@ -16,7 +19,6 @@ export function createPool(): Piscina {
     // A thread inherits the process's flags, but refuses to load a file under this one.
     ...(process.execArgv.some((flag) => flag.startsWith('--input-type')) && { execArgv: [] }),
   });
-  // The task of a thread that fails is rejected too, and that is where it is handled.
-  pool.on('error', () => {});
+  pool.on('error', failedIdle);
   return pool;
 }
