@@ -9,7 +9,9 @@ import { expect, onTestFinished, test } from 'vitest';
 
 const MAIN = fileURLToPath(new URL('../src/analytics/main.ts', import.meta.url));
 
-test('a packed analyst joins, is swapped for one over A2A, and each order is checked once', { timeout: 300_000 }, async () => {
+test('a packed analyst joins, is swapped for one over A2A, and each order is checked once', {
+  timeout: 300_000,
+}, async () => {
   const temp = mkdtempSync(join(tmpdir(), 'troupe-test-'));
   const child = spawn(process.execPath, ['--import', 'tsx', MAIN], { env: { ...process.env, TMPDIR: temp } });
   const closed = once(child, 'close');
