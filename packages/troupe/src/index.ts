@@ -15,6 +15,7 @@ export type {
   NoSchemas,
   Objective,
   Quota,
+  RemoteOptions,
   Role,
   Self,
   SupervisorDefinition,
@@ -50,4 +51,4 @@ export {
   replay,
   type StoredDeadLetter,
 } from '@troupe/runtime';
-export { startTeam, type Team, type TeamOptions } from './start-team.js';
+export { startTeam, type Team, type TeamOf, type TeamOptions } from './start-team.js';
