@@ -8,6 +8,7 @@ const folders = [
   'packages/workspace',
   'packages/testing',
   'packages/bridges',
+  'apps/bench',
   'apps/cli',
   'apps/examples',
   'apps/inspector',

@@ -5,8 +5,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Machine } from '../machine.js';
 import { Side } from '../rounds.js';
-import { type Figure, type Result, type Target, verdict } from '../scenario.js';
-import { type Load, type TimedSide, throughput, timeTrial } from '../throughput/sides.js';
+import { type Load, type TimedSide, timeTrial } from '../throughput/sides.js';
 import { DEADLINE_MS } from '../trial.js';
 
 let compiled: string | undefined;
@@ -31,14 +30,4 @@ export function elixirSides(module: string, load: Load, { beam, cores }: Machine
     const args = ['--erl', `+S ${schedulers}:${schedulers}`, '-pa', modules(), ...main];
     return new Side(`Elixir, +S ${schedulers}`, () => timeTrial({ command: 'elixir', args }, load));
   });
-}
-
-/** Compares Troupe's rate with the BEAM's at its best setting. */
-export function besideBeam(troupe: Figure, sides: TimedSide[], target?: Target): Omit<Result, 'title'> {
-  const elixir = sides.map((side) => throughput(side, troupe.unit));
-  const [best] = elixir.toSorted((a, b) => b.median - a.median);
-  if (!best)
-    return { figures: [troupe], verdicts: [], notes: ['Elixir is missing: no working `elixir` is on the PATH.'] };
-  const ratio = verdict('Troupe, synced, over the best Elixir', 'ratio', troupe.median / best.median, target);
-  return { figures: [troupe, ...elixir], verdicts: [{ ...ratio, peer: 'BEAM' }], notes: [] };
 }

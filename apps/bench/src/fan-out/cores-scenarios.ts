@@ -1,6 +1,7 @@
 import { alternate, ROUNDS } from '../rounds.js';
 import { type Scenario, verdict } from '../scenario.js';
-import { nodeSide, scaledLoad, syncedSide, throughput } from '../throughput/sides.js';
+import { throughput } from '../throughput/rate.js';
+import { nodeSide, scaledLoad, syncedSide } from '../throughput/sides.js';
 import { TROUPE_TRIAL } from './load.js';
 
 interface Comparison {

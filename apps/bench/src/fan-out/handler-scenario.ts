@@ -1,7 +1,9 @@
-import { besideBeam, elixirSides } from '../beam/sides.js';
+import { besideBeam } from '../beam/comparison.js';
+import { elixirSides } from '../beam/sides.js';
 import { alternate, ROUNDS } from '../rounds.js';
 import { type Result, type Settings, verdict } from '../scenario.js';
-import { nodeSide, scaledLoad, syncedSide, throughput } from '../throughput/sides.js';
+import { throughput } from '../throughput/rate.js';
+import { nodeSide, scaledLoad, syncedSide } from '../throughput/sides.js';
 import { HANDLER_LOAD, TROUPE_TRIAL } from './load.js';
 
 export async function handlerFanOut({ rounds = ROUNDS, scale, machine }: Settings): Promise<Result> {

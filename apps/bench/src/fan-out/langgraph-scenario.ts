@@ -1,6 +1,7 @@
 import { alternate, ROUNDS } from '../rounds.js';
 import { type Result, type Settings, verdict } from '../scenario.js';
-import { nodeSide, scaledLoad, syncedSide, throughput } from '../throughput/sides.js';
+import { throughput } from '../throughput/rate.js';
+import { nodeSide, scaledLoad, syncedSide } from '../throughput/sides.js';
 import { HANDLER_LOAD, TROUPE_TRIAL } from './load.js';
 
 const TRIAL = new URL('../../langgraph/trial.js', import.meta.url);

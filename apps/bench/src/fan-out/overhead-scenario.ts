@@ -1,6 +1,7 @@
 import { alternate, ROUNDS } from '../rounds.js';
 import { type Result, type Settings, verdict } from '../scenario.js';
-import { scaledLoad, syncedSide, throughput } from '../throughput/sides.js';
+import { throughput } from '../throughput/rate.js';
+import { scaledLoad, syncedSide } from '../throughput/sides.js';
 import { HANDLER_LOAD, TROUPE_TRIAL } from './load.js';
 
 const KINDS = { roles: 'roles on', 'agent-view': 'inspector on an agent', timeline: 'inspector on the timeline' };

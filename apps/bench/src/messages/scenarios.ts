@@ -1,7 +1,9 @@
-import { besideBeam, elixirSides } from '../beam/sides.js';
+import { besideBeam } from '../beam/comparison.js';
+import { elixirSides } from '../beam/sides.js';
 import { alternate, ROUNDS } from '../rounds.js';
 import type { Scenario } from '../scenario.js';
-import { scaledLoad, syncedSide, throughput } from '../throughput/sides.js';
+import { throughput } from '../throughput/rate.js';
+import { scaledLoad, syncedSide } from '../throughput/sides.js';
 
 export const MESSAGES_TRIAL = new URL('troupe-trial.js', import.meta.url);
 

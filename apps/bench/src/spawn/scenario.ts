@@ -1,7 +1,9 @@
-import { besideBeam, elixirSides } from '../beam/sides.js';
+import { besideBeam } from '../beam/comparison.js';
+import { elixirSides } from '../beam/sides.js';
 import { alternate, ROUNDS } from '../rounds.js';
 import type { Result, Settings } from '../scenario.js';
-import { scaledLoad, syncedSide, throughput } from '../throughput/sides.js';
+import { throughput } from '../throughput/rate.js';
+import { scaledLoad, syncedSide } from '../throughput/sides.js';
 
 export async function spawn({ rounds = ROUNDS, scale, machine }: Settings): Promise<Result> {
   // One lap, whatever it takes: agents stay, so a side that ran more laps would be working in a larger crowd.

@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import { Side } from '../rounds.js';
-import { type Figure, figure, type Unit } from '../scenario.js';
 import { withScratch } from '../scratch.js';
 import { DEADLINE_MS, node, type Program, runTrial } from '../trial.js';
 
@@ -46,9 +45,4 @@ export function nodeSide(label: string, trial: URL, load: Load, ...args: string[
 
 export function syncedSide(label: string, trial: URL, load: Load, ...args: string[]): TimedSide {
   return new Side(label, () => withScratch((dir) => nodeSide(label, trial, load, ...args, `--dir=${dir}`).run()));
-}
-
-export function throughput({ label, samples }: TimedSide, unit: Unit = 'deliveries/s'): Figure {
-  const rates = samples.map(({ count, ms }) => (count / ms) * 1000);
-  return figure(label, unit, rates);
 }
