@@ -25,7 +25,7 @@ export async function ask({ rounds = ROUNDS, scale }: Settings): Promise<Result>
   return {
     title: 'ask and reply, one at a time',
     figures: [latency(troupe, 50), latency(troupe, 99), latency(port, 50), latency(port, 99)],
-    verdicts: [verdict('Troupe over a bare port, p50', 'ratio', ratio, { relation: 'at most', bound: 3 })],
+    verdicts: [verdict("Troupe's time over a bare port's, p50", 'ratio', ratio, { relation: 'at most', bound: 3 })],
     notes: [],
   };
 }

@@ -12,8 +12,9 @@ const SECONDS = 3;
 /** So many are opened, or approved, at a time. */
 const WAVE = 50;
 
-const [url, account, dir] = process.argv.slice(2) as [string, string, string];
+const [url, account, dir, scale = '1'] = process.argv.slice(2) as [string, string, string, string?];
 ok(url && account && dir, "Give a desk's URL, an approver's name:password, and an empty folder.");
+const conversations = Math.ceil((CONVERSATIONS * Number(scale)) / WAVE) * WAVE;
 const { call, complain, close } = clientOf(url, account);
 
 /** The trial's own deadline bounds this. */
@@ -21,9 +22,9 @@ async function until(condition: () => boolean): Promise<void> {
   while (!condition()) await sleep(10);
 }
 
-async function expectRefunded(conversations: Conversation[]): Promise<void> {
-  await until(() => conversations.every(({ ended }) => ended));
-  for (const { heard } of conversations) {
+async function expectRefunded(tickets: Conversation[]): Promise<void> {
+  await until(() => tickets.every(({ ended }) => ended));
+  for (const { heard } of tickets) {
     strictEqual(heard.get('ticket.verdict')?.outcome, 'refunded');
     ok(heard.get('ticket.answered')?.text?.includes('We have refunded'), 'A ticket was not answered.');
   }
@@ -51,7 +52,7 @@ await reads(SECONDS / 2);
 const idle = await reads();
 
 const open: Conversation[] = [];
-while (open.length < CONVERSATIONS) {
+while (open.length < conversations) {
   const wave = await Promise.all(Array.from({ length: WAVE }, (_, index) => complain(`B-${open.length + index + 1}`)));
   await until(() => wave.every(({ heard, ended }) => ended || heard.has('ticket.held')));
   open.push(...wave);
@@ -69,9 +70,9 @@ const [working, tickets] = await whileSpinning('working', () =>
 );
 await expectRefunded(fresh);
 
-strictEqual(open.filter(({ ended }) => !ended).length, CONVERSATIONS, 'Not all conversations stayed open.');
+strictEqual(open.filter(({ ended }) => !ended).length, conversations, 'Not all conversations stayed open.');
 const decisions: { id: string }[] = JSON.parse(await call('/admin/v1/decisions?status=open'));
-strictEqual(decisions.length, CONVERSATIONS);
+strictEqual(decisions.length, conversations);
 while (decisions.length > 0) {
   await Promise.all(decisions.splice(0, WAVE).map(({ id }) => call('/admin/v1/decide', { id, choice: 'approve' })));
 }

@@ -29,15 +29,15 @@ const LABELS: Record<keyof Sample, string> = {
   tickets: "a new ticket's acknowledgement, meanwhile",
 };
 
-async function trial(dir: string): Promise<Sample> {
+async function trial(dir: string, scale: number): Promise<Sample> {
   const model = await scriptedModel(script);
   const load = new URL('load-trial.ts', import.meta.url);
-  const run = (url: string) => runTrial(node(load, url, ACCOUNT, dir), sample, DEADLINE_MS);
+  const run = (url: string) => runTrial(node(load, url, ACCOUNT, dir, String(scale)), sample, DEADLINE_MS);
   return withDesk(dir, model, run).finally(() => model.close());
 }
 
-export async function service({ rounds = ROUNDS }: Settings): Promise<Result> {
-  const side = new Side('the support desk', () => withScratch(trial));
+export async function service({ rounds = ROUNDS, scale }: Settings): Promise<Result> {
+  const side = new Side('the support desk', () => withScratch((dir) => trial(dir, scale)));
   await alternate(rounds, [side]);
 
   const of = (phase: keyof Sample): number[][] => side.samples.map((each) => each[phase]);
@@ -55,6 +55,6 @@ export async function service({ rounds = ROUNDS }: Settings): Promise<Result> {
     verdicts: [
       verdict('p99 while an agent spins, less p99 when idle', 'ms', added, { relation: 'at most', bound: 20 }),
     ],
-    notes: [],
+    notes: scale === 1 ? [] : [`The 1,000 conversations were scaled by ${scale}.`],
   };
 }
