@@ -163,12 +163,14 @@ export class Handlers implements Behaviour {
 
   #accept(returned: unknown): void {
     if (returned === undefined) return;
+    if (returned?.constructor !== Object) this.#check(returned);
+    this.#state = returned;
+  }
+
+  #check(returned: unknown): void {
     const declared = this.#definition.state;
     const kind = kindOf(returned);
-    if (typeof declared !== 'object' || declared === null || kind === 'an object' || kind === kindOf(declared)) {
-      this.#state = returned;
-      return;
-    }
+    if (typeof declared !== 'object' || declared === null || kind === 'an object' || kind === kindOf(declared)) return;
     // Such as `({ state }) => state.count++` or `state.seen.add(id)`, which would replace the whole state with a part.
     const advice = 'Return the next state, or nothing to keep it.';
     const message = `A handler of "${this.#tenant.name}" returned ${kind} as its state. ${advice}`;

@@ -60,10 +60,26 @@ export class Inbox {
     return stretch?.letters[stretch.next];
   }
 
+  /** The first letter, with those behind it that differ from it only in `seq`, data and trail. */
+  get run(): Readonly<Stretch> {
+    return this.#stretches.first as Stretch;
+  }
+
+  /** Whether it has no reason to pass over any letter, nor to tell those of a run apart. */
+  get plain(): boolean {
+    return !this.#skips?.size && this.#newest === undefined && this.inheritance === undefined;
+  }
+
   dropFirst(): void {
+    this.dropTo(this.run.next + 1);
+  }
+
+  /** Drops the letters of the first run that stand before this index. */
+  dropTo(next: number): void {
     const stretch = this.#stretches.first as Stretch;
-    this.#taken = (stretch.letters[stretch.next] as Letter).event.seq;
-    if (++stretch.next === stretch.end) this.#stretches.shift();
+    this.#taken = (stretch.letters[next - 1] as Letter).event.seq;
+    stretch.next = next;
+    if (next === stretch.end) this.#stretches.shift();
   }
 
   /** Returns whether it is too late. */

@@ -1,6 +1,6 @@
 import { performance } from 'node:perf_hooks';
 
-const MAX_STRIDE = 16;
+const MAX_STRIDE = 32;
 /** Steps count as quick while a whole stride of them takes less than this. */
 const QUICK_MS = 0.02;
 
@@ -20,8 +20,9 @@ export class Slice {
     if (--this.#left > 0) return false;
     const now = performance.now();
     this.#stride = now - this.#last < QUICK_MS ? Math.min(this.#stride * 2, MAX_STRIDE) : 1;
-    this.#left = this.#stride;
     this.#last = now;
-    return now >= this.#deadline;
+    if (now >= this.#deadline) return true;
+    this.#left = this.#stride;
+    return false;
   }
 }

@@ -1,5 +1,5 @@
 import type { Cancel } from '@troupe/core';
-import { type Letter, TroupeError } from '@troupe/core';
+import { type Letter, schemaFor, TroupeError, type TroupeEvent } from '@troupe/core';
 import { alarm } from '../alarm.js';
 import type { CallReport, Careful, StartOrder } from '../protocol.js';
 import { Checkpoints } from './checkpoints.js';
@@ -12,6 +12,9 @@ import type { Delayed } from './saved-state.js';
 import { Scope } from './scope.js';
 import { Slice } from './slice.js';
 import type { Tenant } from './tenant.js';
+
+/** A tick and what a service wakes an agent with have a `to` as well. */
+const isPublished = ({ event }: Letter): boolean => event.to === undefined;
 
 /** Takes an agent through its steps, one at a time, and decides when to checkpoint. */
 export class Steps {
@@ -73,14 +76,14 @@ export class Steps {
     const slice = new Slice(deadline);
     let more = false;
     tenant.behaviour.turn(() => {
-      while (this.#step === undefined && !tenant.ended && !more && this.#next()) more = slice.isOver();
+      while (this.#step === undefined && !tenant.ended && !more && this.#next(slice)) more = slice.isOver();
     });
     if (this.#step === undefined) this.#checkpoint();
     enter(undefined);
     return more;
   }
 
-  #next(): boolean {
+  #next(slice: Slice): boolean {
     if (this.#results.ready && this.#takesResults) {
       // A result is in no mailbox, so if it fails there would be no telling which events came before it.
       if (!this.#checkpoint()) return false;
@@ -91,9 +94,54 @@ export class Steps {
     }
     const letter = this.inbox.first;
     if (letter === undefined || letter.event.seq > this.#until) return false;
-    this.inbox.dropFirst();
-    this.#takeLetter(letter);
+    if (isPublished(letter) && this.#mayRun(letter.event)) this.#takeRun(slice);
+    else {
+      this.inbox.dropFirst();
+      this.#takeLetter(letter);
+    }
     return true;
+  }
+
+  /** Whether all that `#takeLetter` looks out for is absent, for this event and for the rest of its run. */
+  #mayRun({ seq, type }: TroupeEvent): boolean {
+    const { behaviour, stopwatch } = this.#tenant;
+    if (!this.inbox.plain || this.rehearsal || stopwatch || this.#until !== Number.POSITIVE_INFINITY) return false;
+    return (this.#careful === undefined || seq > this.#careful[1]) && !behaviour.waits(type);
+  }
+
+  /** The short way through a run of published events of one type, which is what a fan-out is made of. */
+  #takeRun(slice: Slice): void {
+    const tenant = this.#tenant;
+    const { behaviour, start } = tenant;
+    const { repeatsCalls } = behaviour;
+    const run = this.inbox.run;
+    const { letters, end } = run;
+    const checked = schemaFor(tenant.definition.events, (letters[run.next] as Letter).event.type) !== undefined;
+    let at = run.next;
+    let step: Scope | undefined;
+    let pending: Promise<void> | undefined;
+    try {
+      do {
+        const letter = letters[at++] as Letter;
+        const { event } = letter;
+        step = new Scope(start, event.seq, letter, repeatsCalls ? event.seq : undefined);
+        this.#step = step;
+        enter(step);
+        pending = checked ? deliver(tenant, letter, step) : behaviour.handle(event, step);
+        if (pending !== undefined || this.#step !== step) break;
+        this.#finish(step, true);
+      } while (
+        at < end &&
+        isPublished(letters[at] as Letter) &&
+        !tenant.ended &&
+        !this.#results.ready &&
+        !slice.isOver()
+      );
+    } catch (error) {
+      tenant.crash(error, step);
+    }
+    this.inbox.dropTo(at);
+    if (pending !== undefined) this.#await(step as Scope, pending, true);
   }
 
   #takeLetter(letter: Letter): void {
