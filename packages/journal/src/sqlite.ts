@@ -13,7 +13,7 @@ export function sqliteJournal(database: Database.Database, file: string, release
     (values) => `INSERT INTO records VALUES ${values} ON CONFLICT (kind, key) DO UPDATE SET value = excluded.value`,
   );
   const deleteRecord = database.prepare('DELETE FROM records WHERE kind = ? AND key = ?');
-  const insertNote = database.prepare('INSERT INTO notes (kind, seq, value) VALUES (?, ?, ?)');
+  const insertNotes = bulkInsert(database, 3, (values) => `INSERT INTO notes (kind, seq, value) VALUES ${values}`);
   const deleteNotes = database.prepare('DELETE FROM notes WHERE kind = ? AND seq BETWEEN ? AND ?');
   // No UTF-8 text has the byte FF, so this range is all that begins with the prefix.
   const eraseNotes = database.prepare("DELETE FROM notes WHERE kind >= ?1 AND kind < ?1 || x'FF'");
@@ -48,11 +48,17 @@ export function sqliteJournal(database: Database.Database, file: string, release
       else recordValues.push(kind, key, value);
     }
     putRecords(recordValues);
+    const noteValues: unknown[] = [];
     for (const [kind, seq, value] of notes) {
+      if (typeof value === 'string') {
+        noteValues.push(kind, seq, value);
+        continue;
+      }
+      insertNotes(noteValues.splice(0));
       if (seq === undefined) eraseNotes.run([kind]);
-      else if (value === null) deleteNotes.run([kind, seq, seq]);
-      else insertNote.run([kind, seq, value]);
+      else deleteNotes.run([kind, seq, seq]);
     }
+    insertNotes(noteValues);
   }
 
   function emptyLog(): void {

@@ -6,8 +6,14 @@ export interface Deferred<Value = void> {
 
 /** `Promise.withResolvers`, which Node 20 lacks. Its promise may go unwatched. */
 export function deferred<Value = void>(): Deferred<Value> {
-  const result = {} as Deferred<Value>;
-  result.promise = new Promise((resolve, reject) => Object.assign(result, { resolve, reject }));
-  result.promise.catch(() => {});
-  return result;
+  let resolve!: Deferred<Value>['resolve'];
+  let reject!: Deferred<Value>['reject'];
+  const promise = new Promise<Value>((onValue, onError) => {
+    resolve = onValue;
+    reject = onError;
+  });
+  promise.catch(ignore);
+  return { promise, resolve, reject };
 }
+
+function ignore(): void {}

@@ -154,6 +154,8 @@ export type Response = Answer | { begin: string; attempt: number };
 
 export type ToHost =
   | { kind: 'control'; data: unknown }
+  /** How each start goes is reported like any step. */
+  | { kind: 'start'; orders: StartOrder[] }
   | {
       kind: 'mail';
       /** A JSON array of letters, each there once however many agents get it. */
@@ -252,8 +254,6 @@ export interface StartOrder {
 export interface HostControl {
   /** Imports a module ahead of the start that needs it. */
   warm(address: DefinitionAddress): Promise<void>;
-  /** How the start goes is reported like any step. */
-  start(order: StartOrder): void;
   /** Lets the agent take mail only up to `until`, and results only if `results`. */
   hold(start: number, until: number, results: boolean): void;
   /** Tells a start that was on trial that it has taken over, ahead of any mail. */

@@ -116,7 +116,7 @@ export function teamHandle(lifetime: Lifetime, person?: string): Omit<Team, 'han
       const { intake, log } = lifetime.hub;
       const onText = listener && guarded(listener, log, `The onText of an ask of "${to}"`);
       const json = jsonOf(type, askingFor(output, data));
-      return withOutput(output, to, await intake.ask({ type, json, to }, { ...waiting, onText }));
+      return withOutput(output, to, await intake.ask({ type, json, to }, { onText, ...waiting }));
     },
     subscribe(pattern, listener: Untyped, options) {
       if (!isPattern(pattern)) {
@@ -142,7 +142,7 @@ export function teamHandle(lifetime: Lifetime, person?: string): Omit<Team, 'han
         if (departure) await departure;
         const { spawns, roles } = lifetime.hub;
         const role = roles.forSpawn({ name: OUTSIDE }, options.role ?? definition.role, options.under);
-        const member = spawns.begin({ definition, options: { ...options, role }, inputJson, by });
+        const member = spawns.begin({ definition, options: Object.assign(options, { role }), inputJson, by });
         await spawns.started(member);
         return { name: member.name };
       });

@@ -6,10 +6,10 @@ import {
   fromTransition,
   type InspectionEvent,
   type Subscription,
-  type TransitionActorLogic,
 } from 'xstate';
 import { HandlerView } from '../inspection/handler-view.js';
 import type { Behaviour } from './behaviour.js';
+import type { Sleeper } from './hibernation.js';
 import { decodeState, encodeState } from './saved-state.js';
 import type { Scope } from './scope.js';
 import { AgentSelf } from './self.js';
@@ -41,20 +41,31 @@ function kindOf(value: unknown): string {
   return kind ? `a ${kind.name}` : 'an object';
 }
 
-/** What the actor is sent. `take` runs one or more steps. */
-type Turn = { type: 'troupe.turn'; take?(): void };
+/** What the actor is sent. `take` runs one or more steps, and returns the state after them. */
+type Turn = { type: 'troupe.turn'; take?(): unknown };
+
+// An agent that crashes is stopped within a transition, and XState then hands its stop event to this one.
+const logic = fromTransition(
+  (context: unknown, { take }: Turn) => (take ? take() : context),
+  ({ input }: { input: unknown }) => input,
+);
+
+/** The declared state of each definition, as the text from which every new agent gets its copy. */
+const initialStates = new WeakMap<AgentDefinition, string>();
 
 /**
  * `state` and `on` as XState transition logic. A transition takes a whole run of steps, because sending an event to an
- * actor costs several times what a small handler does.
+ * actor costs several times what a small handler does. An idle agent keeps only the actor's context.
  */
-export class Handlers implements Behaviour {
+export class Handlers implements Behaviour, Sleeper {
   readonly repeatsCalls = true;
   readonly done = undefined;
+  stirred = false;
   readonly #tenant: Tenant;
   readonly #definition: AgentDefinition;
   readonly #routes: Map<string, Route>;
-  #actor: Actor<TransitionActorLogic<unknown, Turn, unknown>> | undefined;
+  #actor: Actor<typeof logic> | undefined;
+  #begun = false;
   /** The actor's context, as it stands within a transition. */
   #state: unknown;
   #lastType: string | undefined;
@@ -72,20 +83,9 @@ export class Handlers implements Behaviour {
   }
 
   begin(step: Scope, resumed: boolean): Promise<void> | undefined {
-    const { name, saved, limits } = this.#tenant;
-    const { state = {}, start } = this.#definition;
-    this.#state = resumed ? saved.state : decodeState(encodeState({ state }, name, limits.stateBytes)).state;
-    const transition = (_context: unknown, { take }: Turn) => {
-      // An agent that crashes is stopped within a transition, and XState then hands its stop event to this one.
-      take?.();
-      return this.#state;
-    };
-    this.#actor = createActor(
-      fromTransition(transition, () => this.#state),
-      { id: name },
-    );
-    this.#actor.subscribe({ error: (error) => (this.#failure = { error }) });
-    this.#actor.start();
+    const { start } = this.#definition;
+    this.#state = resumed ? this.#tenant.saved.state : this.#initialState();
+    this.#begun = true;
     this.#tenant.probe?.attach();
     let pending: Promise<void> | undefined;
     if (start && !resumed)
@@ -95,8 +95,20 @@ export class Handlers implements Behaviour {
 
   turn(take: () => void): void {
     if (this.#tenant.ended) return;
-    this.#actor?.send({ type: 'troupe.turn', take });
+    this.stirred = true;
+    (this.#actor ?? this.#wake()).send({
+      type: 'troupe.turn',
+      take: () => {
+        take();
+        return this.#state;
+      },
+    });
     if (this.#failure) throw this.#failure.error;
+  }
+
+  sleep(): void {
+    this.#actor?.stop();
+    this.#actor = undefined;
   }
 
   waits(type: string): boolean {
@@ -116,7 +128,7 @@ export class Handlers implements Behaviour {
   }
 
   get shown(): AnyActorRef | undefined {
-    if (this.#actor) this.#view ??= new HandlerView(this.#tenant.name, () => this.#state);
+    if (this.#begun) this.#view ??= new HandlerView(this.#tenant.name, () => this.#state);
     return this.#view?.actor;
   }
 
@@ -128,6 +140,22 @@ export class Handlers implements Behaviour {
 
   stop(): void {
     this.#actor?.stop();
+  }
+
+  #initialState(): unknown {
+    const { name, limits } = this.#tenant;
+    const { state = {} } = this.#definition;
+    const text = initialStates.get(this.#definition) ?? encodeState({ state }, name, limits.stateBytes);
+    initialStates.set(this.#definition, text);
+    return decodeState(text).state;
+  }
+
+  #wake(): Actor<typeof logic> {
+    const actor = createActor(logic, { id: this.#tenant.name, input: this.#state });
+    actor.subscribe({ error: (error) => (this.#failure = { error }) });
+    this.#actor = actor.start();
+    this.#tenant.host.hibernation.woke(this);
+    return actor;
   }
 
   #routeFor(type: string): Route {

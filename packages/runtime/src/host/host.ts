@@ -11,7 +11,16 @@ import type { Logger } from 'pino';
 import { Probe } from '../inspection/probe.js';
 import { Traces } from '../inspection/traces.js';
 import { loadDefinition } from '../modules.js';
-import { type HostControl, type HostSettings, Slot, type ToHost, type ToHub, type Tuning } from '../protocol.js';
+import {
+  type HostControl,
+  type HostSettings,
+  Slot,
+  type StartOrder,
+  type ToHost,
+  type ToHub,
+  type Tuning,
+} from '../protocol.js';
+import { Hibernation } from './hibernation.js';
 import { Outbox } from './outbox.js';
 import { enter } from './owner.js';
 import { Stopwatch } from './stopwatch.js';
@@ -25,6 +34,7 @@ const SLICE_MS = 4;
 export class Host implements Landlord {
   readonly limits: Limits;
   readonly outbox: Outbox;
+  readonly hibernation = new Hibernation();
   readonly tenants = new Map<number, Tenant>();
   stopwatch: Stopwatch | undefined;
   readonly #settings: HostSettings;
@@ -72,12 +82,6 @@ export class Host implements Landlord {
   readonly control: HostControl = {
     // A failure shows again, and is reported, when the agent starts.
     warm: (address) => this.load(address).then(noop, noop),
-    start: (order) => {
-      const tenant = new Tenant(this, order);
-      this.tenants.set(order.start, tenant);
-      if (order.interest) this.control.probe(order.start, order.interest);
-      tenant.begin(order);
-    },
     hold: (start, until, results) => this.tenants.get(start)?.steps.hold(until, results),
     inherit: (start, inheritance) => this.tenants.get(start)?.steps.inbox.inherit(inheritance),
     passOver: (start, seq) => this.tenants.get(start)?.steps.inbox.passOver(seq) ?? false,
@@ -113,6 +117,9 @@ export class Host implements Landlord {
 
   receive(message: Exclude<ToHost, { kind: 'control' }>): void {
     switch (message.kind) {
+      case 'start':
+        for (const order of message.orders) this.#start(order);
+        break;
       case 'mail':
         this.#fanOut(JSON.parse(message.letters), message.picks);
         break;
@@ -143,6 +150,13 @@ export class Host implements Landlord {
   wake(tenant: Tenant): void {
     this.#ready.add(tenant);
     this.#schedule();
+  }
+
+  #start(order: StartOrder): void {
+    const tenant = new Tenant(this, order);
+    this.tenants.set(order.start, tenant);
+    if (order.interest) this.control.probe(order.start, order.interest);
+    tenant.begin(order);
   }
 
   #tune({ logLevel, watch }: Tuning): void {

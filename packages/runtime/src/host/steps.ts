@@ -75,9 +75,11 @@ export class Steps {
     if (this.#step !== undefined || tenant.ended) return false;
     const slice = new Slice(deadline);
     let more = false;
-    tenant.behaviour.turn(() => {
-      while (this.#step === undefined && !tenant.ended && !more && this.#next(slice)) more = slice.isOver();
-    });
+    if (this.inbox.first !== undefined || this.#results.ready) {
+      tenant.behaviour.turn(() => {
+        while (this.#step === undefined && !tenant.ended && !more && this.#next(slice)) more = slice.isOver();
+      });
+    }
     if (this.#step === undefined) this.#checkpoint();
     enter(undefined);
     return more;

@@ -19,6 +19,7 @@ import { backstage } from './backstage.js';
 import { type Behaviour, Unfit } from './behaviour.js';
 import { Calls } from './calls.js';
 import { Handlers } from './handlers.js';
+import type { Hibernation } from './hibernation.js';
 import type { Outbox } from './outbox.js';
 import { runAs } from './owner.js';
 import type { SavedState } from './saved-state.js';
@@ -34,6 +35,7 @@ import { upgrade } from './upgrade.js';
 export interface Landlord {
   readonly limits: Limits;
   readonly outbox: Outbox;
+  readonly hibernation: Hibernation;
   readonly log: Logger;
   readonly stopwatch: Stopwatch | undefined;
   load(address: StartOrder['address']): Promise<AgentDefinition>;
@@ -45,6 +47,7 @@ export interface Landlord {
 
 /** One start of an agent on this thread, from loading its module to closing its resources. */
 export class Tenant {
+  readonly host: Landlord;
   readonly start: number;
   readonly name: string;
   readonly limits: Limits;
@@ -68,7 +71,6 @@ export class Tenant {
   stopwatch: Stopwatch | undefined;
   /** Set at the end if there are resources, and resolves when they are closed. */
   closing: Promise<void> | undefined;
-  readonly #host: Landlord;
   #controller: AbortController | undefined;
   #log: Logger | undefined;
   #opening: Promise<unknown> | undefined;
@@ -80,7 +82,7 @@ export class Tenant {
     this.limits = host.limits;
     this.outbox = host.outbox;
     this.stopwatch = host.stopwatch;
-    this.#host = host;
+    this.host = host;
     this.grant = order.grant;
     const { secrets } = order.grant;
     this.redactor = Object.keys(secrets).length > 0 ? new Redactor(secrets) : undefined;
@@ -94,7 +96,7 @@ export class Tenant {
   }
 
   get log(): Logger {
-    this.#log ??= this.#host.log.child({ agent: this.name });
+    this.#log ??= this.host.log.child({ agent: this.name });
     return this.#log;
   }
 
@@ -121,8 +123,8 @@ export class Tenant {
 
   async #load({ address }: StartOrder): Promise<AgentDefinition | undefined> {
     try {
-      const definition = await this.#host.load(address);
-      if (definedAt(address).length === 1) return await this.#host.adapt(definition, this.name);
+      const definition = await this.host.load(address);
+      if (definedAt(address).length === 1) return await this.host.adapt(definition, this.name);
       const advice = 'Give each its own name; to run one definition twice, use { agent, name }.';
       throw new TroupeError('IMPORT_FAILED', `${address.url} defines two agents named "${address.name}". ${advice}`);
     } catch (error) {
@@ -147,7 +149,7 @@ export class Tenant {
   }
 
   wake(): void {
-    this.#host.wake(this);
+    this.host.wake(this);
   }
 
   /** Adds an output to its scope. One from a callback that has outlived its step leaves as a step of its own. */

@@ -88,7 +88,7 @@ export class Intake {
     const answer = await this.#inTurn(request, () => ({
       result: new Promise<Answer>((resolve) => {
         if (signal?.aborted) throw aborted();
-        const message = { ...request, source: request.caller?.name ?? OUTSIDE, revocable: true };
+        const message = { source: request.caller?.name ?? OUTSIDE, revocable: true, ...request };
         const { replyTo } = post.ask(message, { timeoutMs, blocks: false, onText }, (given) => {
           this.#asking.delete(replyTo);
           resolve(given);

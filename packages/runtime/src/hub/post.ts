@@ -105,7 +105,7 @@ export class Post {
       throw new TroupeError('AGENT_UNAVAILABLE', `${why}, so it cannot answer "${type}". Restart it first.`);
     }
     if (blocks) asks.checkCircle(from, to);
-    const { seq, time } = this.admit({ ...message, isAsk: true }, cause);
+    const { seq, time } = this.admit({ isAsk: true, ...message }, cause);
     const ask = {
       replyTo: replyToOf(seq),
       seq,
@@ -134,7 +134,7 @@ export class Post {
         );
       }
       const answer = { json: this.#conformReply(ask, source, json) };
-      gate.enter({ ...message, target: NO_MAILBOX }, cause);
+      gate.enter({ target: NO_MAILBOX, ...message }, cause);
       asks.settle(replyTo, answer);
     } catch (error) {
       if (!(error instanceof TroupeError)) throw error;

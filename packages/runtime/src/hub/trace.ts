@@ -126,9 +126,24 @@ export class Trace implements Tap {
     const time = Date.now();
     this.#based.add(member);
     const { patterns: subscribes, eras } = mailbox;
-    const place = { address, spawned, guest, adoption: member.adoption, inputJson, subscribes, eras };
-    const grant = { role: member.role ?? undefined, sights: mailbox.sights, secrets: this.#roles.secretsOf(member) };
-    this.note({ kind: 'base', agent, cursor, state, resumes, ...place, ...grant, time });
+    this.note({
+      kind: 'base',
+      agent,
+      cursor,
+      state,
+      resumes,
+      address,
+      spawned,
+      guest,
+      adoption: member.adoption,
+      inputJson,
+      subscribes,
+      eras,
+      role: member.role ?? undefined,
+      sights: mailbox.sights,
+      secrets: this.#roles.secretsOf(member),
+      time,
+    });
   }
 
   /** Ends what a replay takes as one life. If the agent goes on, another begins with its next step. */

@@ -42,7 +42,7 @@ export class Stage {
       IMPORT_MS,
       link.call((host) => host.warm(order.address)),
     );
-    link.call((host) => host.start({ ...order, start }));
+    link.start({ ...order, start });
     return { link, start };
   }
 

@@ -1,5 +1,5 @@
 // The audit's hash chain.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { type AuditEntry, type AuditKind, OUTSIDE, type RuntimeEvents, type TroupeEvent } from '@troupe/core';
 
 export type Link = Omit<AuditEntry, 'data'>;
@@ -49,7 +49,7 @@ export const KINDS: ReadonlyMap<string, AuditKind> = new Map(
   Object.entries(TYPES).flatMap(([kind, types]) => types.map((type) => [type, kind as AuditKind] as const)),
 );
 
-export const sha256 = (text: string): string => createHash('sha256').update(text).digest('hex');
+export const sha256 = (text: string): string => hash('sha256', text);
 
 /** The salt goes when the data does, so that what is forgotten cannot be found by hashing guesses. */
 const payloadHashOf = (salt: string, data: unknown): string => sha256(salt + JSON.stringify(data));
@@ -64,8 +64,10 @@ function hashOf(
 export function linkAfter(head: Head, { seq, type, time, cause, data }: TroupeEvent, salt: string): Link {
   const kind = KINDS.get(type) as AuditKind;
   const by: string = data.by ?? (kind === 'control' ? OUTSIDE : (data.requestedBy ?? data.agent));
-  const link = { index: head.index + 1, kind, by, seq, type, time, cause, payloadHash: payloadHashOf(salt, data) };
-  return { ...link, hash: hashOf(head.hash, link) };
+  const payloadHash = payloadHashOf(salt, data);
+  const link = { index: head.index + 1, kind, by, seq, type, time, cause, payloadHash, hash: '' };
+  link.hash = hashOf(head.hash, link);
+  return link;
 }
 
 /** What is wrong with the link that follows `head`, or with its event. A forgotten event has no data to check. */

@@ -3,9 +3,19 @@ import { type ErrorData, type Harness, messageOf, TroupeError, toErrorData } fro
 import { type Remote, wrap } from 'comlink';
 import type { Piscina } from 'piscina';
 import { ControlEndpoint } from '../../control-endpoint.js';
-import { type HostControl, type HostSettings, type Sighting, Slot, type ToHost, type ToHub } from '../../protocol.js';
+import {
+  type HostControl,
+  type HostSettings,
+  type Sighting,
+  Slot,
+  type StartOrder,
+  type ToHost,
+  type ToHub,
+} from '../../protocol.js';
 import type { Parcel } from '../mail/parcel.js';
 import type { Router } from '../mail/router.js';
+
+const ORDERS_PER_MESSAGE = 128;
 
 /** How a thread ended, and whose code it was running. Both numbers are 0 where it cannot be told. */
 export interface Loss {
@@ -39,6 +49,7 @@ export class HostLink {
   readonly #listener: LinkListener;
   readonly #endpoint = new ControlEndpoint((message) => this.post(message));
   readonly #control = wrap<HostControl>(this.#endpoint);
+  readonly #orders: StartOrder[] = [];
   readonly #task = new AbortController();
   readonly #callers = new Set<(nothing: undefined) => void>();
 
@@ -62,7 +73,18 @@ export class HostLink {
   }
 
   post(message: ToHost): void {
+    this.#sendOrders();
     if (!this.ended) this.#port.postMessage(message);
+  }
+
+  /** Starts that come together cross together, and ahead of whatever is posted after them. */
+  start(order: StartOrder): void {
+    if (this.#orders.push(order) === 1) queueMicrotask(() => this.#sendOrders());
+    if (this.#orders.length === ORDERS_PER_MESSAGE) this.#sendOrders();
+  }
+
+  #sendOrders(): void {
+    if (this.#orders.length > 0) this.post({ kind: 'start', orders: this.#orders.splice(0) });
   }
 
   /** Makes a control call. Comlink would wait for ever on a thread that ends, so then it resolves with nothing. */

@@ -117,7 +117,7 @@ export class Starts {
       newest: [...(mailbox.newest ?? [])],
       interest: this.#inspection.began(start),
     };
-    link.call((host) => host.start(order));
+    link.start(order);
     mailbox.connect({ parcel: link.parcel, reader: number });
     this.#catchUp.offer(mailbox);
     return start;

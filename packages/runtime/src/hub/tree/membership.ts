@@ -78,15 +78,16 @@ export class Membership {
     const { name, definition, parent, options, by = RUNTIME } = newcomer;
     const role = options.role ?? definition.role;
     gate.announce('troupe.agent.joined', { agent: name, supervisor: parent.name, role, by }, newcomer.cause);
-    const history = {
+    const record: AgentRecord = {
+      standing: 'active',
       joined: ledger.head,
       born: former?.born ?? ledger.head,
       restarts: 0,
       streak: 0,
       strikes: {},
       skips: [],
+      ...this.placeOf(newcomer),
     };
-    const record: AgentRecord = { ...this.placeOf(newcomer), ...history, standing: 'active' };
     const member = new Member(name, record, definition, parent, ledger.head);
     this.enrol(member);
     roster.save(member);

@@ -79,7 +79,7 @@ export class Spawns {
     const { name = this.freeName(request.definition.name), under, ...options } = request.options;
     const parent = roster.below(this.check(request, name));
     const definition = renamed(request.definition, request.map);
-    const member = membership.join({ ...request, definition, name, options, parent, spawned: true });
+    const member = membership.join({ name, parent, spawned: true, ...request, definition, options });
     const started = deferred();
     this.#arrivals.set(member, { started: started.promise });
     this.#start(member).then(started.resolve, started.reject);
