@@ -1,5 +1,5 @@
 import { type ClaudeCalls, type ClaudeOptions, claudeOptions } from '@troupe/claude/team-calls';
-import type { MakeService, MeterCalls, NoSchemas, TeamDefinition, Workspace } from '@troupe/core';
+import type { MakeService, MeterCalls, NoSchemas, ReachRemote, TeamDefinition, Workspace } from '@troupe/core';
 import { type TeamOptions as RuntimeOptions, type Team as RuntimeTeam, startWith } from '@troupe/runtime';
 
 export interface TeamOptions extends RuntimeOptions, ClaudeOptions {}
@@ -12,6 +12,10 @@ export interface Team<Events = NoSchemas, Replies = NoSchemas>
   readonly workspace: Workspace;
 }
 
+/** The running team of a definition. It types one that is started by its path: `TeamOf<typeof definition>`. */
+export type TeamOf<Definition> =
+  Definition extends TeamDefinition<infer Events, infer Replies> ? Team<Events, Replies> : never;
+
 /** Agents' modules import this one too, and their threads have no use for these. */
 async function loadServices(): Promise<MakeService[]> {
   const [{ workspaceService }, { claudeService }, { remoteService }] = await Promise.all([
@@ -22,6 +26,8 @@ async function loadServices(): Promise<MakeService[]> {
   return [workspaceService, claudeService, remoteService];
 }
 
+const remote: ReachRemote = async (...args) => (await import('@troupe/bridges/a2a/remote/reach')).reachRemote(...args);
+
 /**
  * Starts a team, given its definition or the path of a module whose default export is one. It resolves when each agent
  * has started, or has failed to and is in its supervisor's hands. Given the path and the `dir` of a team that this
@@ -31,6 +37,6 @@ export function startTeam<Events = NoSchemas, Replies = NoSchemas>(
   team: TeamDefinition<Events, Replies> | string,
   options?: TeamOptions,
 ): Promise<Team<Events, Replies>> {
-  const extras = { called: startTeam, options: claudeOptions, loadServices };
+  const extras = { called: startTeam, options: claudeOptions, loadServices, remote };
   return startWith(extras, team, options) as Promise<Team<Events, Replies>>;
 }
