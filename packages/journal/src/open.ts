@@ -58,7 +58,7 @@ function inspect<Result>(file: string, use: (database: Database.Database, format
 
 function openFile(file: string, format: number, pragmas: string, label: string, release: () => void): Journal {
   return connect(file, (database) => {
-    database.exec(`PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = ${WAL_BYTES}; ${pragmas}`);
+    database.exec(`${pragmas}; PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = ${WAL_BYTES}`);
     // Whatever is deleted may be a copy of what a user will later ask to have forgotten.
     database.exec('PRAGMA secure_delete = ON');
     migrate(database, format);
@@ -86,7 +86,9 @@ async function openDurable(dir: string, options: LockOptions): Promise<Journal> 
 
 function openTemporary(): Journal {
   const dir = mkdtempSync(join(tmpdir(), 'troupe-'));
-  const journal = openFile(join(dir, FILE), 0, 'PRAGMA synchronous = OFF', 'the temporary journal', () => {});
+  // Nobody else reads it, so a commit can do without the system calls that take and release locks.
+  const pragmas = 'PRAGMA synchronous = OFF; PRAGMA locking_mode = EXCLUSIVE';
+  const journal = openFile(join(dir, FILE), 0, pragmas, 'the temporary journal', () => {});
   // Removed while open, it leaves nothing behind even after a kill. Windows does not allow that.
   if (process.platform !== 'win32') rmSync(dir, { recursive: true });
   return journal;

@@ -1,12 +1,13 @@
 import type Database from 'libsql';
 import { bulkInsert } from './bulk-insert.js';
 import { transact } from './format.js';
+import { eventInsert } from './insert-events.js';
 import type { Batch, Journal } from './journal.js';
 import { attempt, sqliteReader } from './sqlite-reader.js';
 
 /** The journal on an open and migrated database. `release` runs after the database is closed. */
 export function sqliteJournal(database: Database.Database, file: string, release: () => void): Journal {
-  const insertEvents = bulkInsert(database, 7, (values) => `INSERT INTO events VALUES ${values}`);
+  const insertEvents = eventInsert(database);
   const putRecords = bulkInsert(
     database,
     3,
@@ -36,11 +37,7 @@ export function sqliteJournal(database: Database.Database, file: string, release
       for (const kind of trim.kinds) deleteNotes.run([kind, 0, trim.seq]);
       setTrimmed.run([trim.seq]);
     }
-    const eventValues: unknown[] = [];
-    for (const { seq, type, source, target, time, key = null, body } of events) {
-      eventValues.push(seq, type, source, target, time, key, body);
-    }
-    insertEvents(eventValues);
+    insertEvents(events);
     for (const rewrite of rewrites) rewriteEvent.run([...rewrite]);
     const recordValues: unknown[] = [];
     for (const [kind, key, value] of records) {

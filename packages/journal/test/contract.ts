@@ -67,6 +67,17 @@ export function testJournalContract(newPlace: () => () => Promise<Journal>, { du
     await expectToHold(journal, []);
   });
 
+  test('a long run of events that are alike is stored as it is, whatever breaks it', async () => {
+    const { journal } = await start();
+    const odd: Partial<Row>[] = [{ type: 'other' }, { source: 'other' }, { target: 'other' }, { key: 'once' }];
+    const events = rows(1, 400)
+      .map((each) => (each.seq % 70 === 0 ? row(each.seq, odd[each.seq / 70 - 1]) : each))
+      .filter(({ seq }) => seq !== 300);
+    await journal.commit({ events, records: [] });
+    await expectToHold(journal, events);
+    expect(await journal.keyed('once')).toBe('{"n":280}');
+  });
+
   test('batches of any size add their events, and set, replace and delete their records', async () => {
     const anyKey = fc.integer({ min: 0, max: 40 }).map(String);
     const anyChange = fc.tuple(fc.constantFrom('state', 'cursor'), anyKey, fc.option(fc.string()));

@@ -110,6 +110,7 @@ export class Reports {
       });
     }
     // Steps that only change state can run again, so many rounds of them may share one sync of the disk.
+    if (outputs) ledger.touch();
     if (passed > 0) {
       mailbox.pass(cursor, passed);
       ledger.writeLater('cursor', name, String(cursor));
