@@ -8,6 +8,7 @@ const folders = [
   'packages/workspace',
   'packages/testing',
   'packages/bridges',
+  'apps/bench',
   'apps/chaos',
   'apps/cli',
   'apps/examples',
