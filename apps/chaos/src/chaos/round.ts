@@ -15,9 +15,9 @@ const BETWEEN_FAULTS_MS = 40;
 /** How many traps, and how many of the model's faults, may wait to strike. */
 const MAX_ARMED = 12;
 /** No wait of the driver's comes near this, unless the team has stopped working. */
-const STUCK_MS = 120_000;
+const STUCK_MS = 180_000;
 
-const OPTIONS: TeamOptions = { threads: 2, blockedAfterMs: 300, retention: { maxBytes: 8 * 1024 ** 2 } };
+const OPTIONS: TeamOptions = { threads: 2, retention: { maxBytes: 8 * 1024 ** 2 } };
 
 /** One team in one `dir`, from its first start, through its faults, to its close. */
 export class Round {

@@ -3,13 +3,16 @@ import type { DeadLetter } from 'troupe';
 import { type Evidence, eventsOf, jobIn, reportsOf } from '../evidence.js';
 import { ATTEMPTS, TRAPPED } from '../team/protocol.js';
 
+/** A spawn whose first start is blocked fails its spawner, with the same words. */
+const isBlock = ({ message }: Error) => message.includes('blocked for longer than blockedAfterMs');
+
 const crashesOf = (evidence: Evidence) => eventsOf(evidence, 'troupe.agent.crashed').map(({ data }) => data);
 
 export function* checkCrashes(evidence: Evidence): Generator<string> {
   const unspent = reportsOf(evidence, 'trap').map(({ agent, kind }) => `${agent} ${kind}`);
   for (const { agent, error } of crashesOf(evidence)) {
     // A busy machine can keep any thread waiting for `blockedAfterMs`, so a block needs no spin to explain it.
-    if (error.code === 'KILLED' || error.code === 'THREAD_BLOCKED') continue;
+    if (error.code === 'KILLED' || isBlock(error)) continue;
     const kind = error.code === 'THREAD_ENDED' ? 'exit' : error.message.includes(TRAPPED) && 'throw';
     const at = unspent.indexOf(`${agent} ${kind}`);
     if (at < 0) yield `crash: no fault explains that of ${agent}: ${error.message}`;
@@ -19,7 +22,7 @@ export function* checkCrashes(evidence: Evidence): Generator<string> {
 
 export function* checkDeadLetters(evidence: Evidence): Generator<string> {
   const traps = reportsOf(evidence, 'trap');
-  const blocks = crashesOf(evidence).filter(({ error }) => error.code === 'THREAD_BLOCKED');
+  const blocks = crashesOf(evidence).filter(({ error }) => isBlock(error));
   function isExplained({ agent, event, reason, error }: DeadLetter, life: number): boolean {
     const job = evidence.jobs.get(jobIn(event) ?? 0);
     if (!job) return false;

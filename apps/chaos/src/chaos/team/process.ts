@@ -9,6 +9,7 @@ import { asker, chair, oracle, payer, planner, relay, spawner, tally, timer, wor
 import type { Job, Order } from './protocol.js';
 import { report } from './witness.js';
 
+const MIN_BLOCKED_MS = 400;
 const PAST_ALL_TIMERS_MS = 200;
 const PATIENCE = { timeoutMs: 100_000 };
 
@@ -39,8 +40,11 @@ const stream = {
   },
 };
 const options: TeamOptions = JSON.parse(process.argv[2] as string);
+// A spin should cost little, and a busy machine should not have every step taken for one. How long this process took
+// to load says how busy it is.
+const blockedAfterMs = Math.max(MIN_BLOCKED_MS, 2 * performance.now());
 report({ is: 'loaded' });
-const team = await startTeam(definition, { ...options, log: { level: 'info', stream } });
+const team = await startTeam(definition, { ...options, blockedAfterMs, log: { level: 'info', stream } });
 
 let heard = 0;
 for (const subscription of ['out.*', 'troupe.dead-letter', 'troupe.agent.crashed']) {
