@@ -2,7 +2,7 @@ import { useEffect, useMemo, useState } from 'react';
 import { AgentView } from './agent/agent-view.js';
 import { ConnectionContext, useConnection, VisitContext } from './api/connection.js';
 import { useRead } from './api/use-read.js';
-import { Disconnected, HealthBanner } from './banners.js';
+import { DecisionsBanner, Disconnected, HealthBanner } from './banners.js';
 import { BoardView } from './board/board-view.js';
 import { DeadLetters } from './dead-letters.js';
 import { Header } from './header.js';
@@ -62,6 +62,7 @@ function Team({ onSend }: { onSend(to: string): void }) {
 export function App() {
   const connection = useConnection();
   const { status, team, visit } = connection;
+  const { view } = usePlace();
   const [sendTo, setSendTo] = useState<string>();
   const body = useMemo(() => <Team onSend={setSendTo} />, []);
   const trouble = status !== 'live' && status !== 'connecting';
@@ -74,6 +75,7 @@ export function App() {
       <VisitContext value={status === 'live' ? visit : undefined}>
         <Header onSend={() => setSendTo('')} />
         {trouble ? <Disconnected status={status} heard={team !== undefined} /> : <HealthBanner />}
+        {status === 'live' && view !== 'board' && <DecisionsBanner person={team?.person ?? undefined} />}
         <div className={trouble ? 'body stale' : 'body'}>
           {team ? body : <Empty title={trouble ? 'Nothing to show yet' : 'Connecting…'} />}
         </div>

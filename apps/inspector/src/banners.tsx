@@ -1,6 +1,8 @@
 import { MOUNTED } from './api/client.js';
 import type { Connection } from './api/connection.js';
 import { useRead } from './api/use-read.js';
+import { counted } from './parts/format.js';
+import { go } from './place.js';
 
 type Away = Exclude<Connection['status'], 'live' | 'connecting'>;
 
@@ -36,4 +38,18 @@ export function HealthBanner() {
         {message}
       </p>
     ));
+}
+
+/** Leads to the board, where decisions are answered. One who is signed in hears only of their own. */
+export function DecisionsBanner({ person }: { person?: string }) {
+  const count = useRead('/v1/decisions', { status: 'open', owner: person }, 2000).data?.length;
+  if (!count) return null;
+  return (
+    <p className="banner">
+      {counted(count, 'decision')} {count === 1 ? 'waits' : 'wait'} for {person ? 'you' : 'a person'}.{' '}
+      <button type="button" onClick={() => go({ view: 'board' })}>
+        Answer
+      </button>
+    </p>
+  );
 }

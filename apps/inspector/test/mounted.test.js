@@ -57,12 +57,14 @@ test.each([
   await team.send('player', 'power.on', { track: 'Blue' });
   await expectText(page.locator('[data-state][aria-current]')).toContain('stopped');
 
+  await team.workspace.requestDecision({ question: 'Hire?', options: ['now', 'later'], owner: 'lee' });
   await team.workspace.requestDecision({ question: 'Refund?', options: ['yes', 'no'], owner: 'dana' });
-  await press('Board');
+  await page.getByText('1 decision waits for you.').waitFor();
+  await press('Answer');
   await page.getByLabel('yes').check();
   expect(await page.getByLabel('Your name').count()).toBe(0);
-  await press('Decide as dana');
-  await expect.poll(() => team.workspace.decisions()).toMatchObject([{ choice: 'yes', by: 'dana' }]);
+  await page.getByRole('form', { name: 'Refund?' }).getByRole('button', { name: 'Decide as dana' }).click();
+  await expect.poll(() => team.workspace.decisions({ owner: 'dana' })).toMatchObject([{ choice: 'yes', by: 'dana' }]);
 });
 
 test.each([
