@@ -151,9 +151,9 @@ describe.each([
     const folder = await userFolder(type);
     await run(folder, process.execPath, [tsc, '--module', module]);
     // A declaration that reached into the package by path would break for whoever imports it.
-    for (const file of ['agents.d.ts', 'team.d.ts', 'typed.d.ts', 'desk.d.ts']) {
+    for (const file of ['agents.d.ts', 'team.d.ts', 'typed.d.ts', 'desk.d.ts', 'remote.d.ts']) {
       expect(await readFile(join(folder, 'out', file), 'utf8')).not.toMatch(
-        /node_modules|troupe\/(?!(claude|testing)['"])|@troupe/,
+        /node_modules|troupe\/(?!(claude|testing|a2a)['"])|@troupe/,
       );
     }
   });

@@ -50,6 +50,8 @@ test('a team invites an agent that another serves, and a kill -9 in the middle o
   const invite = (token, ...more) => press.withEnv({ BUREAU_TOKEN: token }, 'invite', url, ...flags, ...more);
 
   expectFailure(await invite('another-token', '--json'), 1, /HTTP 401.*Check the secret BUREAU_TOKEN/);
+  expectFailure(await press.troupe('invite', `${url}nowhere`), 1, /HTTP 404 for its card, http.*Check its URL/);
+  expectFailure(await invite(''), 2, /BUREAU_TOKEN is not set\. --secret takes the name of a variable/);
   const { code, stdout } = await invite(TOKEN);
   expect(code).toBe(0);
   expect(stdout).toMatch(/translator 3\.2\.1\n.*Puts text into capitals\..*capabilities +translation/s);

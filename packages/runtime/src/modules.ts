@@ -20,7 +20,8 @@ export async function importModule(url: string): Promise<Record<string, unknown>
 async function define(address: DefinitionAddress): Promise<void> {
   const [, kind] = /^troupe:([a-z0-9]+)(?:\?|$)/.exec(address.url) ?? [];
   const module = await importModule(kind ? new URL(`./kind-${kind}.js`, import.meta.url).href : address.url);
-  if (kind) await (module.default as (address: DefinitionAddress) => unknown)(address);
+  // Unlike an import, this would run once for each of several loads that overlap.
+  if (kind && definedAt(address).length === 0) (module.default as (address: DefinitionAddress) => unknown)(address);
 }
 
 /** The definition at an address. Its module is imported if this thread has not run it yet. */

@@ -19,6 +19,11 @@ const EXIT_FOR: Partial<Record<ErrorCode, ExitCode>> = {
 const reworded = (message: string) =>
   message
     .replace(/raise timeoutMs/, 'raise --timeout')
+    .replace(/its credential as `secret`/, 'the variable that holds its token with --secret')
+    .replace(
+      /Set it in the environment, .*`remote.token`/,
+      '--secret takes the name of a variable that holds the token',
+    )
     .replace(/^Say in `by` who answers.*/, 'Say who answers with --by NAME, or send their own token with --token.');
 
 export function failureOf({ code, message }: Refusal, route: string): Failure {

@@ -63,12 +63,15 @@ test('a guest is back after a restart while its remote is down, and catches up w
   const remote = await sdkAgent(GUARDED);
   const first = await launch([], { dir });
   await first.team.invite(remote.url, { name: 'loud', remote: { ...SHOUTS, secret } });
+  await first.team.invite(remote.url, { name: 'twin', remote: { ...SHOUTS, secret } });
   await first.team.ask('loud', 'message', { text: 'echo Hi.' });
+  await first.team.ask('twin', 'message', { text: 'echo Hi.' });
   await first.team.close();
   await remote.goDown();
-  const { team, until, info } = await launch([], { dir });
-  expect(await info('loud')).toMatchObject({ status: 'running' });
-  expect(await team.workspace.agents({ capability: 'shouting' })).toMatchObject([{ name: 'loud' }]);
+  // Both are made from one address, on one thread, at the same time.
+  const { team, until } = await launch([], { dir, threads: 1 });
+  expect(await team.agents()).toMatchObject(Array(2).fill({ status: 'running', restarts: 0 }));
+  expect(await team.workspace.agents({ capability: 'shouting' })).toHaveLength(2);
   await team.publish('text.written', { say: 'shout later' });
   await remote.comeBack();
   expect((await until('shout.made')).data).toEqual({ text: 'LATER' });

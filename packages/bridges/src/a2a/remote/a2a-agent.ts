@@ -69,10 +69,10 @@ const specSchema = z
  * Defines a teammate whose work is done by an agent elsewhere, over A2A. Call it at the top level of a module and pass
  * that module's `import.meta`, as for `defineAgent`.
  */
-export function a2aAgent<Events extends Schemas = NoSchemas, Publishes extends Schemas = NoSchemas>(
+export function a2aAgent<Events extends Schemas = NoSchemas, Publishes extends Schemas | readonly string[] = NoSchemas>(
   meta: { url: string },
   spec: A2AAgentSpec<Events, Publishes>,
-): AgentDefinition<Events & Publishes, NoSchemas>;
+): AgentDefinition<Publishes extends readonly string[] ? Events : Events & Publishes, NoSchemas>;
 export function a2aAgent(meta: { url: string }, spec: A2AAgentSpec): AgentDefinition {
   const subject = `The definition of ${spec?.name ? `agent ${quote(spec.name)}` : 'a remote agent'}`;
   const checked = conform(specSchema, spec, { code: 'INVALID_DEFINITION', subject, root: 'definition' });

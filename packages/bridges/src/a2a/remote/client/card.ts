@@ -39,7 +39,13 @@ function endpointOf({ supportedInterfaces }: AgentCard, address: Address): Agent
 
 export async function readCard(address: Address, fetchImpl: typeof fetch): Promise<Card> {
   const { url } = address;
-  const resolver = new DefaultAgentCardResolver({ fetchImpl, legacyCompat });
+  const fetchCard: typeof fetch = async (input, init) => {
+    const response = await fetchImpl(input, init);
+    if (response.ok) return response;
+    const kind = response.status < 500 ? 'refused' : 'broken';
+    throw new Fault(kind, `answered with HTTP ${response.status} for its card, ${input}. Check its URL.`);
+  };
+  const resolver = new DefaultAgentCardResolver({ fetchImpl: fetchCard, legacyCompat });
   const given = await (url.endsWith('.json') ? resolver.resolve(url, url) : resolver.resolve(url.replace(/\/?$/, '/')));
   // The resolver passes most cards on unread.
   const card = AgentCard.fromJSON({ ...given, securitySchemes: undefined });

@@ -36,16 +36,23 @@ function assemble(hub: HubAccess) {
 type Parts = ReturnType<typeof assemble>;
 
 function commandsOf({ hub, jobs, memory, board, schedule, outcomes, intake }: Parts): Commands {
+  function meet(name: string): void {
+    const isNew = memory.meet(name, (schedule.traitsOf(name) as Traits).address.url);
+    if (isNew && matchesAny(hub.agents.get(name)?.definition?.subscribes ?? [], READY)) board.offerReady(name);
+  }
   return {
     'remote.start'({ profile }, { name }) {
-      const isNew = memory.meet(name, (schedule.traitsOf(name) as Traits).address.url);
+      meet(name);
       if (profile) memory.describe(name, profile);
-      if (isNew && matchesAny(hub.agents.get(name)?.definition?.subscribes ?? [], READY)) board.offerReady(name);
       const [running] = jobs.of(name, 'running');
       schedule.fill(name, running?.letter);
     },
     'remote.describe': (profile, { name }) => memory.describe(name, profile),
-    'remote.hear': (heard, { name }) => intake.hear(name, heard),
+    'remote.hear'(heard, { name }) {
+      // Mail that was waiting can come before the word that the agent has started.
+      meet(name);
+      intake.hear(name, heard);
+    },
     'remote.refuse'({ letter, error }, { name }) {
       const context = `The \`when\` or \`conversation\` of "${name}" failed`;
       hub.bury(name, letter, asTroupeError(fromErrorData(error), 'STEP_FAILED', context));
