@@ -1,19 +1,20 @@
 import type Database from 'libsql';
 import { bulkInsert } from './bulk-insert.js';
 import { transact } from './format.js';
+import { eventInsert } from './insert-events.js';
 import type { Batch, Journal } from './journal.js';
 import { attempt, sqliteReader } from './sqlite-reader.js';
 
 /** The journal on an open and migrated database. `release` runs after the database is closed. */
 export function sqliteJournal(database: Database.Database, file: string, release: () => void): Journal {
-  const insertEvents = bulkInsert(database, 7, (values) => `INSERT INTO events VALUES ${values}`);
+  const insertEvents = eventInsert(database);
   const putRecords = bulkInsert(
     database,
     3,
     (values) => `INSERT INTO records VALUES ${values} ON CONFLICT (kind, key) DO UPDATE SET value = excluded.value`,
   );
   const deleteRecord = database.prepare('DELETE FROM records WHERE kind = ? AND key = ?');
-  const insertNote = database.prepare('INSERT INTO notes (kind, seq, value) VALUES (?, ?, ?)');
+  const insertNotes = bulkInsert(database, 3, (values) => `INSERT INTO notes (kind, seq, value) VALUES ${values}`);
   const deleteNotes = database.prepare('DELETE FROM notes WHERE kind = ? AND seq BETWEEN ? AND ?');
   // No UTF-8 text has the byte FF, so this range is all that begins with the prefix.
   const eraseNotes = database.prepare("DELETE FROM notes WHERE kind >= ?1 AND kind < ?1 || x'FF'");
@@ -36,11 +37,7 @@ export function sqliteJournal(database: Database.Database, file: string, release
       for (const kind of trim.kinds) deleteNotes.run([kind, 0, trim.seq]);
       setTrimmed.run([trim.seq]);
     }
-    const eventValues: unknown[] = [];
-    for (const { seq, type, source, target, time, key = null, body } of events) {
-      eventValues.push(seq, type, source, target, time, key, body);
-    }
-    insertEvents(eventValues);
+    insertEvents(events);
     for (const rewrite of rewrites) rewriteEvent.run([...rewrite]);
     const recordValues: unknown[] = [];
     for (const [kind, key, value] of records) {
@@ -48,11 +45,17 @@ export function sqliteJournal(database: Database.Database, file: string, release
       else recordValues.push(kind, key, value);
     }
     putRecords(recordValues);
+    const noteValues: unknown[] = [];
     for (const [kind, seq, value] of notes) {
+      if (typeof value === 'string') {
+        noteValues.push(kind, seq, value);
+        continue;
+      }
+      insertNotes(noteValues.splice(0));
       if (seq === undefined) eraseNotes.run([kind]);
-      else if (value === null) deleteNotes.run([kind, seq, seq]);
-      else insertNote.run([kind, seq, value]);
+      else deleteNotes.run([kind, seq, seq]);
     }
+    insertNotes(noteValues);
   }
 
   function emptyLog(): void {
