@@ -32,6 +32,19 @@ test("usage shows a guest's meter and quota as a table, JSON and CSV, also once 
   expectFailure(await troupe('usage', '--from', '1/2/2026'), 2, /a day such as/);
 });
 
+test('status gives the command that lets a guest at its quota go on', async () => {
+  const { install, write, run, text, json } = sandbox();
+  install();
+  write('guest.mjs', GUEST);
+  await run('greeting-team.js');
+  await text('invite', './guest.mjs', '--messages', '1', '--time', '8h');
+  await text('ask', 'echo', 'ping');
+  const [, command] = /\$ troupe (.*)/.exec(await text('status'));
+  expect(command).toBe('quota echo --time 480m --messages 2');
+  await text(...command.split(' '));
+  expect(await json('ask', 'echo', 'ping')).toBe('pong');
+});
+
 test.each([
   ['usage --month 2026-13', /month such as/],
   ['usage --month 2026-01 --from 2026-01-05', /cannot be used with/],

@@ -1,5 +1,6 @@
 import { scriptedModel } from 'troupe/testing';
 import { expect, onTestFinished, test } from 'vitest';
+import { puppet } from '../../runtime/test/fixtures/puppet.js';
 import { hand, teller } from './agents.js';
 import { claimAndComplete, expectRefused, HOUR, member, script, simulate, task, tempDir } from './harness.js';
 
@@ -142,4 +143,40 @@ test('figures and quotas outlast a restart, and the time between is not counted'
   expect(await third.meter()).toMatchObject({ presentMs: 2000, messages: 2, quota: { messages: 2, per: 'day' } });
   await third.team.setQuota('guest', null);
   expect((await third.meter()).quota.messages).toBe(100);
+});
+
+test('a replacement from elsewhere has a meter of its own, and the quota of the one before it is over', async () => {
+  const { team, chat, advance, status } = await hosting({}, { messages: 2 });
+  await advance(1000);
+  await chat('guest', 2);
+  expect(await status()).toBe('paused');
+  await team.invite(puppet, { replace: 'guest', quota: { messages: 5 } });
+  await advance(500);
+  await chat('guest', 3);
+  expect(await status()).toBe('running');
+  const [former, newcomer] = await team.meters();
+  expect(former).toMatchObject({ name: 'guest', presentMs: 1000, messages: 2 });
+  expect(former.quota).toBeUndefined();
+  expect(newcomer).toMatchObject({ name: 'guest', presentMs: 500, messages: 3, quota: { messages: 5 } });
+});
+
+test('a quota of time is announced in the units that people use', async () => {
+  const { team, advance } = await hosting({}, { presentMs: 90_000 });
+  await advance(90_000);
+  expect((await team.agents()).at(-1).reason).toContain('its quota of 90 s present.');
+});
+
+test('a guest does not escape its quota by being replaced with itself, or by leaving and coming back', async () => {
+  const quota = { messages: 2 };
+  const { team, chat, status, meter } = await hosting({}, quota);
+  await chat('guest', 2);
+  await team.invite(hand, { replace: 'guest', quota });
+  expect(await status()).toBe('paused');
+  await team.remove('guest');
+  await team.invite(hand, { name: 'guest', quota });
+  await chat('guest', 1);
+  expect([await status(), (await meter()).messages]).toEqual(['paused', 2]);
+  await team.setQuota('guest', { messages: 10 });
+  await team.idle();
+  expect([await status(), (await meter()).messages]).toEqual(['running', 3]);
 });

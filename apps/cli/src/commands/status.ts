@@ -12,7 +12,7 @@ async function gather(read: Read, team: Reads['/v1/team'], since: number): Promi
   // The board and the spend are read only once they are committed, so the team would refuse those reads.
   if (problems?.some(({ kind }) => kind === 'journal-unwritable')) return { team, problems };
   const newest = async (type: string) => (await read('/v1/events', { type, last: 1000, maxDataChars: 20_000 })).events;
-  const [board, troubles, held, agents, deadLetters, usage, people] = await Promise.all([
+  const [board, troubles, held, agents, deadLetters, usage, people, meters] = await Promise.all([
     read('/v1/status'),
     newest('troupe.agent.crashed,troupe.task.stuck,troupe.task.unclaimable'),
     read('/v1/held'),
@@ -20,8 +20,10 @@ async function gather(read: Read, team: Reads['/v1/team'], since: number): Promi
     read('/v1/dead-letters', { limit: MAX_COUNTED }),
     team.running ? read('/v1/usage') : null,
     team.running ? read('/v1/people') : [],
+    read('/v1/meters'),
   ]);
-  return { team, problems, since, ...board, held, agents, deadLetters, usage, people, troubles };
+  const exhausted = meters.filter(({ kind, quota }) => kind === 'guest' && quota?.reached);
+  return { team, problems, since, ...board, held, agents, deadLetters, usage, exhausted, people, troubles };
 }
 
 export function addStatus(program: Command): void {

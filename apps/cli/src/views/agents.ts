@@ -65,7 +65,7 @@ export function describeView(agent: AgentDetail, { width, now }: Setting): Line[
       ['version', manifest?.version],
       ['guest from', agent.from],
       ['kind', definition ? joined([definition.kind, definition.model]) : 'its code cannot be found'],
-      ['code', definition && decodeURIComponent(definition.url.replace(/^file:\/\//, ''))],
+      ['code', definition && decodeURIComponent(definition.url.replace(/^file:\/\/|\?edited=\d+/g, ''))],
       ['in state', joined(activeIn(agent.value))],
       ['supervisor', agent.supervisor],
       ['role', agent.role],

@@ -22,13 +22,27 @@ function outline(schema: Schema | undefined, depth = 0): string {
 
 const shapeOf = (schema: Schema | undefined) => shorten(outline(schema));
 
-export function eventSections({ takes, publishes, replies }: Manifest, map: Names, width: number): Line[] {
+/** Whether a type or a pattern has any event in common with another. */
+function overlaps(one: string, other: string): boolean {
+  const covers = (pattern: string, type: string) =>
+    pattern === type || (pattern.endsWith('*') && `${type}.`.startsWith(pattern.slice(0, -1)));
+  return covers(one, other) || covers(other, one);
+}
+
+export function eventSections({ takes, publishes, replies, permissions }: Manifest, map: Names, width: number): Line[] {
   const rows = (events: Manifest['takes'], answers: Manifest['replies'] = {}) =>
     Object.entries(events).map(([type, schema]) => [
       type,
       dim(joined([shapeOf(schema), Object.hasOwn(answers, type) && `→ ${shapeOf(answers[type]) || 'any'}`], ' ')),
     ]);
-  const mapped = Object.entries(map ?? {}).map(([own, team]) => [team, dim(`${own} in its code`)]);
+  // A manifest cannot list what a handler sends or asks, so a name that is misspelt or on the wrong side is no error.
+  const known = [...Object.keys({ ...takes, ...publishes }), ...(permissions.observes ?? [])];
+  const mapped = Object.entries(map ?? {}).map(([own, team]) => [
+    team,
+    known.some((type) => overlaps(type, team))
+      ? dim(`${own} in its code`)
+      : toned('yellow', `${own}, which its manifest does not have`),
+  ]);
   return paragraphs(
     section('Takes', table(rows(takes, replies), width - 2)),
     section('Publishes', table(rows(publishes), width - 2)),

@@ -22,6 +22,16 @@ const limitsIn = (quota: Quota) =>
 export const quotaText = (quota: Quota): string =>
   `${joined(limitsIn(quota).map(({ unit, most }) => amountOf(unit, most)))} ${quota.per ? `each ${quota.per}` : 'in all'}`;
 
+/** The flags that double what has been reached. A quota is replaced whole, so they repeat the limits that stay. */
+export function raisedQuota({ quota }: Meter): string[] {
+  if (!quota) return [];
+  const flags = limitsIn(quota).flatMap(({ unit, most }) => {
+    const amount = quota.used[unit] >= most ? 2 * quota.used[unit] || 1 : most;
+    return unit === 'presentMs' ? ['--time', `${Math.ceil(amount / 60_000)}m`] : [`--${unit}`, `${Math.ceil(amount)}`];
+  });
+  return quota.per ? [...flags, '--per', quota.per] : flags;
+}
+
 function quotaRows({ name, quota }: Meter) {
   if (!quota) return [];
   const period = quota.per && (quota.per === 'day' ? 'today' : `this ${quota.per}`);

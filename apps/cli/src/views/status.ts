@@ -4,6 +4,7 @@ import type { AgentInfo, TroupeEvent } from 'troupe';
 import { bold, dim, type Line, paragraphs, section, toned, wrap } from '../terminal/line.js';
 import { fields, shorten, table } from '../terminal/table.js';
 import { type Board, decisionView, documentsView, inOrder, objectiveView, type Task, tasksView } from './board.js';
+import { raisedQuota } from './meters.js';
 import { conversationNeeds, journalNeeds, need, type Problem, type Stalled, stalledView } from './problems.js';
 import { holderOf, limitsOf } from './usage.js';
 import { ago, counted, dollars, grouped, joined, type Setting, span, tally, toRun } from './words.js';
@@ -22,6 +23,8 @@ export interface Status extends Board {
   held: Reads['/v1/held'];
   deadLetters: Reads['/v1/dead-letters'];
   usage: Reads['/v1/usage'] | null;
+  /** The guests that are paused for their quotas. */
+  exhausted: Reads['/v1/meters'];
   people: string[];
   /** The newest events that announced some trouble. */
   troubles: TroupeEvent[];
@@ -33,11 +36,19 @@ function some<Item>(items: Item[], view: (items: Item[]) => Line[], command: str
   return [...view(items.slice(0, MAX_LISTED)), ...more];
 }
 
-function agentNeeds({ name, status, reason }: Status['held'][number], { agents }: Status, setting: Setting): Line[][] {
+function agentNeeds(
+  { name, status, reason }: Status['held'][number],
+  { agents, exhausted }: Status,
+  setting: Setting,
+): Line[][] {
   const mailbox = agents?.find((agent) => agent.name === name)?.mailbox ?? 0;
   const mail = mailbox > 0 ? `, with ${counted(mailbox, 'event')} waiting` : '';
   const what = `${name} ${status === 'failed' ? 'has' : 'is'} ${status}${mail}.`;
-  const command = toRun(setting, status === 'paused' ? 'resume' : 'restart', [name]);
+  // Resumed by hand, it would be paused again. The reason of a guest's spawn names that guest.
+  const guest = status === 'paused' && exhausted.find((meter) => reason?.startsWith(`"${meter.name}"`));
+  const command = guest
+    ? toRun(setting, 'quota', [guest.name], raisedQuota(guest))
+    : toRun(setting, status === 'paused' ? 'resume' : 'restart', [name]);
   return [need(joined([what, reason && shorten(reason)], ' '), command, setting)];
 }
 

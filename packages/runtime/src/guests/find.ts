@@ -3,7 +3,8 @@ import { isAbsolute, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { type AgentDefinition, isAgentDefinition, quote, TroupeError } from '@troupe/core';
 import { exportedAgent } from '../exported.js';
-import { packageAround, packageNameOf, resolvePackage } from './packages.js';
+import { newestEdition } from './editions.js';
+import { checkNotUpgraded, packageAround, packageNameOf, resolvePackage } from './packages.js';
 
 /** Makes the definition of the remote agent at a URL. The runtime knows no protocol, so it is given this. */
 export type ReachRemote = (url: string) => Promise<AgentDefinition>;
@@ -25,7 +26,9 @@ export interface Found {
 
 async function inFile(path: string, agent: string | undefined): Promise<Found> {
   const stats = statSync(path, { throwIfNoEntry: false });
-  if (stats?.isFile()) return { definition: await exportedAgent(pathToFileURL(path).href, agent, path), from: path };
+  if (stats?.isFile()) {
+    return { definition: await exportedAgent(newestEdition(pathToFileURL(path).href), agent, path), from: path };
+  }
   const folder = `${path} is a folder. Name the module in it, or install it and give the package's name.`;
   throw new TroupeError('IMPORT_FAILED', stats ? folder : `There is no file ${path}.`);
 }
@@ -48,10 +51,20 @@ export async function findGuest(
     return { definition, from: definition.terms?.from ?? spec };
   }
   if (isAbsolute(spec) || /^\.\.?([\\/]|$)/.test(spec)) return inFile(resolve(spec), agent);
-  if (spec.startsWith('file:///')) return inFile(fileURLToPath(spec), agent);
+  if (spec.startsWith('file:///')) return inFile(pathOf(spec), agent);
   if (spec.includes(':')) throw notASpec(spec);
-  const definition = await exportedAgent(await resolvePackage(spec, entry), agent, `The package ${quote(spec)}`);
+  const url = await resolvePackage(spec, entry);
+  checkNotUpgraded(url);
+  const definition = await exportedAgent(url, agent, `The package ${quote(spec)}`);
   return { definition, from: packageNameOf(spec), spec };
+}
+
+function pathOf(url: string): string {
+  try {
+    return fileURLToPath(url);
+  } catch {
+    throw notASpec(url);
+  }
 }
 
 function notASpec(given: unknown): TroupeError {

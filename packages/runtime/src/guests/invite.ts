@@ -94,7 +94,8 @@ export async function invite(
 
   const inputJson = input === undefined ? undefined : toJson(input, hub.limits, `The input of "${name}"`, 'input');
   const terms = { kind: 'guest', from, quota } as const;
-  const request = { definition, options, inputJson, terms, guest: { spec: found.spec }, map, by };
+  const guest = { spec: found.spec, nameWasDeclared: hub.roster.declared.has(name) || undefined };
+  const request = { definition, options, inputJson, terms, guest, map, by };
   const join = replace === undefined ? asNewcomer(hub, request, name) : asReplacement(hub, request, name, drainMs);
   if (dryRun) return invitation;
   const { manifest, role } = invitation;

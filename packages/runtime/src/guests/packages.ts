@@ -12,14 +12,40 @@ export function packageAround(url: string): string | undefined {
   return url.startsWith('file:') && inner.length > 0 ? packageNameOf(decodeURI(inner.at(-1) as string)) : undefined;
 }
 
+type PackageJson = Record<string, unknown>;
+
+/** By the URL of each `package.json`: what it said when it was first read, which is of the code that Node has kept. */
+const firstRead = new Map<string, PackageJson>();
+
 /** The nearest `package.json` above a module that has a name. One without only says how to load a folder's files. */
-export function packageJsonOf(url: string): Record<string, unknown> {
-  if (!url.startsWith('file:')) return {};
+function readNearest(url: string): { first: PackageJson; now: PackageJson } | undefined {
+  if (!url.startsWith('file:')) return undefined;
   for (let file = new URL('package.json', url); ; file = new URL('../package.json', file)) {
-    const json = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8').trimStart()) : undefined;
-    if (json?.name) return json;
-    if (new URL('../package.json', file).href === file.href) return {};
+    const now = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8').trimStart()) : undefined;
+    if (now?.name) {
+      const first = firstRead.get(file.href) ?? now;
+      firstRead.set(file.href, first);
+      return { first, now };
+    }
+    if (new URL('../package.json', file).href === file.href) return undefined;
   }
+}
+
+/** Of the package that a module is in, as this process first met it. */
+export const packageJsonOf = (url: string): PackageJson => readNearest(url)?.first ?? {};
+
+/** Call it for a module that has been loaded, so that a later upgrade of its package is noticed. */
+export function noteLoaded(url: string): void {
+  if (packageAround(url)) readNearest(url);
+}
+
+/** The hub would go on with the old code, and a new thread would load the new. */
+export function checkNotUpgraded(url: string): void {
+  const { first, now } = readNearest(url) ?? {};
+  if (!first || !now || first.version === now.version) return;
+  const what = `This process has loaded ${quote(now.name)} ${first.version}, and ${now.version} is installed now.`;
+  const advice = 'Restart the team, or install the new version under an alias and invite that.';
+  throw new TroupeError('IMPORT_FAILED', `${what} ${advice}`);
 }
 
 /** The real URL that `import(spec)` would load in the team's module, or else in the working directory. */

@@ -8,6 +8,7 @@ import { exportedAgent } from '../exported.js';
 import { type Landmarks, relocate } from '../hub/relocation.js';
 import type { GuestRecord } from '../hub/tree/member.js';
 import { loadDefinition } from '../modules.js';
+import { renewed } from './editions.js';
 import { packageAround, resolvePackage } from './packages.js';
 
 /** The same file in the package of that name which the project has now. pnpm keeps each version in another folder. */
@@ -31,7 +32,7 @@ export async function loadGuest(
   // A package may have made its agent with a function of Troupe's or of another package's, so only its exports tell.
   if (spec !== undefined) return exportedAgent(await resolvePackage(spec, now.entry), address.name, spec);
   const url = reinstalled(address.url, now.entry) ?? (await relocate(address, before, now)).url;
-  return loadDefinition({ url, name: address.name });
+  return loadDefinition({ url: renewed(url), name: address.name });
 }
 
 /** What tells a declared agent from another in its place, wherever the project lies and whatever its version. */

@@ -87,5 +87,7 @@ export async function relocate(
   for await (const url of candidates(address.url, before, now)) {
     if (await isThere({ ...address, url })) return { ...address, url };
   }
-  return address;
+  // It may have shared its module with a landmark, whose file has another name now.
+  const [, renamed] = Object.entries(now).find(([name]) => before[name] === address.url) ?? [];
+  return renamed && !(await isThere(address)) ? { ...address, url: renamed } : address;
 }

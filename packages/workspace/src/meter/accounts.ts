@@ -21,6 +21,8 @@ export interface Account extends Terms {
   tally: Tally<keyof Used>;
   /** Set while its quota is reached, with the agents that were paused for that. */
   held?: string[];
+  /** Set once its guest has left or been replaced. Its quota then binds nobody. */
+  ended?: true;
 }
 
 const keyOf = (name: string, from: string) => JSON.stringify([name, from]);
@@ -43,9 +45,21 @@ export class Accounts {
   }
 
   open(name: string, { kind, from, quota }: Terms): Account {
-    const account = Object.assign(this.find(name, from) ?? { name, from, tally: {} }, { kind, quota });
+    const account = Object.assign(this.find(name, from) ?? { name, from, tally: {} }, {
+      kind,
+      quota,
+      ended: undefined,
+    });
     this.save(account);
     return account;
+  }
+
+  ofGuests(): Account[] {
+    return [...this.#table.values()].filter(({ kind }) => kind === 'guest');
+  }
+
+  end(account: Account): void {
+    if (!account.ended) this.save(Object.assign(account, { ended: true }));
   }
 
   save(account: Account): void {
@@ -62,7 +76,7 @@ export class Accounts {
   /** The account's quota, with what counts against it. */
   standing(account: Account): Meter['quota'] {
     const quota = quotaOf(account);
-    if (!quota) return undefined;
+    if (!quota || account.ended) return undefined;
     const used = spentIn(account.tally, quota.per, this.#hub.clock.now());
     return { ...quota, used, reached: reached(quota, used) };
   }

@@ -48,6 +48,14 @@ export class Meters {
     this.#update(this.#parties.get(name) as Party);
   }
 
+  /** Takes in the agents that the team opens with. One that was a guest may be the team's own by now. */
+  begin(): void {
+    for (const account of this.#accounts.ofGuests()) {
+      if (this.#hub.agents.get(account.name)?.terms?.from !== account.from) this.#accounts.end(account);
+    }
+    for (const name of this.#hub.agents.names()) this.follow(name);
+  }
+
   /** Takes in that an agent has joined, left, been replaced, or changed its status. */
   follow(name: string): void {
     const agent = this.#hub.agents.get(name);
@@ -125,6 +133,7 @@ export class Meters {
     this.#end(party);
     // What was paused for this account's quota is not to stay so under another's.
     this.#release(party.account);
+    if (party.account.kind === 'guest') this.#accounts.end(party.account);
     for (const spawn of party.agents) this.#parties.delete(spawn);
   }
 

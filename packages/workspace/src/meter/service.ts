@@ -53,9 +53,7 @@ export function meterService(hub: HubAccess): Service {
       meters: (range = {}) => operate('meter.read', range),
       setQuota: (name, quota) => operate('meter.setQuota', { name, quota }),
     }),
-    begin() {
-      for (const agent of hub.agents.names()) meters.follow(agent);
-    },
+    begin: () => meters.begin(),
     sent: (source) => meters.count(source, message),
     halt: () => meters.halt(),
   };

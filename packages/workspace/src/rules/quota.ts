@@ -10,10 +10,18 @@ export function reached(quota: Quota, used: Used): keyof Used | undefined {
   return UNITS.find((unit) => used[unit] >= (quota[unit] ?? Number.POSITIVE_INFINITY));
 }
 
+const TIME_UNITS = { h: 3_600_000, min: 60_000, s: 1000 };
+
+/** In the largest unit that gives a whole number. */
+function timeText(ms: number): string {
+  const [unit, size] = Object.entries(TIME_UNITS).find(([, each]) => ms % each === 0) ?? ['ms', 1];
+  return `${ms / size} ${unit}`;
+}
+
 /** Why someone may not go on, and what ends that. */
 export function exhaustion(name: string, quota: Quota, unit: keyof Used, now: number): string {
   const renewal = renewalOf(quota, now);
-  const amount = `${quota[unit]} ${unit === 'presentMs' ? 'ms present' : unit}`;
+  const amount = unit === 'presentMs' ? `${timeText(quota[unit] ?? 0)} present` : `${quota[unit]} ${unit}`;
   const end = renewal ? `It renews at ${new Date(renewal).toISOString()}.` : "Only the team's host can raise it.";
   return `"${name}" has reached its quota of ${amount}${quota.per ? ` each ${quota.per}` : ''}. ${end}`;
 }

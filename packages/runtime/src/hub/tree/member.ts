@@ -29,6 +29,8 @@ export interface GuestRecord {
   spec?: string;
   /** For one that has replaced a declared agent: which that was. It keeps the place until the team declares another. */
   over?: string;
+  /** The team's definition had its name when it was invited, so finding the name there later is no news. */
+  nameWasDeclared?: true;
 }
 
 /** Decides what comes of a newcomer's first step. */

@@ -1,5 +1,6 @@
 // Makes members of the agents that the journal holds, with today's code.
 import { type AgentDefinition, messageOf, renamed } from '@troupe/core';
+import { noteLoaded } from '../../guests/packages.js';
 import { identityOf, loadGuest } from '../../guests/whereabouts.js';
 import { loadDefinition } from '../../modules.js';
 import type { Hub } from '../hub.js';
@@ -44,6 +45,7 @@ async function findCode(record: AgentRecord, move: Move): Promise<[AgentRecord, 
     const own = guest
       ? { ...(await loadGuest(record.address, guest, ...move)), role: undefined }
       : await loadDefinition(address);
+    if (guest) noteLoaded(own.url);
     const code = renamed(own, map);
     return [{ ...record, address: { url: code.url, name: code.name }, subscribes: code.subscribes }, code];
   } catch (error) {
@@ -65,12 +67,14 @@ export async function reviveAll(
 ): Promise<void> {
   const { roster, membership, replacements, ledger } = hub;
   const byName = new Map(declared.map((each) => [each.name, each]));
+  for (const url of new Set(declared.map(({ definition }) => definition.url))) noteLoaded(url);
   /** A guest is a landmark for those that it has spawned, whose code moves with its package. */
   const moves = new Map<string, Move>();
   // In the order in which they joined, so that each is there before those that it spawned.
   for (const [name, record] of [...stored.agents].sort(([, a], [, b]) => a.joined - b.joined)) {
-    const current = record.spawned ? undefined : byName.get(name);
     const { under = '', guest } = record;
+    // A guest gives way to an agent that the team has come to declare under its name.
+    const current = record.spawned && (!guest || guest.nameWasDeclared) ? undefined : byName.get(name);
     const above = () => roster.below(roster.members.get(under) ?? roster.supervisors.get(under) ?? roster.root);
     const asDeclared = (own: Newcomer) =>
       revive(hub, stored, name, { ...record, ...membership.placeOf(own) }, own.definition, own.parent);

@@ -77,11 +77,13 @@ function moveMailbox(hub: Parts, former: Member, { member, link, number }: Start
 }
 
 /**
- * A step that was cut off runs again in the newcomer, where the outside work that it had finished must not. A claim is
- * no such case: the board tells the newcomer of that task, which it would otherwise begin twice.
+ * A step that was cut off runs again in the newcomer, where its asks and its finished outside work must not. A claim
+ * is no such case: the board tells the newcomer of that task, which it would otherwise begin twice.
  */
 const outlivesAgent = ({ holder, name, idempotencyKey, lasting }: AnswerRecord): boolean =>
-  typeof holder === 'number' && Boolean(idempotencyKey || lasting) && !name.startsWith('workspace.claim:');
+  typeof holder === 'number' &&
+  Boolean(idempotencyKey || lasting || name.startsWith('ask:')) &&
+  !name.startsWith('workspace.claim:');
 
 export function takeOver(hub: Parts, former: Member, start: Start, estate: Estate, by: string): void {
   const { ledger, gate, roster, windows, timers, answers, hosts, membership, services, background } = hub;
