@@ -12,7 +12,8 @@ export interface Conversation {
 
 /** The desk's callers. There is no bound on their connections, so no request waits for another on this side. */
 export function clientOf(url: string, account: string) {
-  const agent = new Agent({ keepAlive: true });
+  // An idle connection is dropped well before the server's 5 s, or a request could be sent just as the server closes it.
+  const agent = new Agent({ keepAlive: true, timeout: 2000 });
   async function send(path: string, body?: object): Promise<IncomingMessage> {
     const headers = { 'content-type': 'application/json' };
     const outgoing = request(url + path, { agent, auth: account, headers, method: body ? 'POST' : 'GET' });
