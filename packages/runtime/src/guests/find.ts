@@ -1,12 +1,17 @@
 import { statSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { type AgentDefinition, isAgentDefinition, quote, TroupeError } from '@troupe/core';
+import {
+  type AgentDefinition,
+  isAgentDefinition,
+  quote,
+  type Reached,
+  type ReachRemote,
+  TroupeError,
+} from '@troupe/core';
 import { exportedAgent } from '../exported.js';
-import { packageAround, packageNameOf, resolvePackage } from './packages.js';
-
-/** Makes the definition of the remote agent at a URL. The runtime knows no protocol, so it is given this. */
-export type ReachRemote = (url: string) => Promise<AgentDefinition>;
+import { newestEdition } from './editions.js';
+import { checkNotUpgraded, packageAround, packageNameOf, resolvePackage } from './packages.js';
 
 /** Where a team looks for its guests. */
 export interface Surroundings {
@@ -15,7 +20,7 @@ export interface Surroundings {
   remote: ReachRemote | undefined;
 }
 
-export interface Found {
+export interface Found extends Partial<Reached> {
   definition: AgentDefinition;
   /** The package, file or URL, as the meters show it. */
   from: string;
@@ -25,7 +30,9 @@ export interface Found {
 
 async function inFile(path: string, agent: string | undefined): Promise<Found> {
   const stats = statSync(path, { throwIfNoEntry: false });
-  if (stats?.isFile()) return { definition: await exportedAgent(pathToFileURL(path).href, agent, path), from: path };
+  if (stats?.isFile()) {
+    return { definition: await exportedAgent(newestEdition(pathToFileURL(path).href), agent, path), from: path };
+  }
   const folder = `${path} is a folder. Name the module in it, or install it and give the package's name.`;
   throw new TroupeError('IMPORT_FAILED', stats ? folder : `There is no file ${path}.`);
 }
@@ -35,23 +42,34 @@ export async function findGuest(
   spec: string | AgentDefinition,
   agent: string | undefined,
   { entry, remote }: Surroundings,
+  how: Parameters<ReachRemote>[1],
 ): Promise<Found> {
+  if (typeof spec === 'string' && /^https?:/i.test(spec)) {
+    if (!remote) throw new TroupeError('INVALID_OPTIONS', 'This team cannot reach remote agents.');
+    return { ...(await remote(spec, how)), from: spec };
+  }
+  if (how.options) throw new TroupeError('INVALID_OPTIONS', 'The settings of a remote agent are only for a URL.');
   if (isAgentDefinition(spec)) {
     const { terms, url } = spec;
     const from = terms?.from ?? packageAround(url) ?? (url.startsWith('file:') ? fileURLToPath(url) : url);
     return { definition: spec, from };
   }
   if (typeof spec !== 'string' || spec === '') throw notASpec(spec);
-  if (/^https?:/i.test(spec)) {
-    if (!remote) throw new TroupeError('INVALID_OPTIONS', 'This team cannot reach remote agents.');
-    const definition = await remote(spec);
-    return { definition, from: definition.terms?.from ?? spec };
-  }
   if (isAbsolute(spec) || /^\.\.?([\\/]|$)/.test(spec)) return inFile(resolve(spec), agent);
-  if (spec.startsWith('file:///')) return inFile(fileURLToPath(spec), agent);
+  if (spec.startsWith('file:///')) return inFile(pathOf(spec), agent);
   if (spec.includes(':')) throw notASpec(spec);
-  const definition = await exportedAgent(await resolvePackage(spec, entry), agent, `The package ${quote(spec)}`);
+  const url = await resolvePackage(spec, entry);
+  checkNotUpgraded(url);
+  const definition = await exportedAgent(url, agent, `The package ${quote(spec)}`);
   return { definition, from: packageNameOf(spec), spec };
+}
+
+function pathOf(url: string): string {
+  try {
+    return fileURLToPath(url);
+  } catch {
+    throw notASpec(url);
+  }
 }
 
 function notASpec(given: unknown): TroupeError {
