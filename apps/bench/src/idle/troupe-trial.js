@@ -18,15 +18,13 @@ async function cpuPercent() {
 }
 
 const team = await startTeam(definition, { dir });
-try {
-  await spawnEach(team, 1, Number(count));
-  await team.idle();
-  const cpu = [];
-  while (cpu.length < SECONDS) cpu.push(await cpuPercent());
-  const megabytes = process.memoryUsage.rss() / 1e6;
-  const peakMegabytes = (process.resourceUsage().maxRSS * 1024) / 1e6;
-  await checkCrowd(team, Number(count));
-  console.log(JSON.stringify({ cpu, megabytes, peakMegabytes }));
-} finally {
-  await team.close();
-}
+await spawnEach(team, 1, Number(count));
+await team.idle();
+const cpu = [];
+while (cpu.length < SECONDS) cpu.push(await cpuPercent());
+const megabytes = process.memoryUsage.rss() / 1e6;
+const peakMegabytes = (process.resourceUsage().maxRSS * 1024) / 1e6;
+await checkCrowd(team, Number(count));
+console.log(JSON.stringify({ cpu, megabytes, peakMegabytes }));
+// Closing so many agents is slow and is not measured, and the folder is thrown away.
+process.stdout.write('', () => process.exit(0));

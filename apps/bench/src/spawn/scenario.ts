@@ -7,7 +7,7 @@ import { scaledLoad, syncedSide } from '../throughput/sides.js';
 
 export async function spawn({ rounds = ROUNDS, scale, machine }: Settings): Promise<Result> {
   // One lap, whatever it takes: agents stay, so a side that ran more laps would be working in a larger crowd.
-  const load = scaledLoad({ agents: 0, lap: 40_000, warmUpMs: 0, timedMs: 0 }, scale);
+  const load = scaledLoad({ agents: 0, lap: 20_000, warmUpMs: 0, timedMs: 0 }, scale);
   const troupe = syncedSide('Troupe, synced', new URL('troupe-trial.js', import.meta.url), load);
   const elixir = elixirSides('Spawn', load, machine);
   await alternate(rounds, [troupe, ...elixir]);
