@@ -11,6 +11,7 @@ const folders = [
   'apps/cli',
   'apps/examples',
   'apps/inspector',
+  'apps/simulation',
   'scripts',
 ];
 

@@ -1,0 +1,36 @@
+import type { DeadLetter, RuntimeEvents } from '@troupe/core';
+import type { Outcome } from '../outcome.js';
+import type { Life } from './life.js';
+
+/** An agent crashes for no other reason than one of the simulated faults. */
+const FAULT = /^A simulated fault|was killed|^Its thread (ended|was blocked)|blocked it and would not stop/;
+
+/** A fault is charged only to the event in whose step it struck. */
+export class Blame {
+  readonly #outcome: Outcome;
+  readonly #strikes = new Map<string, number>();
+
+  constructor(outcome: Outcome) {
+    this.#outcome = outcome;
+  }
+
+  struck(agent: string, seq: number): void {
+    this.#strikes.set(`${agent} ${seq}`, this.#count(agent, seq) + 1);
+  }
+
+  crashed({ agent, seq, error }: RuntimeEvents['troupe.agent.crashed']): void {
+    if (!FAULT.test(error.message)) this.#outcome.fail('No surprise', `"${agent}" crashed: ${error.message}`);
+    if (seq === undefined || this.#count(agent, seq) > 0) return;
+    this.#outcome.fail('Contained', `"${agent}" is charged with #${seq}, where it did nothing wrong.`);
+  }
+
+  buried({ name, record, lastMail }: Life, { reason, event: { seq = 0 } }: DeadLetter): void {
+    const count = this.#count(name, seq);
+    if (reason === 'STEP_FAILED' ? count >= (record.options.attempts ?? 3) : lastMail !== undefined) return;
+    this.#outcome.fail('Contained', `#${seq} is a dead letter of "${name}" (${reason}), after ${count} failures.`);
+  }
+
+  #count(agent: string, seq: number): number {
+    return this.#strikes.get(`${agent} ${seq}`) ?? 0;
+  }
+}
