@@ -44,6 +44,8 @@ export class Launcher {
       if (stillOurs(member) && this.#toReset.delete(member)) await this.#membership.reset(member);
     }
     await after;
+    const burials = members.flatMap(({ burial }) => burial ?? []);
+    if (burials.length > 0) await Promise.all(burials);
     if (waitMs > 0 && !this.halted) await this.#wait(waitMs);
     if (members.length > 1) this.#starts.warm(members.filter((member) => stillOurs(member) && isActive(member)));
     await inOrder(members, startsPlainly, (member) => {

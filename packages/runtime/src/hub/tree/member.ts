@@ -125,6 +125,8 @@ export class Member {
   /** Stands for the sequence that is going to start it. Setting another, or none, takes it out of that one. */
   plan: object | undefined;
   careful: Careful | undefined;
+  /** Set while one of its events is being made a dead letter. Until then, a start would get that event as mail. */
+  burial: Promise<unknown> | undefined;
   /** How often it has thrown `RetryLater` since its last committed step. */
   retries = 0;
   /** Set while another is about to take its place. It is not started then, and its name acts with the newcomer's role. */

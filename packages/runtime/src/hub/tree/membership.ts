@@ -164,6 +164,7 @@ export class Membership {
     const lastMail = ledger.head;
     await this.#dismissBrood(member, `"${name}", which spawned it, left`);
     await starts.end(member);
+    if (member.burial) await member.burial;
     hosts.vacate(member);
     const { state } = member;
     const { timers, calls } = this.#dropState(member, () => true);

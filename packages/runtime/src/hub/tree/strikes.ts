@@ -35,7 +35,10 @@ export class Strikes {
   async condemn(member: Member, seq: number, count: number, error: ErrorData): Promise<void> {
     const { journal, roster, answers, deadLetters, membership } = this.#parts;
     const { name, record } = member;
-    const letter = letterOf((await journal.bodies([seq])).get(seq) as string);
+    const reading = journal.bodies([seq]);
+    member.burial = reading;
+    const letter = letterOf((await reading).get(seq) as string);
+    member.burial = undefined;
     const times = count === 1 ? 'once' : `${count} times`;
     const message = `"${name}" failed ${times} on "${letter.event.type}" (seq ${seq}): ${error.message}`;
     const calls = answers.release(name, ({ holder }) => holder === seq);
