@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { loadSimulation } from './bundle.js';
 import { PLANTS } from './plants.js';
+import { FOCUSES } from './weather.js';
 
 const SEEDS_PER_LINE = 5000;
 
@@ -9,6 +10,7 @@ interface Options {
   from: number;
   seed?: number;
   plant?: string;
+  focus?: keyof typeof FOCUSES;
   keepGoing?: boolean;
 }
 
@@ -26,11 +28,14 @@ const options = new Command('npm run simulate --')
     new Option('--seed <seed>', 'run one seed, and print its trace').argParser(count).conflicts(['seeds', 'from']),
   )
   .addOption(new Option('--plant <bug>', 'put a known bug into the product').choices(Object.keys(PLANTS)))
+  .addOption(new Option('--focus <trouble>', 'have every seed meet one kind of trouble').choices(Object.keys(FOCUSES)))
   .parse()
   .opts<Options>();
 
-const { simulate } = await loadSimulation(options.plant === undefined ? undefined : PLANTS[options.plant]);
-const { seed: only, from, seeds } = options;
+const { seed: only, from, seeds, plant, focus } = options;
+const bug = plant === undefined ? undefined : PLANTS[plant];
+const { simulate } = await loadSimulation(bug);
+const flags = `${plant ? ` --plant ${plant}` : ''}${focus ? ` --focus ${focus}` : ''}`;
 const [first, last] = only === undefined ? [from, from + seeds - 1] : [only, only];
 const totals = new Map<string, number>();
 const began = performance.now();
@@ -47,15 +52,19 @@ function progress(): string {
   return `${run} run, ${failed} failed, in ${seconds} s (${((user + system) / 1000 / run).toFixed(1)} ms of CPU a seed)`;
 }
 
-for (let seed = first; seed <= last && !interrupted && (failed === 0 || options.keepGoing); seed++) {
-  const { failure, counts, fingerprint } = await simulate(seed, only === undefined ? undefined : console.log);
+for (let seed = first; seed <= last && !interrupted; seed++) {
+  const { failure, counts, fingerprint } = await simulate(
+    seed,
+    focus && FOCUSES[focus],
+    only === undefined ? undefined : console.log,
+  );
   run++;
   for (const [name, number] of counts) totals.set(name, (totals.get(name) ?? 0) + number);
   if (failure) {
     failed++;
     console.log(`Seed ${seed} failed [${fingerprint}]. ${failure}`);
-    const plant = options.plant === undefined ? '' : ` --plant ${options.plant}`;
-    if (only === undefined) console.log(`  npm run simulate -- --seed ${seed}${plant}`);
+    if (only === undefined) console.log(`  npm run simulate -- --seed ${seed}${flags}`);
+    if (!options.keepGoing && failure.startsWith(bug?.breaks ?? '')) break;
   } else if (seed === last) console.log(`Seed ${seed} passed [${fingerprint}].`);
   if (run % SEEDS_PER_LINE === 0 && seed < last) console.log(progress());
 }

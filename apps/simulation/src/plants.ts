@@ -1,8 +1,98 @@
+import type { Rule } from './outcome.js';
+import type { FOCUSES } from './weather.js';
+
 /** A bug, as a change to one of the product's files under `packages`. */
 export interface Plant {
   file: string;
   find: string;
   put: string;
+  /** The run goes on until a seed fails for this, and not only for some side effect. */
+  breaks: Rule;
+  /** Where a test looks for it. */
+  focus?: keyof typeof FOCUSES;
 }
 
-export const PLANTS: Record<string, Plant> = {};
+export const PLANTS: Record<string, Plant> = {
+  'early-ack': {
+    file: 'runtime/src/hub/intake.ts',
+    find: 'ledger.acknowledged().then(',
+    put: 'Promise.resolve().then(',
+    breaks: 'Committed first',
+  },
+  'late-state': {
+    file: 'runtime/src/hub/reports.ts',
+    find: "ledger.writeLater('state', name, state);",
+    put: "ledger.afterCommit(() => ledger.write('state', name, state));",
+    breaks: 'Once',
+  },
+  'refused-event-stays': {
+    file: 'runtime/src/hub/ledger.ts',
+    find: 'this.#revoke(pending);',
+    put: '',
+    breaks: 'Committed first',
+    focus: 'crashes',
+  },
+  'unburied-mail': {
+    file: 'runtime/src/hub/tree/membership.ts',
+    find: 'if (member.mailbox.depth > 0) await',
+    put: 'if (member.mailbox.depth > 1) await',
+    breaks: 'Nothing vanishes',
+    focus: 'operator',
+  },
+  'forgotten-answers': {
+    file: 'runtime/src/hub/restore.ts',
+    find: 'calls.restore(record);',
+    put: 'void record;',
+    breaks: 'Once',
+    focus: 'crashes',
+  },
+  'forgotten-timers': {
+    file: 'runtime/src/hub/restore.ts',
+    find: 'of stored.timers)',
+    put: 'of [])',
+    breaks: 'Timers',
+    focus: 'crashes',
+  },
+  'leaky-pause': {
+    file: 'runtime/src/hub/tree/operations.ts',
+    find: 'starts.hold(start, 0, false);',
+    put: 'starts.hold(start, Infinity, false);',
+    breaks: 'Paused',
+    focus: 'operator',
+  },
+  'rest-for-all': {
+    file: 'core/src/rules/supervision.ts',
+    find: 'all.slice(all.indexOf(failed))',
+    put: 'all',
+    breaks: 'Supervision',
+    focus: 'operator',
+  },
+  'mixed-windows': {
+    file: 'core/src/rules/window.ts',
+    find: 'trigger === undefined ? this.#open.values() : [this.#open.get(trigger)]',
+    put: 'this.#open.values()',
+    breaks: 'Windows',
+    focus: 'crashes',
+  },
+  'double-claim': {
+    file: 'workspace/src/board/work.ts',
+    find: "task.status !== 'ready' ||",
+    put: "(task.status !== 'ready' && task.status !== 'claimed') ||",
+    breaks: 'Board',
+    focus: 'board',
+  },
+  'agent-decides': {
+    file: 'workspace/src/board/decisions.ts',
+    find: 'if (caller.name !== OUTSIDE) throw',
+    put: 'if (false) throw',
+    breaks: 'Board',
+    focus: 'board',
+  },
+  'hasty-restart': {
+    file: 'runtime/src/hub/tree/launcher.ts',
+    find: 'if (burials.length > 0) await',
+    put: 'if (false) await',
+    breaks: 'Once',
+    focus: 'slow-disk',
+  },
+};

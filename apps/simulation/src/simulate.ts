@@ -2,13 +2,18 @@
 import { messageOf } from '@troupe/core';
 import { Outcome } from './outcome.js';
 import { Play } from './play/play.js';
+import { randomWeather, type Weather } from './weather.js';
 import { World } from './world/world.js';
 
 /** Far more than any seed takes that comes to rest. */
 const MAX_TASKS = 200_000;
 
 /** Runs one seed. Seeds must run one after another. */
-export async function simulate(seed: number, print?: (line: string) => void): Promise<Outcome> {
+export async function simulate(
+  seed: number,
+  focus?: Partial<Weather>,
+  print?: (line: string) => void,
+): Promise<Outcome> {
   const world = new World(seed);
   const outcome = new Outcome(print);
   const surprise = (error: unknown) => {
@@ -16,7 +21,7 @@ export async function simulate(seed: number, print?: (line: string) => void): Pr
     outcome.trace?.(String((error as Error | undefined)?.stack));
     outcome.fail('No surprise', `this reached the event loop: ${messageOf(error)}`);
   };
-  const play = new Play(outcome);
+  const play = new Play(outcome, { ...randomWeather(world.random), ...focus });
   const afterTask = () => {
     if (world.tasks > MAX_TASKS) outcome.fail('Rest', `the team is still busy after ${MAX_TASKS} tasks.`);
   };

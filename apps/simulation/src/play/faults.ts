@@ -2,26 +2,23 @@ import { RetryLater, type TroupeEvent } from '@troupe/core';
 import type { Outcome } from '../outcome.js';
 import type { Referee } from '../referee/referee.js';
 import { freezeOwner } from '../seams/host-thread.js';
+import type { Weather } from '../weather.js';
 import { disk } from '../world/disk.js';
 import type { Thread } from '../world/thread.js';
 import { world } from '../world/world.js';
-import { BLOWS, type Blow, cueOf } from './script.js';
+import { type Blow, cueOf } from './script.js';
 
-const MISHAPS = ['crash', 'lose thread', 'stall thread', 'stall hub', 'fill disk'] as const;
-
-/** What goes wrong. Each seed has only some kinds, so that one kind does not always hide what another would show. */
+/** What goes wrong. */
 export class Faults {
   /** Once it is set, only a poisoned event still does harm. */
   calm = false;
-  readonly blows = BLOWS.filter(() => world.random.chance(0.5));
-  readonly #mishaps = MISHAPS.filter(() => world.random.chance(0.5));
-  readonly #perStep = this.blows.length > 0 ? world.random.pick([0, 0.02, 0.08]) : 0;
-  readonly #perCommit = world.random.pick([0, 0, 0.005, 0.02]);
+  readonly #weather: Weather;
   readonly #outcome: Outcome;
   readonly #referee: Referee;
   readonly #crash: () => void;
 
-  constructor(outcome: Outcome, referee: Referee, crash: () => void) {
+  constructor(outcome: Outcome, referee: Referee, weather: Weather, crash: () => void) {
+    this.#weather = weather;
     this.#outcome = outcome;
     this.#referee = referee;
     this.#crash = crash;
@@ -29,28 +26,30 @@ export class Faults {
 
   mayStrike(agent: string, event: TroupeEvent): void {
     const { poison } = cueOf(event);
+    const { blows, perStep } = this.#weather;
     if (poison?.victim === agent) this.#strike(poison.blow, agent, event.seq);
-    else if (!this.calm && world.random.chance(this.#perStep)) {
-      this.#strike(world.random.pick(this.blows), agent, event.seq);
+    else if (!this.calm && blows.length > 0 && world.random.chance(perStep)) {
+      this.#strike(world.random.pick(blows), agent, event.seq);
     }
   }
 
   mayCrash(when: 'before' | 'after'): void {
-    if (this.calm || !world.random.chance(this.#perCommit)) return;
+    if (this.calm || !world.random.chance(this.#weather.perCommit)) return;
     this.#note(`crash just ${when} a commit`);
     this.#crash();
   }
 
   /** Something that comes from outside, at any moment. */
-  befall(main: Thread): void {
+  befall(main: Thread, close: () => void): void {
     const { random } = world;
-    if (this.#mishaps.length === 0 || !main.alive) return;
-    const mishap = random.pick(this.#mishaps);
+    if (this.#weather.mishaps.length === 0 || !main.alive) return;
+    const mishap = random.pick(this.#weather.mishaps);
     const worker = random.pick(main.workers.filter(({ alive }) => alive)) as Thread | undefined;
     if (mishap.endsWith('thread') && !worker) return;
     const ms = random.pick([5, 60, 400]);
     this.#note(mishap, mishap.endsWith('thread') ? ` ${worker?.id}` : '');
     if (mishap === 'crash') this.#crash();
+    else if (mishap === 'close') close();
     else if (mishap === 'fill disk') disk.fullUntil = world.now + ms;
     else if (mishap === 'lose thread') world.exit(worker as Thread);
     else world.stall(mishap === 'stall hub' ? main : (worker as Thread), ms);

@@ -2,14 +2,13 @@ import { type ErrorCode, messageOf, type TroupeError, type TroupeEvent, type Wor
 import type { Team as RuntimeTeam } from '@troupe/runtime';
 import type { Outcome } from '../outcome.js';
 import type { Referee } from '../referee/referee.js';
+import type { Weather } from '../weather.js';
 import { world } from '../world/world.js';
 import { parts } from './agents.js';
 import { ACTS, type Blow, type Cue, PERSON, TOPICS } from './script.js';
 import { randomOptions, type Tree } from './tree.js';
 
 export type Team = Omit<RuntimeTeam, 'handler'> & { workspace: Workspace };
-
-const CONTROLS = ['kill', 'pause', 'resume', 'stop', 'restart', 'restart fresh', 'remove', 'spawn'] as const;
 
 /** What a command that is picked at random may be told. */
 const REFUSALS = new Set<ErrorCode>([
@@ -36,23 +35,24 @@ export class Operator {
   readonly #referee: Referee;
   readonly #tree: Tree;
   readonly #poisons: readonly Blow[];
-  readonly #controls = CONTROLS.filter(() => world.random.chance(0.6));
+  readonly #weather: Weather;
   /** The events with an idempotency key whose caller has not heard how they went. */
   readonly #unsure = new Map<number, { type: string; cue: Cue }>();
   #cues = 0;
   #tasks = 0;
 
-  constructor(outcome: Outcome, referee: Referee, tree: Tree, blows: readonly Blow[]) {
+  constructor(outcome: Outcome, referee: Referee, tree: Tree, weather: Weather) {
+    this.#weather = weather;
     this.#outcome = outcome;
     this.#referee = referee;
     this.#tree = tree;
-    this.#poisons = blows.filter((blow) => blow !== 'retry later');
+    this.#poisons = weather.blows.filter((blow) => blow !== 'retry later');
   }
 
   act(team: Team): void {
     const { random } = world;
-    if (this.#controls.length > 0 && random.chance(0.35)) this.#control(team);
-    else if (this.#tree.hasBoard && random.chance(0.6)) this.#board(team.workspace);
+    if (this.#weather.controls.length > 0 && random.chance(0.35)) this.#control(team);
+    else if (this.#weather.board && random.chance(0.6)) this.#board(team.workspace);
     else for (let left = random.pick([1, 1, 1, 3]); left > 0; left--) this.#post(team);
   }
 
@@ -99,7 +99,7 @@ export class Operator {
 
   #control(team: Team): void {
     const { random } = world;
-    const control = random.pick(this.#controls);
+    const control = random.pick(this.#weather.controls);
     const name = control === 'remove' ? this.#agent() : this.#node();
     if (control === 'spawn') {
       const options = {

@@ -5,13 +5,14 @@ import type { TeamOptions } from '@troupe/runtime/team-options';
 import { workspaceService } from '@troupe/workspace';
 import type { Outcome } from '../outcome.js';
 import { Referee } from '../referee/referee.js';
+import type { Weather } from '../weather.js';
 import { Disk } from '../world/disk.js';
 import type { Thread } from '../world/thread.js';
 import { world } from '../world/world.js';
 import { Faults } from './faults.js';
 import { Operator, type Team } from './operator.js';
 import { Stage } from './stage.js';
-import { randomTree } from './tree.js';
+import { randomTree, type Tree } from './tree.js';
 
 const SETTING = { places: {}, services: [workspaceService], remote: undefined, harness: undefined };
 const MAX_ROUNDS = 100;
@@ -20,7 +21,8 @@ const MAX_ROUNDS = 100;
 export class Play {
   over = false;
   readonly #outcome: Outcome;
-  readonly #tree = randomTree(world.random);
+  readonly #weather: Weather;
+  readonly #tree: Tree;
   readonly #options: TeamOptions;
   readonly #referee: Referee;
   readonly #faults: Faults;
@@ -29,38 +31,42 @@ export class Play {
   #main!: Thread;
   #team: Team | undefined;
 
-  constructor(outcome: Outcome) {
+  constructor(outcome: Outcome, weather: Weather) {
     const { random } = world;
     this.#outcome = outcome;
+    this.#weather = weather;
+    this.#tree = randomTree(random, weather.board);
     this.#options = {
       dir: 'simulated',
       threads: random.between(1, 3),
       blockedAfterMs: 2000,
       log: { level: 'silent' },
       telemetry: false,
-      ...(random.chance(0.2) && { retention: { maxAgeMs: 100 } }),
+      ...(weather.trims && { retention: { maxAgeMs: 100 } }),
     };
     const referee = new Referee(outcome, this.#tree);
-    const faults = new Faults(outcome, referee, () => this.#endProcess());
+    const faults = new Faults(outcome, referee, weather, () => this.#endProcess());
     this.#referee = referee;
     this.#faults = faults;
-    this.#operator = new Operator(outcome, referee, this.#tree, faults.blows);
+    this.#operator = new Operator(outcome, referee, this.#tree, weather);
     new Stage(referee, faults);
-    new Disk({ committed: (batch) => referee.committed(batch), mayCrash: (when) => faults.mayCrash(when) });
+    new Disk(weather.diskDelayMs, {
+      committed: (batch) => referee.committed(batch),
+      mayCrash: (when) => faults.mayCrash(when),
+    });
   }
 
   async begin(): Promise<void> {
     const { random } = world;
-    for (const line of [JSON.stringify(this.#options), ...this.#tree.lines]) this.#outcome.trace?.(line);
+    const { turns, paceMs } = this.#weather;
+    const close = () => this.#onHub((team) => team.close({ drainMs: random.pick([0, 100]) }).catch(() => {}));
+    this.#outcome.trace?.(JSON.stringify({ ...this.#weather, threads: this.#options.threads }));
+    for (const line of this.#tree.lines) this.#outcome.trace?.(line);
     this.#boot();
-    await world.sleep(random.next() * 60);
-    const pace = random.pick([3, 15, 50]);
-    for (let left = random.between(5, 25); left > 0; left--) {
-      if (random.chance(0.7)) await world.sleep(random.next() * pace);
-      if (!this.#team && random.chance(0.8)) await world.sleep(40);
-      if (random.chance(0.15)) this.#faults.befall(this.#main);
-      else if (random.chance(0.02))
-        this.#onHub((team) => team.close({ drainMs: random.pick([0, 100]) }).catch(() => {}));
+    for (let left = turns; left > 0; left--) {
+      if (random.chance(0.7)) await world.sleep(random.next() * paceMs);
+      for (let waits = 0; !this.#team && waits < 20 && random.chance(0.95); waits++) await world.sleep(20);
+      if (random.chance(0.15)) this.#faults.befall(this.#main, close);
       else this.#onHub((team) => this.#operator.act(team));
     }
     await world.sleep(random.next() * 100);

@@ -2,14 +2,11 @@ import { type Child, defineTeam, type RunOptions, type Strategy, supervisor, typ
 import type { Random } from '../world/random.js';
 import { parts } from './agents.js';
 
-export const TEAM = 'team';
-
 export interface Tree {
   definition: TeamDefinition;
   /** The agents and supervisors below the root. Each supervisor's children are in their order of start. */
   places: Map<string, { parent: string }>;
   strategies: Map<string, Strategy>;
-  hasBoard: boolean;
   lines: string[];
 }
 
@@ -23,15 +20,15 @@ export function randomOptions(random: Random): RunOptions {
 }
 
 /** Two to five agents, under supervisors that nest up to three deep. */
-export function randomTree(random: Random): Tree {
-  const tree = { places: new Map(), strategies: new Map(), hasBoard: random.chance(0.3), lines: [] as string[] };
+export function randomTree(random: Random, board: boolean): Tree {
+  const tree = { places: new Map(), strategies: new Map(), lines: [] as string[] };
   const workers = parts.filter(({ kind }) => kind === 'worker');
   const others = parts.filter(({ kind }) => kind !== 'worker');
   let agents = 0;
 
   function agent(parent: string, depth: number): Child {
     const name = `n${++agents}`;
-    const { definition, patterns } = random.pick(tree.hasBoard && random.chance(0.6) ? workers : others);
+    const { definition, patterns } = random.pick(board && random.chance(0.6) ? workers : others);
     const options = randomOptions(random);
     tree.places.set(name, { parent });
     tree.lines.push(
@@ -64,6 +61,6 @@ export function randomTree(random: Random): Tree {
     return { name, children, ...policy };
   }
 
-  const definition = defineTeam(branch(TEAM, random.between(2, 5), 0));
+  const definition = defineTeam(branch('team', random.between(2, 5), 0));
   return { ...tree, definition };
 }

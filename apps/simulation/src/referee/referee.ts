@@ -48,9 +48,10 @@ export class Referee {
     const before = this.log.head;
     const writes = writesIn(batch);
     const events = batch.events.map(({ body }): TroupeEvent => JSON.parse(body).event);
-    const controls = events.filter(({ type }) => type === 'troupe.control').length;
+    // Only a restart by hand can have put an agent back that failed or stopped within this commit.
+    const mended = events.some(({ type, data }) => type === 'troupe.control' && data.action === 'restart');
     const steady = ({ name, record }: Life) =>
-      controls < 2 && record.standing === 'active' && (writes.get(name)?.record ?? record).standing === 'active';
+      !mended && record.standing === 'active' && (writes.get(name)?.record ?? record).standing === 'active';
     this.#lastCommit = world.now;
     this.log.trimmed = batch.trim?.seq ?? this.log.trimmed;
     outcome.count('commits');

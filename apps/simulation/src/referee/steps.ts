@@ -15,6 +15,7 @@ export interface Writes {
 const LEAVING = new Set(['done', 'leaving', 'left']);
 
 const listOf = (seqs: readonly number[]): string => seqs.map((seq) => ` ${seq}`).join('');
+const has = (list: string, seq: number): boolean => `${list} `.includes(` ${seq} `);
 
 /** `before` is the last `seq` of the commits before this one. */
 export function checkSteps(outcome: Outcome, life: Life, writes: Writes, before: number): void {
@@ -27,7 +28,6 @@ export function checkSteps(outcome: Outcome, life: Life, writes: Writes, before:
     outcome.fail('Nothing vanishes', `"${name}" has lost its state, and nobody asked for that.`);
   }
   life.wasReset ||= reset;
-  if (reset) life.timers.clear();
   if (cursor < life.cursor) outcome.fail('In order', `the cursor of "${name}" went from ${life.cursor} to ${cursor}.`);
 
   const stored: Untyped = writes.state ? decodeState(writes.state).state : undefined;
@@ -40,7 +40,10 @@ export function checkSteps(outcome: Outcome, life: Life, writes: Writes, before:
   }
   life.seen = seen;
   if (stored || reset) life.value = stored?.value;
-  if (reset) life.done = false;
+  if (reset) {
+    life.done = false;
+    for (const seq of life.timers.keys()) if (!has(seen, seq)) life.timers.delete(seq);
+  }
 
   const heldAt = life.pausedAt ?? life.stoppedAt;
   const last = handled.at(-1) ?? 0;
@@ -58,7 +61,7 @@ function pass(outcome: Outcome, life: Life, cursor: number, seen: string): numbe
     const { seq, type } = event;
     unread.shift();
     if (dead.has(seq)) continue;
-    if (life.mayPass(event, unread) && !receipts.includes(seq) && !`${seen} `.includes(` ${seq} `)) continue;
+    if (life.mayPass(event, unread) && !receipts.includes(seq) && !has(seen, seq)) continue;
     if (!silent && !receipts.includes(seq)) {
       outcome.fail('Nothing vanishes', `"${name}" is past #${seq} (${type}), with no receipt and no dead letter.`);
     }

@@ -48,4 +48,9 @@ class NoFinalizers {
 const now = (): number => EPOCH + Math.floor(world.now);
 const random = (): number => world.random.next();
 
-export { clearTimeout as clearInterval, NoFinalizers as FinalizationRegistry, now as 'Date.now', random as 'Math.random' };
+export {
+  clearTimeout as clearInterval,
+  NoFinalizers as FinalizationRegistry,
+  now as 'Date.now',
+  random as 'Math.random',
+};

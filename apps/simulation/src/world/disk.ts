@@ -28,9 +28,10 @@ export let disk: Disk;
 export class Disk {
   fullUntil = 0;
   readonly #watcher: DiskWatcher;
-  readonly #maxDelayMs = world.random.pick([0, 0, 1, 8]);
+  readonly #maxDelayMs: number;
 
-  constructor(watcher: DiskWatcher) {
+  constructor(maxDelayMs: number, watcher: DiskWatcher) {
+    this.#maxDelayMs = maxDelayMs;
     this.#watcher = watcher;
     database.exec(wipe);
     disk = this;
@@ -42,6 +43,8 @@ export class Disk {
       headers: (...args) => this.#slowly(real.headers(...args)),
       bodies: (...args) => this.#slowly(real.bodies(...args)),
       commit: (batch) => this.#commit(batch),
+      // The pages in use could depend on the seeds before this one.
+      size: async () => 0,
       close: async () => {},
     };
   }
