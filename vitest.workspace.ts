@@ -12,6 +12,7 @@ const folders = [
   'apps/cli',
   'apps/examples',
   'apps/inspector',
+  'apps/simulation',
   'scripts',
 ];
 
