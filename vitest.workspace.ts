@@ -13,6 +13,7 @@ const folders = [
   'apps/cli',
   'apps/examples',
   'apps/inspector',
+  'apps/simulation',
   'scripts',
 ];
 

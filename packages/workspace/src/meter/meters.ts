@@ -48,6 +48,14 @@ export class Meters {
     this.#update(this.#parties.get(name) as Party);
   }
 
+  /** Takes in the agents that the team opens with. One that was a guest may be the team's own by now. */
+  begin(): void {
+    for (const account of this.#accounts.ofGuests()) {
+      if (this.#hub.agents.get(account.name)?.terms?.from !== account.from) this.#accounts.end(account);
+    }
+    for (const name of this.#hub.agents.names()) this.follow(name);
+  }
+
   /** Takes in that an agent has joined, left, been replaced, or changed its status. */
   follow(name: string): void {
     const agent = this.#hub.agents.get(name);
@@ -112,10 +120,6 @@ export class Meters {
     for (const party of this.#parties.values()) this.#countTime(party);
   }
 
-  expire(time: number): void {
-    this.#accounts.expire(time, (account) => this.#parties.get(account.name)?.account === account);
-  }
-
   halt(): void {
     this.#halted = true;
     for (const party of this.#parties.values()) this.#end(party);
@@ -127,10 +131,9 @@ export class Meters {
     party?.agents.delete(name);
     if (party?.account.name !== name) return;
     this.#end(party);
-    // Its meter expires by the time of this.
-    this.#accounts.save(party.account);
     // What was paused for this account's quota is not to stay so under another's.
     this.#release(party.account);
+    if (party.account.kind === 'guest') this.#accounts.end(party.account);
     for (const spawn of party.agents) this.#parties.delete(spawn);
   }
 

@@ -53,11 +53,9 @@ export function meterService(hub: HubAccess): Service {
       meters: (range = {}) => operate('meter.read', range),
       setQuota: (name, quota) => operate('meter.setQuota', { name, quota }),
     }),
-    begin() {
-      for (const agent of hub.agents.names()) meters.follow(agent);
-    },
+    begin: () => meters.begin(),
     sent: (source) => meters.count(source, message),
-    expire: ({ time }) => meters.expire(time),
+    expire: ({ time }) => accounts.expire(time),
     halt: () => meters.halt(),
   };
 }
