@@ -68,6 +68,26 @@ test('work that finishes after its agent was stopped still counts', async () => 
   expect(said()).toEqual(['a began', 'a over', 'a over']);
 });
 
+test('when the work of two starts overlaps, the step goes on with the result that is recorded', async () => {
+  const { team, hears } = await launch([named('a')]);
+  const gates = [gate(), gate()];
+  const slow = script(
+    async ({ self, say, waitFor, args, state }) => {
+      const work = (_key, { attempt }) => waitFor(args[attempt - 1], say(`began ${attempt}`)).then(() => attempt);
+      state.notes.push(await self.once('send', work).finally(() => say('over')));
+    },
+    gates.map(({ path }) => path),
+  );
+  await team.send('a', 'run.async', slow);
+  await hears('a began 1');
+  await team.restart('a');
+  await hears('a began 2');
+  gates[0].open();
+  await hears('a over');
+  gates[1].open();
+  expect(await team.ask('a', 'get')).toEqual({ notes: [1] });
+});
+
 test('a result that cannot be stored fails the step with its path, and the work is not done again', async () => {
   const { team, said } = await launch([named('a')]);
   const opaque = script(({ self, say }) => self.once('call', () => ({ said: say('ran'), client: new WeakMap() })));

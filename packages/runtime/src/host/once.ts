@@ -44,6 +44,6 @@ export async function once(tenant: Tenant, scope: Scope | undefined, given: stri
     // The work is done and must not be done again, so it is this error that is recorded.
     answer = { error: toErrorData(error) };
   }
-  await record({ answer, final: true });
-  return unwrap(answer);
+  // The work of an earlier start may have finished first, and then that result is the one that is recorded.
+  return unwrap((await record({ answer, final: true })) as Answer);
 }

@@ -82,9 +82,9 @@ export class Calls {
         else this.#command(start, call, fresh).then(respond, refuse);
         break;
       case 'outcome':
-        // It was recorded on arrival, so this only tells the step when that is committed.
+        // It was recorded on arrival, so this tells the step when that is committed, and which result stands.
         start.working--;
-        respond({ json: 'null' });
+        respond(recorded?.answer ?? call.answer);
         break;
       default:
         call satisfies never;
@@ -99,8 +99,8 @@ export class Calls {
   ): void {
     const { answers, trace } = this.#parts;
     const record = answers.get({ agent, ...key });
-    if (!key.untraced) trace.answered(agent, start, key, answer);
     // Two runs can overlap after a restart. The first to finish stands.
+    if (!key.untraced) trace.answered(agent, start, key, (final && record?.answer) || answer);
     if (record?.answer) return;
     if (final && record?.idempotencyKey === idempotencyKey) answers.save({ ...record, answer });
   }
