@@ -3,6 +3,7 @@ import { Random } from './random.js';
 import { type Lane, type Task, Thread } from './thread.js';
 
 export const EPOCH = Date.UTC(2030, 0, 1);
+const TURNS_AT_ONCE = 64;
 
 export interface Timer {
   due: number;
@@ -87,29 +88,38 @@ export class World {
   /** Runs tasks until it is stopped, or has none. The promise jobs that a task sets off run as part of it. */
   run(afterTask: Task, onThrow: (error: unknown) => void): Promise<void> {
     return new Promise((resolve) => {
+      let booked = 0;
+      let over = false;
       const turn = (): void => {
+        if (over) return;
+        if (--booked === 0) book();
         this.thread.onTurn?.();
         afterTask();
         const lane = this.#stopped ? undefined : this.#choose();
-        if (!lane) {
-          resolve();
-          return;
-        }
-        const task = lane.tasks.shift() as Task;
-        if (lane.tasks.length === 0) this.#lanes.splice(this.#lanes.indexOf(lane), 1);
-        this.thread = lane.thread;
-        this.#last = lane;
-        this.tasks++;
-        afterMicrotasks(turn);
-        try {
-          lane.thread.onTurn?.();
-          task();
-        } catch (error) {
-          onThrow(error);
-        }
+        over = !lane;
+        if (lane) this.#take(lane, onThrow);
+        else resolve();
       };
-      afterMicrotasks(turn);
+      // Node runs promise jobs between two immediates, and booking many at once spares a system call for each.
+      const book = (): void => {
+        for (; booked < TURNS_AT_ONCE; booked++) afterMicrotasks(turn);
+      };
+      book();
     });
+  }
+
+  #take(lane: Lane, onThrow: (error: unknown) => void): void {
+    const task = lane.tasks.shift() as Task;
+    if (lane.tasks.length === 0) this.#lanes.splice(this.#lanes.indexOf(lane), 1);
+    this.thread = lane.thread;
+    this.#last = lane;
+    this.tasks++;
+    try {
+      lane.thread.onTurn?.();
+      task();
+    } catch (error) {
+      onThrow(error);
+    }
   }
 
   #choose(): Lane | undefined {
