@@ -98,7 +98,11 @@ test('with --wait-for-lock, a successor takes the folder when the first team has
   const { run, start, troupe } = sandbox();
   await run('team.js');
   const successor = start(['run', fixture('team.js'), '--wait-for-lock', '60000']);
-  expectFailure(await troupe('run', fixture('team.js'), '--wait-for-lock', '500'), 6, /in use by process \d+/);
+  const impatient = await troupe('run', fixture('team.js'), '--wait-for-lock', '500');
+  const [logged, ...rest] = impatient.stderr.split('\n');
+  expect(JSON.parse(logged).msg).toMatch(/^Waiting up to 500 ms for process \d+/);
+  expectFailure({ ...impatient, stderr: rest.join('\n') }, 6, /in use by process \d+/);
+  await expect.poll(() => successor.output.stderr).toContain('Waiting up to 60000 ms');
   await troupe('down');
   await expect.poll(() => successor.output.stdout).toContain('is running');
 });
