@@ -33,7 +33,9 @@ export function checkSteps(outcome: Outcome, life: Life, writes: Writes, before:
   const stored: Untyped = writes.state ? decodeState(writes.state).state : undefined;
   const seen: string = stored ? (stored.context ?? stored).seen : reset ? '' : life.seen;
   const handled = pass(outcome, life, cursor, seen);
-  const fits = reset ? listOf(handled).endsWith(seen) : life.done || seen === life.seen + listOf(handled);
+  // One that is done and leaves keeps its last state but one until it has gone.
+  const over = life.done && life.lastMail !== undefined;
+  const fits = over || (reset ? listOf(handled).endsWith(seen) : seen === life.seen + listOf(handled));
   if (!fits) {
     const wanted = `${reset ? '' : life.seen}${listOf(handled)}`;
     outcome.fail('Once', `at cursor ${cursor} the state of "${name}" has seen [${seen} ], and not [${wanted} ].`);
@@ -41,7 +43,7 @@ export function checkSteps(outcome: Outcome, life: Life, writes: Writes, before:
   life.seen = seen;
   if (stored || reset) life.value = stored?.value;
   if (reset) {
-    life.done = false;
+    life.done = over;
     for (const seq of life.timers.keys()) if (!has(seen, seq)) life.timers.delete(seq);
   }
 

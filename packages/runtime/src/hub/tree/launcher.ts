@@ -30,6 +30,8 @@ export class Launcher {
 
   /** Resolves when each has started, failed to, or been taken over by a later launch. */
   async launch(members: readonly Member[], { waitMs = 0, afresh, after }: Launch = {}): Promise<void> {
+    // It may fail before it is awaited, as when the team closes on a full disk, and that would end the process.
+    after?.catch(() => {});
     const plan = {};
     const stillOurs = (member: Member) => member.plan === plan && !member.relief && !this.halted;
     for (const member of members) {
