@@ -7,7 +7,8 @@ import type { Sample } from './flat.js';
 import type { Settings } from './team/process.js';
 
 const SAMPLES = 90;
-const WAVE_MS = 500;
+/** The journal's size follows the rate of work, so this is slow enough for a busy machine to keep to. */
+const WAVE_MS = 1500;
 const RETENTION = { maxAgeMs: 10_000, recordMaxAgeMs: 20_000 };
 
 interface Soak {

@@ -51,7 +51,8 @@ export async function wave(team: Team, number: number): Promise<void> {
   ]);
   if (number % THREADS_EVERY === 0) {
     await visit(team, `loner-${number}`, { thread: 'own' });
-    await visit(team, `quitter-${number}`, { fate: fails('exit') });
+    // On a shared thread, its exit would take any leak of that thread's with it.
+    await visit(team, `quitter-${number}`, { thread: 'own', fate: fails('exit') });
   }
   await team.idle();
   assert.deepEqual((await team.agents()).map(({ name }) => name).sort(), ['desk', 'resident']);
