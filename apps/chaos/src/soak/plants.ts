@@ -13,7 +13,7 @@ export const LEAKS: Record<string, Plant> = {
   },
   'thread-kept': {
     about: "An agent's own thread is not ended when it leaves",
-    find: '!this.#shared.includes(link)) link.end();',
+    find: '!this.#shared.includes(link)) this.#retire(link);',
     put: '!this.#shared.includes(link));',
   },
 };

@@ -78,9 +78,9 @@ export const agentChart: AnyActorLogic = setup({
     notePhase: assign(({ context: { turns }, event: { run, key, phase } }) => ({
       turns: { ...turns, [run]: { key, phase } },
     })),
-    endTurn: enqueueActions(({ context, event: { actorId, output }, enqueue }) => {
-      enqueue.stopChild(actorId);
-      enqueue.assign({ held: output.held, turns: without(context, [actorId]) });
+    endTurn: enqueueActions(({ context, event: { run, held }, enqueue }) => {
+      enqueue.stopChild(run);
+      enqueue.assign({ held, turns: without(context, [run]) });
     }),
   },
 }).createMachine({
@@ -90,7 +90,7 @@ export const agentChart: AnyActorLogic = setup({
   on: {
     [WAKE]: { actions: 'beginTurn' },
     'troupe.phase': { actions: 'notePhase' },
-    'xstate.done.actor.*': { actions: 'endTurn' },
+    'troupe.over': { actions: 'endTurn' },
     'xstate.error.actor.*': {
       actions: ({ event }) => {
         throw event.error;

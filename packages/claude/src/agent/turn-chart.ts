@@ -32,6 +32,7 @@ export const turnChart: AnyActorLogic = setup({
       run,
       phase,
     })),
+    reportEnd: sendParent(({ context: { run, held } }) => ({ type: 'troupe.over', run, held })),
     startTools: enqueueActions(({ context: { key, run }, event, enqueue }) => {
       const { calls }: Next = event.output;
       enqueue.assign({ running: calls.length });
@@ -75,7 +76,7 @@ export const turnChart: AnyActorLogic = setup({
         actions: { type: 'report', params: { phase: 'thinking' } },
       },
     },
-    over: { type: 'final' },
+    // It is not final: the type of that event would have the run's id, and XState caches each type that it sees for ever.
+    over: { entry: 'reportEnd' },
   },
-  output: ({ context: { held } }) => ({ held }),
 });

@@ -51,7 +51,8 @@ export class HostLink {
   readonly #port: MessagePort;
   readonly #listener: LinkListener;
   readonly #endpoint = new ControlEndpoint((message) => this.post(message));
-  readonly #control = wrap<HostControl>(this.#endpoint);
+  /** Comlink holds the endpoint, and so this link, for as long as this lives. So it is let go of at the end. */
+  #control: Remote<HostControl> | undefined = wrap<HostControl>(this.#endpoint);
   readonly #orders: StartOrder[] = [];
   readonly #task = new AbortController();
   readonly #callers = new Set<(nothing: undefined) => void>();
@@ -75,6 +76,11 @@ export class HostLink {
     return this.#memory[Slot[slot]] as number;
   }
 
+  /** Whether it is starting, or importing a module. */
+  get loading(): boolean {
+    return this.thread === undefined || this.read('importing') > 0;
+  }
+
   post(message: ToHost): void {
     this.#sendOrders();
     if (!this.ended) this.#port.postMessage(message);
@@ -93,7 +99,7 @@ export class HostLink {
   /** Makes a control call. Comlink would wait for ever on a thread that ends, so then it resolves with nothing. */
   call<Result>(make: (control: Remote<HostControl>) => Promise<Result>): Promise<Result | undefined> {
     return new Promise((resolve, reject) => {
-      if (this.ended) return resolve(undefined);
+      if (!this.#control) return resolve(undefined);
       this.#callers.add(resolve);
       make(this.#control)
         .then(resolve, reject)
@@ -112,6 +118,7 @@ export class HostLink {
   end(): void {
     if (this.ended) return;
     this.ended = true;
+    this.#control = undefined;
     this.#task.abort();
     // The steps and log lines that it had sent still count.
     for (let sent = receiveMessageOnPort(this.#port); sent; sent = receiveMessageOnPort(this.#port)) {

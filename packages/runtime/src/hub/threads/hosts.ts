@@ -7,6 +7,9 @@ import { HostLink, type LinkListener, type LinkSettings } from './host-link.js';
 import { createPool } from './pool.js';
 import { watch } from './watchdog.js';
 
+const LOADING_WAIT_MS = 10_000;
+const POLL_MS = 20;
+
 export interface HostsSettings extends LinkSettings {
   threads: number;
   blockedAfterMs: number;
@@ -29,6 +32,7 @@ export class Hosts {
   readonly #pool = createPool((cause) => this.#failedToStart(cause));
   readonly #seats = new Map<Member, HostLink>();
   readonly #wards = new WeakMap<Member, Ward>();
+  readonly #retiring = new Set<HostLink>();
   #shared: HostLink[] = [];
 
   constructor(settings: HostsSettings, { router, roles }: { router: Router; roles: Roles }, listener: LinkListener) {
@@ -56,7 +60,7 @@ export class Hosts {
   vacate(member: Member): void {
     const link = this.#seats.get(member);
     this.#seats.delete(member);
-    if (link && --link.load === 0 && !this.#shared.includes(link)) link.end();
+    if (link && --link.load === 0 && !this.#shared.includes(link)) this.#retire(link);
   }
 
   /** From their next start, these agents run on a new thread that has no others. */
@@ -79,8 +83,19 @@ export class Hosts {
     await this.#pool.destroy();
   }
 
+  /** Node never closes a file that a thread was opening when it was ended, so one that is loading may finish first. */
+  #retire(link: HostLink, waitedMs = 0): void {
+    this.#retiring.delete(link);
+    if (link.load > 0) return;
+    if (link.ended || !link.loading || waitedMs >= LOADING_WAIT_MS) link.end();
+    else {
+      this.#retiring.add(link);
+      setTimeout(() => this.#retire(link, waitedMs + POLL_MS), POLL_MS).unref();
+    }
+  }
+
   #links(): Set<HostLink> {
-    return new Set([...this.#shared, ...this.#seats.values()]);
+    return new Set([...this.#shared, ...this.#retiring, ...this.#seats.values()]);
   }
 
   /** Piscina leaves the task of such a thread in its queue, where the newest is the one that no thread will take. */
