@@ -5,7 +5,7 @@ import { atLeast, interruption, plantOption } from '../options.js';
 import { BUGS } from './plants.js';
 import { chaos, type Outcome } from './run.js';
 
-const MAX_SHOWN = 20;
+const SHOWN_OF_A_KIND = 3;
 
 interface Flags {
   faults: number;
@@ -41,7 +41,10 @@ try {
   const given = { ...size, seed, plant: plant ? BUGS[plant] : undefined, signal: interruption(), onRound };
   const { figures, violations, kept } = await chaos(given);
   console.log(listed(figures));
-  for (const violation of violations.slice(0, MAX_SHOWN)) console.log(`  ${violation}`);
+  for (const kind of new Set(violations.map((violation) => violation.split(':')[0]))) {
+    const alike = violations.filter((violation) => violation.startsWith(`${kind}:`));
+    for (const violation of alike.slice(0, SHOWN_OF_A_KIND)) console.log(`  ${violation}`);
+  }
   if (kept) console.log(`The journal and the evidence are in ${kept}`);
   console.log(violations.length > 0 ? `FAILED, with ${violations.length} violations.` : 'Nothing lost or doubled.');
   if (violations.length > 0) process.exitCode = 1;

@@ -46,6 +46,11 @@ const blockedAfterMs = Math.max(MIN_BLOCKED_MS, 2 * performance.now());
 report({ is: 'loaded' });
 const team = await startTeam(definition, { ...options, blockedAfterMs, log: { level: 'info', stream } });
 
+team.closed.catch((error) => {
+  console.error(`The team closed by itself: ${error.message}`);
+  process.exit(1);
+});
+
 let heard = 0;
 for (const subscription of ['out.*', 'troupe.dead-letter', 'troupe.agent.crashed']) {
   function listener(event: TroupeEvent): void {

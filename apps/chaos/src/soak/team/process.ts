@@ -5,7 +5,7 @@ import { defineTeam, startTeam, type TeamOptions } from 'troupe';
 import type { Sample } from '../flat.js';
 import { desk, resident } from './agents.js';
 import { readGauges } from './gauges.js';
-import { wave } from './wave.js';
+import { startsThreads, wave } from './wave.js';
 
 export interface Settings extends Pick<TeamOptions, 'anthropic' | 'retention'> {
   dir: string;
@@ -30,7 +30,8 @@ const began = performance.now();
 let sampled = began;
 for (let number = 0; performance.now() - began < seconds * 1000; number++) {
   await Promise.all([wave(team, number), sleep(waveMs)]);
-  if (performance.now() - sampled < sampleMs) continue;
+  // A thread takes a moment to end after its agent has left.
+  if (startsThreads(number) || performance.now() - sampled < sampleMs) continue;
   sampled = performance.now();
   const sample: Sample = { seconds: (sampled - began) / 1000, agents, ...(await readGauges(options.dir)) };
   process.send?.(sample);

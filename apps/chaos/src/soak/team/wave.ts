@@ -3,7 +3,7 @@ import type { Team } from 'troupe';
 import { adviser, guest, member, visitor } from './agents.js';
 
 /** A new thread is costly, so only some waves start one and lose one. */
-const THREADS_EVERY = 10;
+export const startsThreads = (number: number): boolean => number % 10 === 0;
 
 interface Visit {
   thread?: 'own';
@@ -49,7 +49,7 @@ export async function wave(team: Team, number: number): Promise<void> {
       tasks: [{ id: `task-${number}`, title: 'Finish' }],
     }),
   ]);
-  if (number % THREADS_EVERY === 0) {
+  if (startsThreads(number)) {
     await visit(team, `loner-${number}`, { thread: 'own' });
     // On a shared thread, its exit would take any leak of that thread's with it.
     await visit(team, `quitter-${number}`, { thread: 'own', fate: fails('exit') });
