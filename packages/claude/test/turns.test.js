@@ -271,3 +271,15 @@ test('a replay answers the turns from the journal, and calls neither model nor t
   expect(report).toMatchObject({ agents: 1, events: 2, differences: [], skipped: [] });
   expect(model.requests).toHaveLength(3);
 });
+
+test('more turns bring no new types of event, each of which XState would keep for ever', async () => {
+  const types = [];
+  const inspect = ({ type, event }) => void (type === '@xstate.event' && types.push(event.type));
+  const { chat } = await launchWith([forgetful], () => 'Done.', { inspect });
+  async function typesAfter(turns) {
+    await chat('forgetful', 'Hello.');
+    await expect.poll(() => types.filter((type) => type === 'troupe.over').length).toBe(turns);
+    return new Set(types);
+  }
+  expect(await typesAfter(1)).toEqual(await typesAfter(2));
+});

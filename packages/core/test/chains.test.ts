@@ -71,3 +71,16 @@ test('among a great many chains, one that keeps moving is remembered and an idle
   expect(extend(moving)).toMatchObject({ limit: 'chainEvents', first: false });
   expect(extend(idle)).toBeUndefined();
 });
+
+test('a chain is forgotten once history is trimmed past its last move, and not before', () => {
+  const chains = new Chains({ hops: 1, chainEvents: 1 });
+  const extend = (root: number) => chains.extend({ root, hops: 1 }, 'a');
+  const [unread, moving, idle] = [1, 2, 3];
+  for (const root of [unread, moving, idle]) extend(root);
+  for (const seq of [0, 5, 9]) chains.trimmed(seq, 10);
+  expect(extend(unread)).toMatchObject({ limit: 'chainEvents' });
+  extend(moving);
+  chains.trimmed(10, 20);
+  expect(extend(moving)).toMatchObject({ first: false });
+  expect(extend(idle)).toBeUndefined();
+});

@@ -30,11 +30,14 @@ export interface Cut {
 const MAX_NAMED_AGENTS = 20;
 const CHAINS_PER_GENERATION = 50_000;
 
-/** Counts the events of each chain of causes. It forgets a chain once many others have moved since it did. */
+/** Counts the events of each chain of causes. It forgets a chain once many others have moved since it did, or
+ * history has been trimmed past that. */
 export class Chains {
   readonly #limits: Pick<Limits, 'hops' | 'chainEvents'>;
   #young = new Map<number, Chain>();
   #old = new Map<number, Chain>();
+  /** The last `seq` when trimming last made the young ones old. */
+  #agedAt = 0;
 
   constructor(limits: Pick<Limits, 'hops' | 'chainEvents'>) {
     this.#limits = limits;
@@ -50,6 +53,12 @@ export class Chains {
     const first = !chain.cut;
     chain.cut = true;
     return { limit: tooLong ? 'hops' : 'chainEvents', agents: chain.agents, first };
+  }
+
+  /** The events up to `seq` are gone, and `head` is the newest. */
+  trimmed(seq: number, head: number): void {
+    if (seq < this.#agedAt) return;
+    [this.#old, this.#young, this.#agedAt] = [this.#young, new Map(), head];
   }
 
   #chain(root: number): Chain {

@@ -97,7 +97,8 @@ export function assembleHub(settings: HubSettings) {
   const post = new Post({ ...books, deadLetters });
   const subscribers = new Subscribers(books);
   const mark = new Mark({ ...books, subscribers });
-  const retention = new Retention({ ...books, mark }, settings.retention, settings.trimmed);
+  const onTrim = (seq: number) => post.chains.trimmed(seq, ledger.head);
+  const retention = new Retention({ ...books, mark, onTrim }, settings.retention, settings.trimmed);
   const mail = { ...books, deadLetters, timers, post, subscribers, mark, retention };
 
   const inspection = new Inspection(books);

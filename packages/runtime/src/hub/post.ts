@@ -46,11 +46,11 @@ function copyOf({ type, json, source, to }: Message, cause: Cause | undefined): 
 /** The one way in for publishes, sends, asks and replies: it checks the chain, the receiver, the role and the schemas. */
 export class Post {
   readonly #parts: Parts;
-  readonly #chains: Chains;
+  readonly chains: Chains;
 
   constructor(parts: Parts) {
     this.#parts = parts;
-    this.#chains = new Chains(parts.limits);
+    this.chains = new Chains(parts.limits);
   }
 
   /** For a caller that can be told: throws if the message is refused. */
@@ -59,7 +59,7 @@ export class Post {
     const { type, json, source, to, caller, span } = message;
     // The chain comes first, since a refusal is a dead letter, and that is an event which an agent may answer.
     const trail = caller || span ? { caller, span } : gate.trailAfter(cause);
-    const cut = trail && this.#chains.extend(trail, source);
+    const cut = trail && this.chains.extend(trail, source);
     if (cut) throw this.#cut(cut, message, cause as Cause);
     const receiver = to === undefined ? undefined : roster.agent(to);
     if (source !== OUTSIDE) roles.checkMessage({ name: source, cause }, type, json, receiver);
@@ -74,7 +74,7 @@ export class Post {
   /** Counts a command into its chain, since the events that it leads to are the runtime's and are never cut. */
   extendChain({ name: source, cause }: Caller, command: string): void {
     const trail = this.#parts.gate.trailAfter(cause);
-    const cut = trail && this.#chains.extend(trail, source);
+    const cut = trail && this.chains.extend(trail, source);
     if (cut) throw this.#cut(cut, { type: COMMAND, json: JSON.stringify({ command }), source }, cause as Cause);
   }
 

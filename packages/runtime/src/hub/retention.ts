@@ -22,6 +22,7 @@ interface Parts {
   ledger: Ledger;
   router: Router;
   mark: Mark;
+  onTrim(seq: number): void;
   background(work: Promise<unknown>): void;
 }
 
@@ -108,6 +109,7 @@ export class Retention implements Tap {
       ledger.trim(seq);
       await ledger.acknowledged();
       this.trimmed = seq;
+      this.#parts.onTrim(seq);
       size = await this.#measure();
     }
   }
