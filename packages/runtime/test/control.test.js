@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { startTeam } from 'troupe';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import definition from './control-agents.js';
 
 const TEAM = fileURLToPath(new URL('control-agents.js', import.meta.url));
 const EVENT_BYTES = 1000;
@@ -96,7 +97,8 @@ test('a close is answered when the folder is free for another team', async () =>
 test('a team that is refused a folder leaves the control.json of the one that has it', async () => {
   const dir = emptyDir();
   const { file, url, token } = await serve({ dir });
-  await expect(serve({ dir })).rejects.toMatchObject({ code: 'DIR_LOCKED' });
+  // Given by its path again, it would be taken for a hot reload and get the team that runs.
+  await expect(startTeam(definition, { dir, control: true })).rejects.toMatchObject({ code: 'DIR_LOCKED' });
   expect(JSON.parse(readFileSync(file, 'utf8'))).toEqual({ url, token });
 });
 
