@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { chooseThread, splitSuspects } from '../src/index.js';
+import { chooseThread, splitSuspects, threadsForCopies } from '../src/index.js';
 import { between, check, range } from './check.js';
 
 test.each([
@@ -36,4 +36,12 @@ test('suspects are spread evenly over at most eight threads, each of them once',
     expect(groups.flat().sort((a, b) => a - b)).toEqual(range(count));
     for (const { length } of groups) expect(Math.abs(length - count / groups.length)).toBeLessThan(1);
   }
+});
+
+test.each([
+  [32, 2, Number.POSITIVE_INFINITY],
+  [33, 1, 2],
+  [33, 16, 16],
+])('%i agents of one definition on %i cores take at most %d threads', (copies, cores, expected) => {
+  expect(threadsForCopies(copies, cores)).toBe(expected);
 });

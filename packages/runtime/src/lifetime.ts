@@ -85,6 +85,7 @@ export class Lifetime {
       limits: resolveLimits(options.limits),
       retention: resolveRetention(options.retention),
       threads: options.threads ?? Math.max(8, availableParallelism()),
+      cores: options.threads === undefined ? availableParallelism() : undefined,
       blockedAfterMs: options.blockedAfterMs ?? 30_000,
       blackBox: this.#blackBox,
       log,

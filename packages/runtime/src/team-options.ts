@@ -61,7 +61,10 @@ export interface TeamOptions {
   budget?: Budget;
   /** By name, for `self.secrets`. One that a role names and that is not here is read from the environment. */
   secrets?: Readonly<Record<string, string | undefined>>;
-  /** How many threads the agents may share. The default is 8, or the number of cores if that is more. */
+  /**
+   * How many threads the agents may share. The default is 8, or the number of cores if that is more. Unless it is set,
+   * more than 32 agents of one definition take only a thread for each core.
+   */
   threads?: number;
   /** How long a thread may go without turning its event loop before it is ended. The default is 30 s. */
   blockedAfterMs?: number;

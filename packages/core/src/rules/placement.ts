@@ -8,6 +8,17 @@ export function chooseThread<Thread extends { load: number }>(
   return lightest?.load === 0 || threads.length >= max ? lightest : undefined;
 }
 
+/** More agents of one definition than this are a crowd. */
+const FEW_COPIES = 32;
+
+/**
+ * How many threads the agents of one definition are spread over, unless the user has set `threads`. Each thread parses
+ * every batch and compiles their code for itself, and past one for each core a crowd gains no speed for that.
+ */
+export function threadsForCopies(copies: number, cores: number): number {
+  return copies > FEW_COPIES ? Math.max(2, cores) : Number.POSITIVE_INFINITY;
+}
+
 const MAX_SUSPECT_THREADS = 8;
 
 /**

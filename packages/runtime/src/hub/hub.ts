@@ -59,6 +59,7 @@ export interface HubSettings {
   blackBox: BlackBox | undefined;
   limits: Limits;
   threads: number;
+  cores: number | undefined;
   blockedAfterMs: number;
   log: Log;
   telemetry: TeamOptions['telemetry'];
@@ -102,10 +103,11 @@ export function assembleHub(settings: HubSettings) {
   const mail = { ...books, deadLetters, timers, post, subscribers, mark, retention };
 
   const inspection = new Inspection(books);
+  const { cores } = settings;
   const probation = blackBox?.afterCrash ? { folder: blackBox.folder, until: head } : undefined;
   const hosts: Hosts = new Hosts(
-    { team, limits, threads, blockedAfterMs, probation, logLevel: log.level, harness: harness?.hosts },
-    { router, roles },
+    { team, limits, threads, cores, blockedAfterMs, probation, logLevel: log.level, harness: harness?.hosts },
+    books,
     {
       reports(link, message) {
         vault.clean(message);

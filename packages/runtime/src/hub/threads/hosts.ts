@@ -1,8 +1,16 @@
-import { chooseThread, messageOf, TroupeError, toErrorData } from '@troupe/core';
+import {
+  type AgentDefinition,
+  chooseThread,
+  messageOf,
+  TroupeError,
+  threadsForCopies,
+  toErrorData,
+} from '@troupe/core';
 import type { Tuning } from '../../protocol.js';
 import type { Router } from '../mail/router.js';
 import type { Roles } from '../roles/roles.js';
 import type { Member } from '../tree/member.js';
+import type { Roster } from '../tree/roster.js';
 import { HostLink, type LinkListener, type LinkSettings } from './host-link.js';
 import { createPool } from './pool.js';
 import { watch } from './watchdog.js';
@@ -12,7 +20,15 @@ const POLL_MS = 20;
 
 export interface HostsSettings extends LinkSettings {
   threads: number;
+  /** Absent if the user has set `threads`, and so wants all of them used. */
+  cores: number | undefined;
   blockedAfterMs: number;
+}
+
+interface Parts {
+  router: Router;
+  roles: Roles;
+  roster: Roster;
 }
 
 /** Agents that are kept off the shared threads, and run together on one of their own. */
@@ -28,14 +44,18 @@ export class Hosts {
   readonly #settings: HostsSettings;
   readonly #router: Router;
   readonly #roles: Roles;
+  readonly #roster: Roster;
   readonly #listener: LinkListener;
   readonly #pool = createPool((cause) => this.#failedToStart(cause));
   readonly #seats = new Map<Member, HostLink>();
   readonly #wards = new WeakMap<Member, Ward>();
   readonly #retiring = new Set<HostLink>();
+  /** The definitions that each shared thread has loaded. */
+  readonly #hosted = new WeakMap<HostLink, WeakSet<AgentDefinition>>();
   #shared: HostLink[] = [];
 
-  constructor(settings: HostsSettings, { router, roles }: { router: Router; roles: Roles }, listener: LinkListener) {
+  constructor(settings: HostsSettings, { router, roles, roster }: Parts, listener: LinkListener) {
+    this.#roster = roster;
     this.#roles = roles;
     this.#settings = settings;
     this.#router = router;
@@ -50,7 +70,7 @@ export class Hosts {
     this.vacate(member);
     if (member.options.thread === 'own' && !this.#wards.has(member)) this.#wards.set(member, []);
     const ward = this.#wards.get(member);
-    link = ward ? this.#wardThread(ward, env) : this.#sharedThread(env);
+    link = ward ? this.#wardThread(ward, env) : this.#sharedThread(member, env);
     link.load++;
     this.#seats.set(member, link);
     return link;
@@ -114,14 +134,22 @@ export class Hosts {
     return link;
   }
 
-  #sharedThread(env: Env): HostLink {
+  #sharedThread({ definition }: Member, env: Env): HostLink {
+    const { threads, cores } = this.#settings;
     this.#shared = this.#shared.filter(({ ended }) => !ended);
     const suitable = this.#shared.filter((link) => suits(link, env));
-    let link = chooseThread(suitable, this.#settings.threads - (this.#shared.length - suitable.length));
-    if (!link) {
-      link = this.#newThread(env);
-      this.#shared.push(link);
-    }
+    const max = threads - (this.#shared.length - suitable.length);
+    if (!definition || cores === undefined) return chooseThread(suitable, max) ?? this.#share(env);
+    const homes = suitable.filter((link) => this.#hosted.get(link)?.has(definition));
+    const enough = homes.length >= threadsForCopies(this.#roster.copiesOf(definition), cores);
+    const link = (enough ? chooseThread(homes, 0) : chooseThread(suitable, max)) ?? this.#share(env);
+    this.#hosted.set(link, (this.#hosted.get(link) ?? new WeakSet()).add(definition));
+    return link;
+  }
+
+  #share(env: Env): HostLink {
+    const link = this.#newThread(env);
+    this.#shared.push(link);
     return link;
   }
 

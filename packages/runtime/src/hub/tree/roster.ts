@@ -49,6 +49,11 @@ export class Roster {
     this.#count(newcomer, 1);
   }
 
+  /** How many agents have this definition. Guests are not counted. */
+  copiesOf(definition: AgentDefinition): number {
+    return this.#definitions.get(definition) ?? 0;
+  }
+
   has(name: string): boolean {
     return this.members.has(name) || this.supervisors.has(name) || this.callers.has(name);
   }
