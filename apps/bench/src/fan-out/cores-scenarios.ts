@@ -35,7 +35,7 @@ export const statechartFanOut = againstAllCores({
   title: 'fan-out to 100 statechart agents',
   kind: 'statechart',
   // Each thread compiles XState for itself, which takes longer than the usual warm-up.
-  load: { agents: 100, lap: 2000, warmUpMs: 1200, timedMs: 1200 },
+  load: { agents: 100, lap: 2000, warmUpMs: 3000, timedMs: 2000 },
   peer: { label: 'bare XState', trial: 'xstate-trial.js' },
   bound: 0.8,
 });
@@ -43,7 +43,7 @@ export const statechartFanOut = againstAllCores({
 export const observers = againstAllCores({
   title: 'fan-out to 100 observers that each compute for every event',
   kind: 'observer',
-  load: { agents: 100, lap: 40 },
+  load: { agents: 100, lap: 40, warmUpMs: 2000, timedMs: 2000 },
   peer: { label: 'a bare loop', trial: 'loop-trial.js' },
   bound: 0.9,
 });

@@ -187,7 +187,7 @@ export class Host implements Landlord {
   #slice(): void {
     enter(undefined);
     this.#scheduled = false;
-    this.outbox.flush();
+    this.outbox.flushIfDue();
     if (this.outbox.stalled) return;
     const deadline = performance.now() + SLICE_MS;
     if (this.#turnsLeft === 0) this.#turnsLeft = this.#ready.size;
@@ -198,7 +198,7 @@ export class Host implements Landlord {
       if (--this.#turnsLeft === 0 || performance.now() >= deadline) break;
     }
     this.outbox.midRound = this.#turnsLeft > 0;
-    this.outbox.flush();
+    this.outbox.flushIfDue();
     if (this.#ready.size > 0) this.#schedule();
   }
 

@@ -1,8 +1,15 @@
+import { performance } from 'node:perf_hooks';
 import type { Report, ToHub } from '../protocol.js';
 import { sizeOf } from './scope.js';
 
 const BYTES_PER_CREDIT = 1024 * 1024;
 const MAX_OWED_CREDITS = 4;
+const LINGER_MS = 40;
+
+/** Steps of mail that only changed state. Nobody waits for them, and they can run again. */
+function isSilent(report: Report): boolean {
+  return report.kind === 'checkpoint' && report.passed > 0 && !report.outputs && !report.result && !report.done;
+}
 
 /** Gathers a host's reports into few messages, and knows when the host has run too far ahead of the journal. */
 export class Outbox {
@@ -12,6 +19,8 @@ export class Outbox {
   #reports: Report[] = [];
   #bytes = 0;
   #owed = 0;
+  #urgent = false;
+  #flushedAt = 0;
   #saidMidRound = false;
 
   constructor(post: (message: ToHub) => void) {
@@ -29,9 +38,16 @@ export class Outbox {
 
   add(report: Report): void {
     this.#reports.push(report);
+    this.#urgent ||= !isSilent(report);
     if (report.kind !== 'checkpoint') return;
     this.#bytes += report.state?.length ?? 0;
     if (report.outputs) for (const output of report.outputs) this.#bytes += sizeOf(output);
+  }
+
+  /** For the gaps between slices. Waking the hub takes a core from the agents, so within a round silent steps gather. */
+  flushIfDue(): void {
+    const lingers = this.midRound && !this.#urgent && this.#bytes < BYTES_PER_CREDIT;
+    if (!lingers || performance.now() - this.#flushedAt >= LINGER_MS) this.flush();
   }
 
   flush(): void {
@@ -45,6 +61,8 @@ export class Outbox {
     }
     this.#post({ kind: 'reports', reports: this.#reports, wantsCredit, midRound });
     this.#reports = [];
+    this.#urgent = false;
+    this.#flushedAt = performance.now();
   }
 
   credit(): void {

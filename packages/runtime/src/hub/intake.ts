@@ -126,7 +126,7 @@ export class Intake {
 
   #admit({ type, json, to, key, caller, span }: Request): Admitted<TroupeEvent> {
     const { post, ledger } = this.#parts;
-    const { body } = post.admit({
+    const { seq, source, time } = post.admit({
       type,
       json,
       source: caller?.name ?? OUTSIDE,
@@ -136,7 +136,11 @@ export class Intake {
       span,
       revocable: true,
     });
-    return { result: ledger.acknowledged().then(() => letterOf(body).event) };
+    const event = (): TroupeEvent => {
+      const data = JSON.parse(json);
+      return to === undefined ? { seq, type, data, source, time } : { seq, type, data, source, to, time };
+    };
+    return { result: ledger.acknowledged().then(event) };
   }
 
   async #stored(key: string): Promise<TroupeEvent | undefined> {

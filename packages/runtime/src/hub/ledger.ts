@@ -5,7 +5,7 @@ import { bodyOf, type Draft } from './envelope.js';
 import { type Entry, type NoteKind, Pending, type RecordKind, type RecordValue } from './pending.js';
 
 const RETRY_MS = 500;
-const LINGER_MS = 20;
+const LINGER_MS = 50;
 
 /** What plugs into the one path that every event takes. */
 export interface Tap {
