@@ -46,6 +46,7 @@ await build({
     index: 'packages/troupe/src/index.ts',
     claude: 'packages/claude/src/index.ts',
     a2a: 'packages/bridges/src/a2a/index.ts',
+    nats: 'packages/bridges/src/nats/index.ts',
     testing: 'packages/testing/src/index.ts',
     'stand-ins': 'packages/testing/src/stand-ins/thread.ts',
     host: 'packages/runtime/src/host/main.ts',

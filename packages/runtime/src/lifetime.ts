@@ -13,6 +13,8 @@ import {
   TroupeError,
 } from '@troupe/core';
 import { openJournal } from '@troupe/journal';
+import { alarm, realClock } from './alarm.js';
+import type { Backing, OpenBacking } from './backing.js';
 import { deferred } from './deferred.js';
 import type { Surroundings } from './guests/find.js';
 import { letterOf } from './hub/envelope.js';
@@ -34,20 +36,26 @@ import { LogTail } from './log-tail.js';
 import { resolveLimits, resolveRetention, type TeamOptions } from './team-options.js';
 
 const DEFAULT_DRAIN_MS = 5000;
+/** How much longer than its drain a close waits for a backing whose server is away. */
+const BACKING_GRACE_MS = 15_000;
 
-type Opened = Pick<HubSettings, 'journal' | 'head' | 'trimmed' | 'teamId' | 'harness'>;
+type Opened = Pick<HubSettings, 'journal' | 'head' | 'trimmed' | 'teamId' | 'harness'> & { backing?: Backing };
 
 export interface Setting {
   places: Landmarks;
   services: readonly MakeService[];
   remote: ReachRemote | undefined;
+  openBacking?: OpenBacking;
   harness: Harness | undefined;
 }
 
-/** A deploy can wait for this line before it ends the old process. */
-function logWait({ name }: TeamDefinition, { dir, waitForLockMs, secrets, log }: TeamOptions, holder: string): void {
-  const { logger } = openLog(name, new Vault(secrets), undefined, log);
-  logger.info(`Waiting up to ${waitForLockMs} ms for ${holder} to let go of ${dir}.`);
+async function openStore({ name }: TeamDefinition, options: TeamOptions, openBacking?: OpenBacking) {
+  const { dir, waitForLockMs, secrets } = options;
+  const log = () => openLog(name, new Vault(secrets), undefined, options.log).logger;
+  const backing = await openBacking?.(name, options, log);
+  // A deploy can wait for this line before it ends the old process.
+  const onWait = (holder: string) => log().info(`Waiting up to ${waitForLockMs} ms for ${holder} to let go of ${dir}.`);
+  return { backing, journal: backing?.journal ?? (await openJournal(dir, { ...options, onWait })) };
 }
 
 /** Owns a hub from the opening of its journal to the closing. */
@@ -62,6 +70,7 @@ export class Lifetime {
   surroundings!: Surroundings;
   readonly #hub: Hub;
   readonly #blackBox: BlackBox | undefined;
+  readonly #backing: Backing | undefined;
   readonly #closed = deferred();
   /** What must end before the journal's lock is let go. */
   readonly #dependants: (() => unknown)[] = [];
@@ -69,8 +78,9 @@ export class Lifetime {
   #restored = false;
   #failure: TroupeError | undefined;
 
-  private constructor(team: TeamDefinition, options: TeamOptions, opened: Opened) {
+  private constructor(team: TeamDefinition, options: TeamOptions, { backing, ...opened }: Opened) {
     this.name = team.name;
+    this.#backing = backing;
     this.#blackBox = options.dir === undefined ? undefined : new BlackBox(resolve(options.dir));
     this.codedPeople = (typeof options.control === 'object' && options.control.people) || {};
     if (options.control) this.logTail.begin();
@@ -87,6 +97,8 @@ export class Lifetime {
       threads: options.threads ?? Math.max(8, availableParallelism()),
       cores: options.threads === undefined ? availableParallelism() : undefined,
       blockedAfterMs: options.blockedAfterMs ?? 30_000,
+      clock: opened.harness?.clock ?? backing?.clock ?? realClock,
+      durable: options.dir !== undefined || backing !== undefined,
       blackBox: this.#blackBox,
       log,
       telemetry: options.telemetry,
@@ -96,21 +108,23 @@ export class Lifetime {
     telemetry.begin(this.#hub, (watch) => hosts.tune({ watch }));
     this.beforeUnlock(() => telemetry.close());
     this.beforeUnlock(log.follow((logLevel) => hosts.tune({ logLevel })));
+    backing?.deposed.then((error) => this.#fail(error));
   }
 
   /** Resolves with a team whose agents all have their mailboxes, and have not started. */
   static async open(
     team: TeamDefinition,
     options: TeamOptions,
-    { places, services, remote, harness }: Setting,
+    { places, services, remote, openBacking, harness }: Setting,
   ): Promise<Lifetime> {
-    const journal = await openJournal(options.dir, { ...options, onWait: (by) => logWait(team, options, by) });
+    const { journal, backing } = await openStore(team, options, openBacking);
     let lifetime: Lifetime | undefined;
     try {
       const { head, trimmed, records } = await journal.load();
       const stored = new Stored(records);
       lifetime = new Lifetime(team, options, {
         journal,
+        backing,
         head,
         trimmed,
         harness,
@@ -143,8 +157,9 @@ export class Lifetime {
       lifetime.#restored = true;
       return lifetime;
     } catch (error) {
-      await (lifetime ?? journal).close();
-      throw asTroupeError(error, 'JOURNAL_FAILED', `Could not restore team "${team.name}" from ${options.dir}`);
+      await (lifetime?.close() ?? journal.close().finally(backing?.close));
+      const place = backing?.where ?? options.dir;
+      throw asTroupeError(error, 'JOURNAL_FAILED', `Could not restore team "${team.name}" from ${place}`);
     }
   }
 
@@ -195,12 +210,16 @@ export class Lifetime {
   }
 
   async #shutDown(drainMs: number): Promise<void> {
+    const backing = this.#backing;
+    const cancel = backing && alarm(Date.now() + drainMs + BACKING_GRACE_MS, backing.giveUp);
     const steps = [
       () => shutDown(this.#hub, this.#restored ? drainMs : undefined),
       () => this.#hub.inspection.close(),
       ...this.#dependants,
-      () => this.#restored && this.#blackBox?.end(),
+      // The hub that has taken over may have the same `dir`.
+      () => this.#restored && this.#failure?.code !== 'HUB_DEPOSED' && this.#blackBox?.end(),
       () => this.#hub.journal.close(),
+      () => backing?.close().finally(cancel),
     ];
     for (const step of steps) {
       try {
@@ -217,7 +236,7 @@ export class Lifetime {
     // Work that was under way when the team began to close may find the journal gone.
     if (this.#closing) return;
     this.#note(error);
-    this.close();
+    this.close(this.#failure?.code === 'HUB_DEPOSED' ? 0 : undefined);
   }
 
   #note(error: unknown): void {

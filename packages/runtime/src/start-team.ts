@@ -2,6 +2,7 @@ import { HARNESS, type Harness, type MakeService, type ReachRemote, type TeamDef
 import type { ZodRawShape } from 'zod';
 import { checkNotAborted, unlessAborted } from './aborting.js';
 import { checkOptions } from './arguments.js';
+import type { OpenBacking } from './backing.js';
 import { openOnce, type Started } from './open-teams.js';
 import type { Team } from './team.js';
 import { type TeamOptions, teamOptionsSchema } from './team-options.js';
@@ -16,6 +17,7 @@ export interface Extras {
   loadServices(): Promise<readonly MakeService[]>;
   /** What `invite` does with an `http:` or `https:` URL. */
   remote?: ReachRemote;
+  openBacking?: OpenBacking;
 }
 
 /** Starts a team with these services. Call it before any `await`. */
@@ -42,7 +44,8 @@ async function start(
     extras.loadServices(),
   ]);
   checkNotAborted(signal);
-  const lifetime = await Lifetime.open(definition, options, { places, services, remote: extras.remote, harness });
+  const { remote, openBacking } = extras;
+  const lifetime = await Lifetime.open(definition, options, { places, services, remote, openBacking, harness });
   const handle: Team = { ...teamHandle(lifetime), handler: (how) => handlerOf(lifetime, how) };
   try {
     if (options.control) await (await import('./control/server.js')).serveControl(lifetime, options);

@@ -1,8 +1,16 @@
+import { type NatsOptions, natsSchema } from '@troupe/bridges/nats/options';
 import { type ClaudeCalls, type ClaudeOptions, claudeOptions } from '@troupe/claude/team-calls';
 import type { MakeService, MeterCalls, NoSchemas, ReachRemote, TeamDefinition, Workspace } from '@troupe/core';
 import { type TeamOptions as RuntimeOptions, type Team as RuntimeTeam, startWith } from '@troupe/runtime';
+import type { OpenBacking } from '@troupe/runtime/backing';
 
-export interface TeamOptions extends RuntimeOptions, ClaudeOptions {}
+export interface TeamOptions extends RuntimeOptions, ClaudeOptions {
+  /**
+   * Keeps the journal in NATS JetStream, under the team's name, and lets other machines host its agents. While another
+   * process runs that team, `startTeam` stands by, and resolves when it has taken over.
+   */
+  nats?: NatsOptions;
+}
 
 /** A running team. `startTeam` makes one. The calls that take an agent's name also take a supervisor's, but `remove`. */
 export interface Team<Events = NoSchemas, Replies = NoSchemas>
@@ -28,6 +36,9 @@ async function loadServices(): Promise<MakeService[]> {
 
 const remote: ReachRemote = async (...args) => (await import('@troupe/bridges/a2a/remote/reach')).reachRemote(...args);
 
+const openBacking: OpenBacking = async (team, given: TeamOptions, log) =>
+  given.nats && (await import('@troupe/bridges/nats/backing')).backWithNats(team, given.nats, given, log);
+
 /**
  * Starts a team, given its definition or the path of a module whose default export is one. It resolves when each agent
  * has started, or has failed to and is in its supervisor's hands. Given the path and the `dir` of a team that this
@@ -37,6 +48,12 @@ export function startTeam<Events = NoSchemas, Replies = NoSchemas>(
   team: TeamDefinition<Events, Replies> | string,
   options?: TeamOptions,
 ): Promise<Team<Events, Replies>> {
-  const extras = { called: startTeam, options: claudeOptions, loadServices, remote };
+  const extras = {
+    called: startTeam,
+    options: { ...claudeOptions, nats: natsSchema.optional() },
+    loadServices,
+    remote,
+    openBacking,
+  };
   return startWith(extras, team, options) as Promise<Team<Events, Replies>>;
 }

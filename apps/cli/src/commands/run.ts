@@ -5,18 +5,20 @@ import { announce, runTeam } from '../run/run-team.js';
 import { checkServeFlags } from '../run/serve.js';
 import { untilInterrupted } from '../run/signals.js';
 import type { RunFlags } from '../run/start-up.js';
+import { addNatsFlags, checkNatsFlags, replicasFlag } from './nats-flags.js';
 
 const LOG_LEVELS: RunFlags['logLevel'][] = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
 
 async function run(file: string, { watch, ...flags }: RunFlags & { watch?: true }, command: Command): Promise<void> {
   const dir = dirOf(command);
   checkServeFlags(flags);
+  checkNatsFlags(flags);
   if (watch) return (await import('../watch/watcher.js')).runWatched(file, dir, flags);
   await runTeam(file, dir, flags, untilInterrupted(), (name, { url }, served) => announce(name, dir, url, served));
 }
 
 export function addRun(program: Command): void {
-  program
+  const command = program
     .command('run')
     .description('run a team until Ctrl-C or "troupe down"')
     .argument('<file>', 'a JavaScript or TypeScript module whose default export is a team')
@@ -31,12 +33,16 @@ export function addRun(program: Command): void {
     .option('--threads <count>', 'how many threads the agents share (default: 8, or the cores if more)', wholeNumber(1))
     .option('--wait-for-lock <ms>', 'how long to wait for another process to let go of the folder', wholeNumber(0))
     .addOption(new Option('--log-level <level>', 'the least level to log').choices(LOG_LEVELS).default('info'))
+    .option('--nats <url>', 'keep the team in NATS, and stand by while another process runs it');
+  addNatsFlags(command)
+    .addOption(replicasFlag())
     .addHelpText(
       'after',
       examples(
         'troupe run team.ts --watch',
         'troupe run team.js --dir data/support --log-level warn',
         'troupe run team.js --a2a desk --a2a-port 4100',
+        'troupe run team.js --nats nats://10.0.0.5:4222',
       ),
     )
     .action(run);

@@ -1,4 +1,5 @@
 import type { Team, TeamOptions } from 'troupe';
+import { type NatsFlags, natsOptionsOf } from '../commands/nats-flags.js';
 import { EXIT, Failure } from '../failure.js';
 import { widthOf } from '../show.js';
 import { print, writeLog } from '../terminal/output.js';
@@ -7,7 +8,8 @@ import type { ServeFlags } from './serve.js';
 import { stalled } from './stalled.js';
 import { whereThrown } from './where-thrown.js';
 
-export interface RunFlags extends ServeFlags {
+export interface RunFlags extends ServeFlags, NatsFlags {
+  nats?: string;
   port?: number;
   /** No flag gives it: under `--watch`, each run takes that of the one before. */
   token?: string;
@@ -27,7 +29,8 @@ async function start(file: string, dir: string, flags: RunFlags, signal: AbortSi
   const { port, token, threads, waitForLock: waitForLockMs, logLevel } = flags;
   const { startTeam } = await import('troupe');
   const log = { level: logLevel, stream: { write } };
-  return startTeam(file, { dir, threads, waitForLockMs, log, signal, control: { port, token } });
+  const nats = flags.nats === undefined ? undefined : natsOptionsOf(flags.nats, flags);
+  return startTeam(file, { dir, nats, threads, waitForLockMs, log, signal, control: { port, token } });
 }
 
 export async function notStarted(error: unknown, file: string): Promise<Failure> {

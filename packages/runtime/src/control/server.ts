@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { rename, rm, writeFile } from 'node:fs/promises';
+import { readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { type AddressInfo, isIPv6, type Socket } from 'node:net';
 import { resolve } from 'node:path';
@@ -49,12 +49,17 @@ export async function serveControl(lifetime: Lifetime, { dir, control }: TeamOpt
     setTimeout(() => server.closeAllConnections(), LAST_ANSWERS_MS).unref();
   };
   lifetime.closed.then(stop, stop);
-  lifetime.beforeUnlock(() => rm(file, { force: true }));
+  let written: string | undefined;
+  lifetime.beforeUnlock(async () => {
+    // A hub that has taken over from this one may have put its own there.
+    if (written === (await readFile(file, 'utf8').catch(() => written))) await rm(file, { force: true });
+  });
   try {
     outsideAnyTrace(() => server.listen(port, host));
     await once(server, 'listening');
     const url = `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
-    await writePrivately(file, `${JSON.stringify({ url, token })}\n`);
+    written = `${JSON.stringify({ url, token })}\n`;
+    await writePrivately(file, written);
   } catch (error) {
     throw asTroupeError(error, 'CONTROL_FAILED', `Could not serve the control API on ${host}:${port}`);
   }

@@ -1,6 +1,5 @@
-import type { Harness, Limits, Policy, TeamExtras } from '@troupe/core';
+import type { Clock, Harness, Limits, Policy, TeamExtras } from '@troupe/core';
 import type { Journal } from '@troupe/journal';
-import { realClock } from '../alarm.js';
 import { Inspection } from '../inspection/inspection.js';
 import type { Log } from '../log.js';
 import type { RetentionOptions, TeamOptions } from '../team-options.js';
@@ -55,7 +54,10 @@ export interface HubSettings {
   trimmed: number;
   teamId: string;
   retention: Required<RetentionOptions>;
-  /** Absent without a `dir`, where nothing is there afterwards to replay or to look into. */
+  clock: Clock;
+  /** Whether the journal is there afterwards, to be replayed. */
+  durable: boolean;
+  /** Absent without a `dir`. */
   blackBox: BlackBox | undefined;
   limits: Limits;
   threads: number;
@@ -76,7 +78,7 @@ export function assembleHub(settings: HubSettings) {
   const log = settings.log.logger;
   const background = (work: Promise<unknown>): void => void work.catch(fatal);
 
-  const ledger = new Ledger(journal, head, harness?.clock ?? realClock);
+  const ledger = new Ledger(journal, head, settings.clock);
   const gate = new Gate(ledger);
   const router = new Router();
   const catchUp = new CatchUp(journal, router, fatal);
@@ -87,7 +89,7 @@ export function assembleHub(settings: HubSettings) {
   const services = new Services();
   asks.onFailure = (replyTo) => services.askFailed(replyTo);
   const answers = new Answers(ledger);
-  const trace = new Trace(ledger, roles, blackBox && settings.retention);
+  const trace = new Trace(ledger, roles, settings.durable ? settings.retention : undefined);
   const windows = new Windows(ledger, gate);
   const telemetry = new Telemetry({ team, ledger, router, roster, vault, log }, settings.telemetry);
   const order = { teamId, journal, ledger, gate, router, catchUp, limits, log, telemetry, background };

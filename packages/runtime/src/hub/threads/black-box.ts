@@ -23,7 +23,7 @@ export class BlackBox {
   }
 
   begin(): void {
-    mkdirSync(this.folder, { recursive: true });
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     for (const name of readdirSync(this.folder)) this.clear(name);
   }
 

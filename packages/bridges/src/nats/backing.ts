@@ -1,0 +1,56 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { TroupeError } from '@troupe/core';
+import { openJournal } from '@troupe/journal';
+import type { TeamOptions } from '@troupe/runtime';
+import type { Backing } from '@troupe/runtime/backing';
+import type { Logger } from 'pino';
+import { connectNats } from './connection.js';
+
+import { type Lease, takeLease } from './lease.js';
+import type { NatsOptions } from './options.js';
+import { offsetOf, serverClock } from './server-clock.js';
+
+/** The team would seem to have lost all that it had. */
+function checkNoJournalIn(dir: string | undefined): void {
+  if (dir === undefined || !existsSync(join(dir, 'journal.db'))) return;
+  const advice = 'Take that team along with "troupe move --to-nats URL", or give this one another dir.';
+  throw new TroupeError('INVALID_OPTIONS', `${dir} holds a journal, which a team on NATS would not read. ${advice}`);
+}
+
+/** Stands by until this process has the team's lease, and opens its journal. */
+export async function backWithNats(
+  team: string,
+  given: NatsOptions,
+  { dir, signal, waitForLockMs }: TeamOptions,
+  log: () => Logger,
+): Promise<Backing> {
+  checkNoJournalIn(dir);
+  const nats = await connectNats({ name: `troupe hub of ${team}`, ...given });
+  const patience = new AbortController();
+  const giveUp = () => patience.abort();
+  let lease: Lease | undefined;
+  async function close(): Promise<void> {
+    await lease?.release();
+    await nats.connection.close();
+  }
+  signal?.addEventListener('abort', giveUp);
+  try {
+    const onWait = (holder: string) => log().info(`Standing by: ${holder} has the lease of team "${team}".`);
+    lease = await takeLease(nats, team, { waitMs: waitForLockMs, signal, onWait });
+    lease.lost.then(giveUp);
+    const journal = await openJournal();
+    const offset = offsetOf(lease.stamp);
+    if (offset !== 0) {
+      const how = `${Math.abs(offset)} ms ${offset > 0 ? 'behind' : 'ahead of'}`;
+      log().warn(`This machine's clock is ${how} that of ${nats.where}. The team keeps the server's time.`);
+    }
+    return { where: nats.where, journal, clock: serverClock(offset), deposed: lease.lost, giveUp, close };
+  } catch (error) {
+    await close();
+    if (!signal?.aborted) throw error;
+    throw new TroupeError('ABORTED', `The wait for team "${team}" was aborted.`, { cause: signal.reason });
+  } finally {
+    signal?.removeEventListener('abort', giveUp);
+  }
+}

@@ -1,0 +1,1 @@
+export type { NatsOptions } from './options.js';

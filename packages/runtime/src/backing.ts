@@ -1,0 +1,22 @@
+import type { Clock, TroupeError } from '@troupe/core';
+import type { Journal } from '@troupe/journal';
+import type { Logger } from 'pino';
+import type { TeamOptions } from './team-options.js';
+
+/** What keeps a team that several machines can reach, in place of a `dir`. */
+export interface Backing {
+  /** For messages. */
+  where: string;
+  journal: Journal;
+  /** The one time that all of the team's hubs keep. */
+  clock: Clock;
+  /** Resolves if another hub takes the team over. */
+  deposed: Promise<TroupeError>;
+  /** Ends every wait for a server that is away. */
+  giveUp(): void;
+  /** For after the journal is closed. It lets the next hub take over. */
+  close(): Promise<void>;
+}
+
+/** Resolves once this process is the team's hub, or with nothing if the options ask for no backing. */
+export type OpenBacking = (team: string, options: TeamOptions, log: () => Logger) => Promise<Backing | undefined>;
