@@ -7,6 +7,7 @@ import { overhead } from './fan-out/overhead-scenario.js';
 import { idle } from './idle/scenario.js';
 import { largeEvents, largeState, oneToOne, ring, topics } from './messages/scenarios.js';
 import { models } from './models/scenario.js';
+import { nats } from './nats/scenario.js';
 import { reopen, reopenTenfold } from './reopen/scenario.js';
 import { restart } from './restart/scenario.js';
 import { scaling } from './scaling/scenario.js';
@@ -38,6 +39,7 @@ export const SCENARIOS = {
   models,
   claims,
   service,
+  nats,
   reopen,
   'reopen-10x': reopenTenfold,
 } satisfies Record<string, Scenario>;

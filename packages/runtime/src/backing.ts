@@ -12,6 +12,8 @@ export interface Backing {
   clock: Clock;
   /** Resolves if another hub takes the team over. */
   deposed: Promise<TroupeError>;
+  /** Why its server cannot be reached just now, if so. */
+  outage(): string | undefined;
   /** Ends every wait for a server that is away. */
   giveUp(): void;
   /** For after the journal is closed. It lets the next hub take over. */

@@ -21,10 +21,9 @@ async function problemsOf(lifetime: Lifetime): Promise<Problem[]> {
   const { ledger, roster, services } = lifetime.hub;
   const team = { scope: 'team', name: lifetime.name } as const;
   const problems: Problem[] = [];
-  if (ledger.trouble) {
-    const message = `${ledger.trouble.message} The team waits, and refuses outside events meanwhile.`;
-    problems.push({ kind: 'journal-unwritable', ...team, message });
-  }
+  const refused = ledger.trouble && `${ledger.trouble.message} The team waits, and refuses outside events meanwhile.`;
+  const unwritable = lifetime.outage ?? refused;
+  if (unwritable) problems.push({ kind: 'journal-unwritable', ...team, message: unwritable });
   if (full) problems.push({ kind: 'journal-full', ...team, message: full });
   for (const { name, standing, reason } of roster.members.values()) {
     if (standing !== 'failed') continue;

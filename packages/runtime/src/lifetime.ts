@@ -192,6 +192,10 @@ export class Lifetime {
     throw new TroupeError('TEAM_CLOSED', `Team "${this.name}" is closed.${why}`, { cause: this.#failure });
   }
 
+  get outage(): string | undefined {
+    return this.#backing?.outage();
+  }
+
   get closing(): boolean {
     return this.#closing !== undefined;
   }

@@ -31,7 +31,7 @@ export function scaledLoad({ agents, lap, warmUpMs = 400, timedMs = 1000 }: Usua
 
 export const timeTrial = (program: Program, { deadlineMs }: Load) => runTrial(program, timing, deadlineMs);
 
-const flags = ({ agents, lap, warmUpMs, timedMs }: Load): string[] => [
+export const flags = ({ agents, lap, warmUpMs, timedMs }: Load): string[] => [
   `--agents=${agents}`,
   `--lap=${lap}`,
   `--warm-up=${warmUpMs}`,

@@ -23,11 +23,12 @@ export function readOptions() {
       agents: { ...text, default: '100' },
       kind: text,
       dir: text,
+      nats: text,
     },
   });
   const pace = { lap: Number(values.lap), warmUpMs: Number(values['warm-up']), timedMs: Number(values.timed) };
   ok(pace.lap > 0, 'Give --lap, the turns in a lap. Optional: --kind, --agents, --warm-up MS, --timed MS and --dir.');
-  return { pace, agents: Number(values.agents), kind: values.kind, dir: values.dir };
+  return { pace, agents: Number(values.agents), kind: values.kind, dir: values.dir, nats: values.nats };
 }
 
 /**
@@ -39,10 +40,11 @@ export function readOptions() {
 export async function timeLaps({ lap, check, perTurn }, pace) {
   let last = 0;
 
-  /** @type {(size: number, leastMs: number) => Promise<{ ms: number, count: number }>} */
+  /** @type {(size: number, leastMs: number) => Promise<{ ms: number, cpuMs: number, count: number }>} */
   async function stretch(size, leastMs) {
     let ms = 0;
     let count = 0;
+    const cpuBefore = process.cpuUsage();
     do {
       const began = performance.now();
       const outcome = await lap(last + 1, last + size);
@@ -51,7 +53,8 @@ export async function timeLaps({ lap, check, perTurn }, pace) {
       count += size * perTurn;
       await check(outcome, last);
     } while (ms < leastMs);
-    return { ms, count };
+    const { user, system } = process.cpuUsage(cpuBefore);
+    return { ms, cpuMs: (user + system) / 1000, count };
   }
 
   await stretch(Math.ceil(pace.lap / 4), pace.warmUpMs);

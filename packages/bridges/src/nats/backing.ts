@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { TroupeError } from '@troupe/core';
-import { openJournal } from '@troupe/journal';
 import type { TeamOptions } from '@troupe/runtime';
 import type { Backing } from '@troupe/runtime/backing';
 import type { Logger } from 'pino';
 import { connectNats } from './connection.js';
-
+import { openNatsJournal } from './journal/open.js';
 import { type Lease, takeLease } from './lease.js';
 import type { NatsOptions } from './options.js';
+import { followOutages } from './outages.js';
 import { offsetOf, serverClock } from './server-clock.js';
 
 /** The team would seem to have lost all that it had. */
@@ -27,6 +27,7 @@ export async function backWithNats(
 ): Promise<Backing> {
   checkNoJournalIn(dir);
   const nats = await connectNats({ name: `troupe hub of ${team}`, ...given });
+  const outage = followOutages(nats, log());
   const patience = new AbortController();
   const giveUp = () => patience.abort();
   let lease: Lease | undefined;
@@ -39,13 +40,13 @@ export async function backWithNats(
     const onWait = (holder: string) => log().info(`Standing by: ${holder} has the lease of team "${team}".`);
     lease = await takeLease(nats, team, { waitMs: waitForLockMs, signal, onWait });
     lease.lost.then(giveUp);
-    const journal = await openJournal();
+    const journal = await openNatsJournal(nats, team, { signal: patience.signal });
     const offset = offsetOf(lease.stamp);
     if (offset !== 0) {
       const how = `${Math.abs(offset)} ms ${offset > 0 ? 'behind' : 'ahead of'}`;
       log().warn(`This machine's clock is ${how} that of ${nats.where}. The team keeps the server's time.`);
     }
-    return { where: nats.where, journal, clock: serverClock(offset), deposed: lease.lost, giveUp, close };
+    return { where: nats.where, journal, clock: serverClock(offset), deposed: lease.lost, outage, giveUp, close };
   } catch (error) {
     await close();
     if (!signal?.aborted) throw error;
