@@ -1,2 +1,3 @@
 export type * from './journal.js';
-export { openJournal, readJournal } from './open.js';
+export { refuseIfMoved } from './moved.js';
+export { openForMove, openJournal, readJournal } from './open.js';

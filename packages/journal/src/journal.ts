@@ -67,3 +67,14 @@ export interface Journal extends JournalReader {
   /** The bytes in use. */
   size(): Promise<number>;
 }
+
+/** What it takes, beside a team's own needs, to copy a journal whole and to leave it empty. */
+export interface MovableJournal extends Journal {
+  record(kind: string, key: string): Promise<string | undefined>;
+  /** Those of these events that the journal holds, in order. */
+  rows(seqs: readonly number[]): Promise<Row[]>;
+  /** The kinds of note from `from` on, in order. */
+  kindsFrom(from: string, limit: number): Promise<string[]>;
+  /** In one commit, makes it a new journal that has these records. */
+  reset(records: Batch['records']): Promise<void>;
+}

@@ -6,8 +6,9 @@ import { TroupeError } from '@troupe/core';
 import Database from 'libsql';
 import { damaged, explain } from './failures.js';
 import { MIGRATIONS, migrate, readFormat, scalar } from './format.js';
-import type { Journal, JournalReader } from './journal.js';
+import type { Journal, JournalReader, MovableJournal } from './journal.js';
 import { type LockOptions, lock } from './lock.js';
+import { refuseIfMoved } from './moved.js';
 import { sqliteJournal } from './sqlite.js';
 import { sqliteReader } from './sqlite-reader.js';
 
@@ -56,7 +57,7 @@ function inspect<Result>(file: string, use: (database: Database.Database, format
   });
 }
 
-function openFile(file: string, format: number, pragmas: string, label: string, release: () => void): Journal {
+function openFile(file: string, format: number, pragmas: string, label: string, release: () => void): MovableJournal {
   return connect(file, (database) => {
     database.exec(`${pragmas}; PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = ${WAL_BYTES}`);
     // Whatever is deleted may be a copy of what a user will later ask to have forgotten.
@@ -66,7 +67,7 @@ function openFile(file: string, format: number, pragmas: string, label: string, 
   });
 }
 
-async function openDurable(dir: string, options: LockOptions): Promise<Journal> {
+async function openDurable(dir: string, options: LockOptions): Promise<MovableJournal> {
   mkdirSync(dir, { recursive: true, mode: 0o700 });
   const file = join(dir, FILE);
   const release = await lock(dir, options);
@@ -97,10 +98,17 @@ function openTemporary(): Journal {
 /** Opens the journal in `dir`, where every commit is synced. With no `dir` it is a temporary file that is not. */
 export async function openJournal(dir?: string, options: LockOptions = {}): Promise<Journal> {
   try {
-    return dir === undefined ? openTemporary() : await openDurable(dir, options);
+    return dir === undefined
+      ? openTemporary()
+      : await refuseIfMoved(await openDurable(dir, options), `The team in ${dir}`);
   } catch (error) {
     throw explain(error, 'open', dir === undefined ? `a journal in ${tmpdir()}` : join(dir, FILE));
   }
+}
+
+/** Also opens a journal that has moved away, or has yet to arrive. */
+export function openForMove(dir: string): Promise<MovableJournal> {
+  return openDurable(dir, {}).catch((error) => Promise.reject(explain(error, 'open', join(dir, FILE))));
 }
 
 /** Reads the journal in `dir` as it is at this moment, whether or not a team is writing to it. */
@@ -108,7 +116,7 @@ export async function readJournal(dir: string): Promise<JournalReader> {
   const file = join(dir, FILE);
   if (!existsSync(file)) throw new TroupeError('JOURNAL_FAILED', `There is no journal in ${dir}.`);
   try {
-    return inspect(file, (database, format) => {
+    const reader = inspect(file, (database, format) => {
       if (format < MIGRATIONS.length) {
         throw new TroupeError('JOURNAL_FAILED', `${file} has an older format. Start the team once to upgrade it.`);
       }
@@ -121,6 +129,7 @@ export async function readJournal(dir: string): Promise<JournalReader> {
       }
       return { ...sqliteReader(database, file), close };
     });
+    return await refuseIfMoved(reader, `The team in ${dir}`);
   } catch (error) {
     throw explain(error, 'open', file);
   }

@@ -1,7 +1,7 @@
 import type Database from 'libsql';
 import { explain } from './failures.js';
 import { scalar } from './format.js';
-import type { JournalContents, JournalReader, Note, Records, SizedHeader } from './journal.js';
+import type { JournalContents, JournalReader, MovableJournal, Note, Records, SizedHeader } from './journal.js';
 
 type HeaderColumns = [seq: number, type: string, source: string, target: string | null, time: number, bytes: number];
 
@@ -14,7 +14,10 @@ export async function attempt<Result>(verb: Parameters<typeof explain>[1], file:
 }
 
 /** Reads the journal in an open and migrated database. */
-export function sqliteReader(database: Database.Database, file: string): JournalReader {
+export function sqliteReader(
+  database: Database.Database,
+  file: string,
+): JournalReader & Pick<MovableJournal, 'record'> {
   // One JSON text crosses from SQLite several times faster than as many rows would.
   const selectHeaders = database
     .prepare(`SELECT json_group_array(json_array(seq, type, source, target, time, bytes) ORDER BY seq) FROM
@@ -29,6 +32,7 @@ export function sqliteReader(database: Database.Database, file: string): Journal
       (SELECT max(seq) FROM (SELECT seq FROM notes WHERE kind = ?1 AND seq > ?2 ORDER BY seq LIMIT ?3))
       ORDER BY seq, id`)
     .raw();
+  const selectRecord = database.prepare('SELECT value FROM records WHERE kind = ? AND key = ?').raw();
 
   function load(): JournalContents {
     const records: Records = new Map();
@@ -49,6 +53,7 @@ export function sqliteReader(database: Database.Database, file: string): Journal
   const read = <Result>(work: () => Result) => attempt('read', file, work);
   return {
     load: () => read(load),
+    record: (kind, key) => read(() => (selectRecord.all([kind, key]) as [string][])[0]?.[0]),
     headers: (after, limit) => read(() => headers(after, limit)),
     bodies: (seqs) => read(() => new Map(selectBodies.all([JSON.stringify(seqs)]) as [number, string][])),
     notes: (kind, after, limit) => read(() => selectNotes.all([kind, after, limit]) as Note[]),

@@ -2,11 +2,11 @@ import type Database from 'libsql';
 import { bulkInsert } from './bulk-insert.js';
 import { transact } from './format.js';
 import { eventInsert } from './insert-events.js';
-import type { Batch, Journal } from './journal.js';
+import type { Batch, MovableJournal, Row } from './journal.js';
 import { attempt, sqliteReader } from './sqlite-reader.js';
 
 /** The journal on an open and migrated database. `release` runs after the database is closed. */
-export function sqliteJournal(database: Database.Database, file: string, release: () => void): Journal {
+export function sqliteJournal(database: Database.Database, file: string, release: () => void): MovableJournal {
   const insertEvents = eventInsert(database);
   const putRecords = bulkInsert(
     database,
@@ -25,6 +25,12 @@ export function sqliteJournal(database: Database.Database, file: string, release
   const selectKinds = database
     .prepare("SELECT DISTINCT kind FROM notes WHERE kind >= ?1 AND kind < ?1 || x'FF' ORDER BY kind LIMIT ?2")
     .raw();
+  const selectKindsFrom = database
+    .prepare('SELECT DISTINCT kind FROM notes WHERE kind >= ? ORDER BY kind LIMIT ?')
+    .raw();
+  const selectRows = database.prepare(
+    'SELECT * FROM events WHERE seq IN (SELECT value FROM json_each(?)) ORDER BY seq',
+  );
   const selectSize = database
     .prepare(
       'SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size',
@@ -66,6 +72,22 @@ export function sqliteJournal(database: Database.Database, file: string, release
     }
   }
 
+  function reset(records: Batch['records']): void {
+    transact(database, () => {
+      database.exec('DELETE FROM events; DELETE FROM records; DELETE FROM notes; UPDATE trimmed SET seq = 0');
+      write({ events: [], records });
+    });
+    try {
+      database.exec('VACUUM');
+    } catch {
+      // It only gives the free pages back to the disk.
+    }
+    emptyLog();
+  }
+
+  const rows = (seqs: readonly number[]) =>
+    (selectRows.all([JSON.stringify(seqs)]) as Row[]).map((row) => ({ ...row, key: row.key ?? undefined }));
+
   function close(): void {
     // SQLite would do this on closing, but libsql puts the real close off until its statements are collected.
     if (written) emptyLog();
@@ -84,6 +106,9 @@ export function sqliteJournal(database: Database.Database, file: string, release
       }),
     keyed: (key) => attempt('read', file, () => (selectKeyed.all([key]) as [string][])[0]?.[0]),
     kinds: (prefix, limit) => attempt('read', file, () => (selectKinds.all([prefix, limit]) as [string][]).flat()),
+    kindsFrom: (from, limit) => attempt('read', file, () => (selectKindsFrom.all([from, limit]) as [string][]).flat()),
+    rows: (seqs) => attempt('read', file, () => rows(seqs)),
+    reset: (records) => attempt('write to', file, () => reset(records)),
     size: () => attempt('read', file, () => (selectSize.all([]) as [[number]])[0][0]),
     close: () => attempt('close', file, close),
   };

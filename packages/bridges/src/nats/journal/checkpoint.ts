@@ -1,0 +1,62 @@
+import type { Appender } from './appender.js';
+import { perTable, START, TABLES } from './entry.js';
+import { fold } from './fold.js';
+import { type Checkpoint, writeCheckpoint } from './manifest.js';
+import type { PageCache, Run } from './pages.js';
+import { despiteMissing } from './reads.js';
+import type { Streams } from './recover.js';
+import type { Paper } from './run-builder.js';
+import { mapAtOnce } from './stream.js';
+import type { Tail } from './tail.js';
+
+export interface Desk {
+  streams: Streams;
+  /** Of the stream of pages. */
+  appender: Appender;
+  cache: PageCache;
+  pageBytes: number;
+  /** Throws if the work is to be given up. */
+  check(): void;
+  missed(): Promise<void>;
+}
+
+/** Events are read in long stretches, and keys one at a time. */
+const PAGE_SHARE = { events: 1, notes: 1 / 2, records: 1 / 4, keys: 1 / 8 };
+
+/** Writes a tail into pages. Nothing of it counts until the manifest stands. */
+export async function takeCheckpoint(desk: Desk, before: Checkpoint, tail: Tail): Promise<Checkpoint> {
+  const { streams, appender, cache } = desk;
+  const tables = perTable((): readonly Run[] => []);
+  for (const table of TABLES) {
+    const paper: Paper = {
+      pageBytes: desk.pageBytes * PAGE_SHARE[table],
+      floor: table === 'keys' ? tail.trimmed : START,
+      read(page) {
+        desk.check();
+        return despiteMissing(streams.pages.link, () => cache.read(page), desk.missed);
+      },
+      async write(entries, describe) {
+        desk.check();
+        const page = describe(await appender.append('page', JSON.stringify(entries)));
+        // Most events are never read again, and would push out what is.
+        if (table !== 'events') cache.keep(page, Promise.resolve(entries));
+        return page;
+      },
+    };
+    tables[table] = await fold(before.tables[table], tail.layers[table], paper, table === 'events');
+  }
+  return writeCheckpoint(appender, before, { head: tail.head, trimmed: tail.trimmed, mark: tail.end, tables });
+}
+
+/**
+ * Deletes what a stored checkpoint has made needless. Deleting cannot be fenced, and need not be: every later writer
+ * begins from this checkpoint or a later one, and sequences are never used twice.
+ */
+export async function sweep({ streams, check }: Desk, checkpoint: Checkpoint): Promise<void> {
+  await streams.log.purgeBefore(checkpoint.mark);
+  await mapAtOnce(checkpoint.unused, async (seq) => {
+    check();
+    await streams.pages.delete(seq);
+  });
+  checkpoint.unused = [];
+}

@@ -1,0 +1,140 @@
+import type { StreamInfo } from '@nats-io/jetstream';
+import { TroupeError } from '@troupe/core';
+import { subjectsOf, tokenOf } from '../names.js';
+import { decode, joined, type Message, type Topic } from './frame.js';
+import { CODE, type Link } from './link.js';
+
+const FORMAT = 1;
+const DESCRIPTION = /^Troupe journal, format (\d+)$/;
+/** The answers to this many requests stay well below what a server holds for a slow client. */
+const AT_ONCE = 16;
+/** How long a new leader may take to catch up. */
+export const BEHIND_MS = 5000;
+
+/** The messages that hold one text, in order. */
+export type Place = number[];
+
+/** A message that should be there is not: a checkpoint has just replaced it, a new leader is behind, or it is lost. */
+export class Missing extends Error {}
+
+/** Maps with a few requests under way at a time. */
+export async function mapAtOnce<Item, Result>(items: readonly Item[], map: (item: Item) => Promise<Result>) {
+  const results: Result[] = [];
+  for (let at = 0; at < items.length; at += AT_ONCE) {
+    results.push(...(await Promise.all(items.slice(at, at + AT_ONCE).map((item) => map(item)))));
+  }
+  return results;
+}
+
+/** The numbers past `after`, up to `through`. */
+export const between = (after: number, through: number): number[] =>
+  Array.from({ length: through - after }, (_, at) => after + 1 + at);
+
+/** One of a journal's two streams. All reads are answered by its leader. */
+export class Stream {
+  readonly link: Link;
+  readonly name: string;
+  readonly #prefix: string;
+
+  constructor(link: Link, role: 'log' | 'pages') {
+    this.link = link;
+    this.name = `troupe-${role}-${tokenOf(link.team)}`;
+    this.#prefix = `${subjectsOf(link.team)}.journal.${role}`;
+  }
+
+  subject(topic: Topic): string {
+    return `${this.#prefix}.${topic}`;
+  }
+
+  /** Throws, having written nothing, if there is a stream of this name that this release cannot use. */
+  async exists(): Promise<boolean> {
+    const { config } = await this.link.call<StreamInfo>(`INFO.${this.name}`, {}, [CODE.noStream]);
+    if (!config) return false;
+    const refuse = (why: string) =>
+      new TroupeError('JOURNAL_FAILED', `The stream ${this.name} on ${this.link.nats.where} ${why}`);
+    const format = Number(DESCRIPTION.exec(config.description ?? '')?.[1]);
+    if (!format) throw refuse('is not a Troupe journal. Give the team another name, or another NATS account.');
+    if (format > FORMAT) {
+      throw refuse(`has format ${format}, and this release of Troupe reads up to format ${FORMAT}. Upgrade Troupe.`);
+    }
+    if (config.max_age > 0 || config.max_msgs_per_subject > 0 || config.discard !== 'new') {
+      throw refuse('is set to drop messages. Give it no max_age, no max_msgs_per_subject, and discard: new.');
+    }
+    return true;
+  }
+
+  async create(): Promise<void> {
+    const config = {
+      name: this.name,
+      description: `Troupe journal, format ${FORMAT}`,
+      subjects: [`${this.#prefix}.*`],
+      storage: 'file',
+      discard: 'new',
+      num_replicas: this.link.nats.replicas,
+    };
+    const { error } = await this.link.call(`CREATE.${this.name}`, config, [CODE.noRoomForStream, CODE.accountFull]);
+    if (error) throw this.link.full(error);
+  }
+
+  async lastSeq(): Promise<number> {
+    return ((await this.link.call<StreamInfo>(`INFO.${this.name}`, {})) as StreamInfo).state.last_seq;
+  }
+
+  async #get(query: object): Promise<Message | undefined> {
+    type Found = { message: { seq: number; data?: string } };
+    const { message } = await this.link.call<Found>(`MSG.GET.${this.name}`, query, [CODE.noMessage]);
+    if (!message) return undefined;
+    const decoded = decode(message.seq, Buffer.from(message.data ?? '', 'base64'));
+    if (!decoded) throw this.link.damaged(`message ${message.seq} of ${this.name} was not written by Troupe`);
+    return decoded;
+  }
+
+  last(topic: Topic): Promise<Message | undefined> {
+    return this.#get({ last_by_subj: this.subject(topic) });
+  }
+
+  /** Waits until the leader has come as far as `seq`. One that was just elected answers before it has. */
+  async reach(seq: number): Promise<void> {
+    const pause = this.link.patience();
+    for (let last = await this.lastSeq(); last < seq; last = await this.lastSeq()) {
+      const how = `${this.name} ends at message ${last}, though the server had acknowledged ${seq}`;
+      await pause(how, BEHIND_MS).catch(() => Promise.reject(this.link.damaged(how)));
+    }
+  }
+
+  /** The message at a `seq` that the stream has given out, unless it has been deleted. */
+  async at(seq: number): Promise<Message | undefined> {
+    return (await this.#get({ seq })) ?? this.reach(seq).then(() => this.#get({ seq }));
+  }
+
+  async read<Value>(place: Place): Promise<Value> {
+    const parts = await mapAtOnce(place, async (seq) => {
+      const message = await this.#get({ seq });
+      if (!message) throw new Missing(`message ${seq} of ${this.name} is gone`);
+      return message;
+    });
+    return this.parse(parts);
+  }
+
+  parse<Value>(parts: readonly Message[]): Value {
+    try {
+      return JSON.parse(joined(parts));
+    } catch {
+      throw this.link.damaged(`message ${parts[0]?.seq} of ${this.name} cannot be read`);
+    }
+  }
+
+  async purgeBefore(seq: number): Promise<void> {
+    // To the server, 1 would mean everything.
+    if (seq > 1) await this.link.call(`PURGE.${this.name}`, { seq });
+  }
+
+  /** It may be gone already. */
+  async delete(seq: number): Promise<void> {
+    await this.link.call(`MSG.DELETE.${this.name}`, { seq, no_erase: true }, [
+      CODE.notDeleted,
+      CODE.noMessage,
+      CODE.noSeq,
+    ]);
+  }
+}
