@@ -11,6 +11,7 @@ import { addDecide, addDecisions } from './commands/decisions.js';
 import { addDown } from './commands/down.js';
 import { addEvents } from './commands/events.js';
 import { addExport } from './commands/export.js';
+import { addDrain, addHost } from './commands/host.js';
 import { addInit } from './commands/init.js';
 import { addInspect } from './commands/inspect.js';
 import { addInvite } from './commands/invite.js';
@@ -34,7 +35,7 @@ const { version }: { version: string } = createRequire(import.meta.url)('troupe/
 
 /** The commands, under the headings that help gives them. */
 const JOBS: Record<string, ((program: Command) => void)[]> = {
-  'Start:': [addInit, addRun, addDown, addBuild],
+  'Start:': [addInit, addRun, addHost, addDrain, addDown, addBuild],
   'Look:': [addPs, addTree, addTop, addDescribe, addEvents, addLogs, addDeadLetters, addUsage],
   'Supervise:': [addSpawn, addInvite, addSupervision, addConfigure, addRole, addBudget, addQuota, addToken],
   'Talk:': [addAsk, addSend, addPublish, addMcp],

@@ -66,7 +66,7 @@ export interface RuntimeEvents extends BoardEvents {
   'troupe.team.closed': { team: string };
   /** `by` is who spawned it, or `troupe` for an agent of the team's definition. */
   'troupe.agent.joined': { agent: string; supervisor: string; role?: string; by: string };
-  'troupe.agent.started': { agent: string; thread: number; restarts: number };
+  'troupe.agent.started': { agent: string; thread: number; machine?: string; restarts: number };
   'troupe.agent.crashed': { agent: string; error: ErrorData; seq?: number };
   'troupe.agent.restarting': { agent: string; waitMs: number; reason: string };
   'troupe.agent.paused': { agent: string };
@@ -81,7 +81,12 @@ export interface RuntimeEvents extends BoardEvents {
   'troupe.handover': TroupeEvent;
   'troupe.agent.configured': { agent: string; changed: string[]; by?: string };
   'troupe.supervisor.gave-up': { supervisor: string; child: string; reason: string };
-  'troupe.thread.lost': { thread: number; reason: string; agents: string[]; charged?: string };
+  'troupe.thread.lost': { thread: number; machine?: string; reason: string; agents: string[]; charged?: string };
+  'troupe.machine.joined': { machine: string; labels: string[]; threads: number };
+  'troupe.machine.draining': { machine: string };
+  /** `agents` were running there, and resume elsewhere. After a drain there are none. */
+  'troupe.machine.left': { machine: string; reason: string; agents: string[] };
+  'troupe.machine.refused': { machine: string; reason: string };
   'troupe.journal.stalled': { reason: string };
   'troupe.window.closed': WindowResult;
   'troupe.dead-letter': DeadLetter;

@@ -10,6 +10,8 @@ export interface RunOptions {
   restart?: RestartType;
   /** `own` gives the agent a thread that it never shares. */
   thread?: 'own' | 'shared';
+  /** In a team on NATS: the name or a label of the machines that it may run on. The default is any. */
+  machine?: string;
   /** Restart from the initial state and not from the last checkpoint. The mail is kept. */
   fresh?: boolean;
   /** How many times one event may fail the agent before it becomes a dead letter. The default is 3. */
@@ -39,6 +41,7 @@ export const callable = z.custom<Untyped>((value) => typeof value === 'function'
 export const runOptionsShape = {
   restart: z.enum(['permanent', 'transient', 'temporary']).optional(),
   thread: z.enum(['own', 'shared']).optional(),
+  machine: nameSchema.optional(),
   fresh: z.boolean().optional(),
   attempts: z.int().positive().optional(),
   stepTimeoutMs: z.number().positive().optional(),
@@ -49,13 +52,17 @@ export const memberOptionsShape = { ...runOptionsShape, name: nameSchema.optiona
 
 export const spawnOptionsSchema = z.strictObject({ ...memberOptionsShape, under: z.string().optional() });
 
-export type ResolvedRunOptions = Required<Omit<RunOptions, 'role'>> & { role: string | null };
+export type ResolvedRunOptions = Required<Omit<RunOptions, 'role' | 'machine'>> & {
+  role: string | null;
+  machine?: string;
+};
 
 /** Each option from the first of the given sets that has it. */
 export function resolveRunOptions(given: RunOptions, defaults: RunOptions): ResolvedRunOptions {
   return {
     restart: given.restart ?? defaults.restart ?? 'transient',
     thread: given.thread ?? defaults.thread ?? 'shared',
+    machine: given.machine ?? defaults.machine,
     fresh: given.fresh ?? defaults.fresh ?? false,
     attempts: given.attempts ?? defaults.attempts ?? 3,
     stepTimeoutMs: given.stepTimeoutMs ?? defaults.stepTimeoutMs ?? 300_000,

@@ -142,7 +142,8 @@ export interface HubAccess {
     profile(name: string): Profile;
     /** How many agents it has spawned, with those that they have. */
     broodSize(name: string): number;
-    load(address: DefinitionAddress): Promise<AgentDefinition>;
+    /** The address is as the caller's machine has it. */
+    load(address: DefinitionAddress, caller: Caller): Promise<AgentDefinition>;
     /** Throws unless the caller may spawn them all. Otherwise returns their roles, and the function that has them join. */
     recruit(caller: Caller, recruits: readonly Recruit[]): { roles: (string | null)[]; join(): void };
     /** These two do nothing to an agent that is not active, or not paused. */

@@ -1,6 +1,7 @@
 import type { Clock, TroupeError } from '@troupe/core';
 import type { Journal } from '@troupe/journal';
 import type { Logger } from 'pino';
+import type { Network } from './network.js';
 import type { TeamOptions } from './team-options.js';
 
 /** What keeps a team that several machines can reach, in place of a `dir`. */
@@ -10,6 +11,8 @@ export interface Backing {
   journal: Journal;
   /** The one time that all of the team's hubs keep. */
   clock: Clock;
+  /** The way to the machines that lend their threads. */
+  network: Network;
   /** Resolves if another hub takes the team over. */
   deposed: Promise<TroupeError>;
   /** Ends every wait for a server that is away. */

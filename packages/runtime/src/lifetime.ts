@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import {
   asTroupeError,
@@ -22,7 +21,8 @@ import { errandService } from './hub/errands/service.js';
 import { assembleHub, type Hub, type HubSettings } from './hub/hub.js';
 import { outstanding } from './hub/idle.js';
 import { holdInquest, tryAlone } from './hub/inquest.js';
-import type { Landmarks } from './hub/relocation.js';
+import { openReception } from './hub/machines/reception.js';
+import { type Landmarks, landmarksOf } from './hub/relocation.js';
 import { restore } from './hub/restore.js';
 import { controlService } from './hub/roles/control.js';
 import { Vault } from './hub/roles/vault.js';
@@ -94,8 +94,8 @@ export class Lifetime {
       policy: resolvePolicy(team),
       limits: resolveLimits(options.limits),
       retention: resolveRetention(options.retention),
-      threads: options.threads ?? Math.max(8, availableParallelism()),
-      cores: options.threads === undefined ? availableParallelism() : undefined,
+      threads: options.threads,
+      network: backing?.network,
       blockedAfterMs: options.blockedAfterMs ?? 30_000,
       clock: opened.harness?.clock ?? backing?.clock ?? realClock,
       durable: options.dir !== undefined || backing !== undefined,
@@ -149,6 +149,7 @@ export class Lifetime {
         });
       }
       await restore(hub, team, stored, places);
+      hub.machines.landmarks = landmarksOf(places.entry ? { entry: places.entry } : {}, team);
       hub.services.begin();
       if (options.inspect) hub.inspection.inspect(options.inspect);
       harness?.attach?.((sleeps) => [...outstanding(hub, sleeps)]);
@@ -178,6 +179,7 @@ export class Lifetime {
     const suspects = await holdInquest(hub, this.#blackBox?.suspects ?? []);
     // What the inquest has counted must be safe before any agent can end the process again.
     if (this.#blackBox?.afterCrash) await ledger.settled();
+    if (hub.machines.network) await openReception(hub, hub.machines.network);
     const others = familyOf(roster.root).filter((member) => member.supervised && !suspects.includes(member));
     await Promise.all([hub.replacements.reclaim(), launcher.launch(others, { after: tryAlone(hub, suspects) })]);
     await membership.departures();

@@ -202,6 +202,8 @@ export type ToHub =
     }
   /** `by` is present if traced code wrote it. */
   | { kind: 'log'; line: string; by?: [start: number, work: number] }
+  /** Whose code is about to run, or zeros. See `host/confessor.ts`. */
+  | { kind: 'entered'; start: number; seq: number }
   /** An error that reached the thread's event loop and belongs to no agent. */
   | { kind: 'fault'; error: ErrorData };
 
@@ -228,6 +230,12 @@ export interface Adoption {
   inheritance?: Inheritance;
 }
 
+/** For an agent that may have ended a host's process: the last `seq` to follow, and how long a thread may wait for that. */
+export interface Suspicion {
+  until: number;
+  patienceMs: number;
+}
+
 export interface StartOrder {
   start: number;
   name: string;
@@ -239,6 +247,7 @@ export interface StartOrder {
   stepTimeoutMs: number;
   grant: Grant;
   careful?: Careful;
+  suspicion?: Suspicion;
   adoption?: Adoption;
   /** Events that have become dead letters, and are passed over. */
   skips: number[];
@@ -283,6 +292,10 @@ export interface HostSettings {
   env?: readonly string[];
   /** Present after the last process ended without closing. See `host/flight-recorder.ts`. */
   probation?: { folder: string; until: number };
+  /** Present on a machine other than the hub's: its name. */
+  machine?: string;
+  /** Present there too: an `Int32Array` that counts the thread's `entered` messages that have left the process. */
+  receipts?: SharedArrayBuffer;
   /** Present in a test. See `Harness`. */
   adapter?: { module: string; data: unknown };
   /** Backs a `Float64Array` with the slots of `Slot`. */
@@ -302,4 +315,6 @@ export const Slot = {
   /** `start` and `seq` as the last callback began. An endless loop of promises is often caught between two. */
   lastStart: 4,
   lastSeq: 5,
+  /** 1 while it waits for a receipt, which is no agent's fault. */
+  confessing: 6,
 } as const;

@@ -63,7 +63,7 @@ export interface TeamOptions {
   secrets?: Readonly<Record<string, string | undefined>>;
   /**
    * How many threads the agents may share. The default is 8, or the number of cores if that is more. Unless it is set,
-   * more than 32 agents of one definition take only a thread for each core.
+   * more than 32 agents of one definition take only a thread for each core. With `nats`, 0 keeps agents off this machine.
    */
   threads?: number;
   /** How long a thread may go without turning its event loop before it is ended. The default is 30 s. */
@@ -94,7 +94,7 @@ const logSettings = z.strictObject({
 });
 
 /** A union would say only that neither fits, and not which setting is wrong. */
-const logSchema = z.custom<Untyped>().superRefine((value, context) => {
+export const logSchema = z.custom<Untyped>().superRefine((value, context) => {
   if (isLogger(value)) return;
   if (typeof value?.info === 'function' || typeof value?.child === 'function') {
     context.addIssue({ code: 'custom', message: "expected a pino logger that has pino's own levels" });
@@ -115,7 +115,7 @@ export const teamOptionsSchema = z
     budget: budgetSchema.optional(),
     secrets: z.record(z.string(), z.string().optional()).optional(),
     signal: signalSchema.optional(),
-    threads: z.int().positive().optional(),
+    threads: z.int().nonnegative().optional(),
     blockedAfterMs: z.number().positive().optional(),
     limits: z.strictObject(Object.fromEntries(Object.keys(DEFAULT_LIMITS).map((name) => [name, limit]))).optional(),
     log: logSchema.optional(),
@@ -141,7 +141,11 @@ export const teamOptionsSchema = z
       ])
       .optional(),
   })
-  .refine(({ control, dir }) => !control || dir !== undefined, '`control` needs a `dir`, where control.json is put');
+  .refine(({ control, dir }) => !control || dir !== undefined, '`control` needs a `dir`, where control.json is put')
+  .refine((options) => options.threads !== 0 || (options as Untyped).nats !== undefined, {
+    path: ['threads'],
+    error: 'expected 1 or more, since without `nats` no other machine can run the agents',
+  });
 
 export function resolveLimits(given: Partial<Limits> = {}): Limits {
   return { ...DEFAULT_LIMITS, ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)) };

@@ -17,7 +17,8 @@ import type {
 import type { input, output, ZodType } from 'zod';
 import type { Invitation, InviteOptions } from './guests/invitation.js';
 
-export type AgentStatus = 'starting' | 'running' | 'restarting' | 'paused' | 'stopped' | 'failed' | 'done';
+/** `waiting` is for a machine, in a team on NATS. */
+export type AgentStatus = 'waiting' | 'starting' | 'running' | 'restarting' | 'paused' | 'stopped' | 'failed' | 'done';
 
 export interface AgentInfo {
   name: string;
@@ -27,11 +28,26 @@ export interface AgentInfo {
   mailbox: number;
   /** Node's `threadId` of its thread, or `null` while it has none. */
   thread: number | null;
+  /** In a team on NATS: the name of its machine, or `null` while it has none. */
+  machine?: string | null;
   /** The supervisor above it, or the agent that spawned it. Under the root, this is the team's name. */
   supervisor: string;
   role: string | null;
-  /** Why it has failed or stopped, or why it last crashed if it has not got on since. */
+  /** Why it waits, has failed or has stopped, or why it last crashed if it has not got on since. */
   reason?: string;
+}
+
+/** A machine of a team on NATS. */
+export interface MachineInfo {
+  name: string;
+  labels: string[];
+  /** How many threads its agents may share. */
+  threads: number;
+  /** How many agents it has. */
+  agents: number;
+  status: 'up' | 'draining';
+  /** Whether it is the hub's own. */
+  hub: boolean;
 }
 
 /** A node of the supervision tree. An agent's children are those that it spawned. */

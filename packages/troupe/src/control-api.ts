@@ -22,6 +22,7 @@ export type {
   EventPage,
   Load,
   LogPage,
+  MachineInfo,
   ParticipantAnswers,
   TreeInfo,
   WatchLine,

@@ -7,7 +7,7 @@ import { untilInterrupted } from '../run/signals.js';
 import type { RunFlags } from '../run/start-up.js';
 import { addNatsFlags, checkNatsFlags, replicasFlag } from './nats-flags.js';
 
-const LOG_LEVELS: RunFlags['logLevel'][] = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
+export const LOG_LEVELS: RunFlags['logLevel'][] = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
 
 async function run(file: string, { watch, ...flags }: RunFlags & { watch?: true }, command: Command): Promise<void> {
   const dir = dirOf(command);
@@ -30,7 +30,7 @@ export function addRun(program: Command): void {
     .option('--a2a-url <url>', 'where callers reach it, such as behind a proxy')
     .option('--a2a-callers <file>', "JSON with each caller's token, role and quota")
     .option('--a2a-timeout <ms>', 'how long an agent has to answer a caller', wholeNumber(1))
-    .option('--threads <count>', 'how many threads the agents share (default: 8, or the cores if more)', wholeNumber(1))
+    .option('--threads <count>', 'how many threads the agents share (default: 8, or the cores if more)', wholeNumber(0))
     .option('--wait-for-lock <ms>', 'how long to wait for another process to let go of the folder', wholeNumber(0))
     .addOption(new Option('--log-level <level>', 'the least level to log').choices(LOG_LEVELS).default('info'))
     .option('--nats <url>', 'keep the team in NATS, and stand by while another process runs it');

@@ -10,13 +10,13 @@ import { show } from '../show.js';
 import { STEP_MS } from './supervise.js';
 
 type SpawnFlags = Partial<
-  Record<'agent' | 'name' | 'input' | 'inputFile' | 'under' | 'role' | 'restart' | 'thread', string>
+  Record<'agent' | 'name' | 'input' | 'inputFile' | 'under' | 'role' | 'restart' | 'thread' | 'machine', string>
 >;
 
 async function spawn(file: string, flags: SpawnFlags, command: Command): Promise<void> {
   if (!existsSync(file)) throw new Failure(EXIT.usage, `There is no file ${file}.`);
-  const { agent, name, under, role, restart, thread } = flags;
-  const options = { name, under, role, restart, thread, input: await readJson(flags.input, flags.inputFile) };
+  const { agent, name, under, role, restart, thread, machine } = flags;
+  const options = { name, under, role, restart, thread, machine, input: await readJson(flags.input, flags.inputFile) };
   const body = { file: resolve(file), agent, options };
   const spawned = await callTeam<{ name: string }>(dirOf(command), '/v1/spawn', { body, waitMs: STEP_MS });
   show(command, spawned, () => [`Spawned "${spawned.name}".`]);
@@ -35,6 +35,7 @@ export function addSpawn(program: Command): void {
     .option('--role <role>', 'its role')
     .addOption(new Option('--restart <type>', 'when it restarts').choices(['permanent', 'transient', 'temporary']))
     .addOption(new Option('--thread <kind>', 'whether it shares its thread').choices(['own', 'shared']))
+    .option('--machine <name>', 'in a team on NATS: the name or a label of the machines that it may run on')
     .option('--json', 'print { name }')
     .addHelpText(
       'after',

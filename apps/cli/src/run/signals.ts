@@ -10,13 +10,13 @@ function dieNow(): void {
 }
 
 /** Resolves at the first Ctrl-C or SIGTERM. A Ctrl-C after that calls `beforeDying`, and ends the process at once. */
-export function untilInterrupted(beforeDying?: () => void): Promise<void> {
+export function untilInterrupted(beforeDying?: () => void, doing = 'Closing the team.'): Promise<void> {
   return new Promise((resolve) => {
     let first: number | undefined;
     const listener = (signal: NodeJS.Signals): void => {
       if (first === undefined) {
         first = performance.now();
-        if (signal === 'SIGINT') complain('Closing the team. Press Ctrl-C again to exit at once.');
+        if (signal === 'SIGINT') complain(`${doing} Press Ctrl-C again to exit at once.`);
         resolve();
       } else if (signal === 'SIGINT' && performance.now() - first > ECHO_MS) {
         beforeDying?.();

@@ -6,6 +6,7 @@ import type { TeamOptions } from '@troupe/runtime';
 import type { Backing } from '@troupe/runtime/backing';
 import type { Logger } from 'pino';
 import { connectNats } from './connection.js';
+import { hostNetwork } from './hosts/network.js';
 
 import { type Lease, takeLease } from './lease.js';
 import type { NatsOptions } from './options.js';
@@ -45,7 +46,8 @@ export async function backWithNats(
       const how = `${Math.abs(offset)} ms ${offset > 0 ? 'behind' : 'ahead of'}`;
       log().warn(`This machine's clock is ${how} that of ${nats.where}. The team keeps the server's time.`);
     }
-    return { where: nats.where, journal, clock: serverClock(offset), deposed: lease.lost, giveUp, close };
+    const network = hostNetwork(nats.connection, team, lease.term);
+    return { where: nats.where, journal, network, clock: serverClock(offset), deposed: lease.lost, giveUp, close };
   } catch (error) {
     await close();
     if (!signal?.aborted) throw error;

@@ -29,3 +29,51 @@ export function splitSuspects<Agent>(suspects: readonly Agent[]): Agent[][] {
   const count = Math.min(suspects.length, MAX_SUSPECT_THREADS);
   return Array.from({ length: count }, (_, group) => suspects.filter((_, index) => index % count === group));
 }
+
+/** A machine, as placement sees it. */
+export interface Place {
+  name: string;
+  labels: readonly string[];
+  /** The threads that it lends, or its cores if it has not said. */
+  capacity: number;
+  /** How many agents it has. */
+  load: number;
+}
+
+/** Whether an agent whose `machine` option is `wanted` may run there. */
+export function fitsMachine({ name, labels, capacity }: Omit<Place, 'load'>, wanted: string | undefined): boolean {
+  return capacity > 0 && (wanted === undefined || wanted === name || labels.includes(wanted));
+}
+
+const burdenWithOneMore = ({ load, capacity }: Place): number => (load + 1) / capacity;
+
+/** The machine that would have the fewest agents for its capacity with one more. Of equals, the first. */
+export function chooseMachine<Machine extends Place>(machines: readonly Machine[]): Machine | undefined {
+  let lightest: Machine | undefined;
+  for (const each of machines) if (!lightest || burdenWithOneMore(each) < burdenWithOneMore(lightest)) lightest = each;
+  return lightest;
+}
+
+/**
+ * The agents that should move to `to`, from those that may, by the machine that each is on. They come from whichever
+ * is the most loaded, for as long as `to` stays below that. So no move is ever undone by the next.
+ */
+export function shareFor<Agent>(to: Place, movable: ReadonlyMap<Place, readonly Agent[]>): Agent[] {
+  const givers = [...movable].map(([{ load, capacity }, agents]) => ({ load, capacity, agents: [...agents] }));
+  const share: Agent[] = [];
+  for (;;) {
+    const [giver] = givers
+      .filter(({ agents }) => agents.length > 0)
+      .sort((one, other) => other.load / other.capacity - one.load / one.capacity);
+    if (!giver || (to.load + share.length + 1) / to.capacity >= giver.load / giver.capacity) return share;
+    giver.load--;
+    share.push(giver.agents.pop() as Agent);
+  }
+}
+
+/** The name itself if it is free, or else with a number. */
+export function freeMachineName(name: string, taken: readonly string[]): string {
+  let free = name;
+  for (let suffix = 2; taken.includes(free); suffix++) free = `${name}-${suffix}`;
+  return free;
+}

@@ -1,6 +1,6 @@
 // What the runtime's own routes answer.
-import type { EventMap, Health, Manifest, RunOptions, TroupeEvent, Untyped, WindowSpec } from '@troupe/core';
-import type { AgentInfo, TreeInfo } from '../team.js';
+import type { EventMap, Health, Manifest, ResolvedRunOptions, TroupeEvent, Untyped, WindowSpec } from '@troupe/core';
+import type { AgentInfo, MachineInfo, TreeInfo } from '../team.js';
 
 export interface AgentDetail extends AgentInfo {
   /** Absent if its code cannot be found. */
@@ -23,7 +23,7 @@ export interface AgentDetail extends AgentInfo {
   from?: string;
   map?: EventMap;
   subscribes: readonly string[];
-  options: Required<Omit<RunOptions, 'role'>>;
+  options: Omit<ResolvedRunOptions, 'role'>;
   input?: Untyped;
   /** As of its last checkpoint: a machine's state value, and its context or the handlers' state. */
   value?: Untyped;
@@ -61,7 +61,7 @@ export interface Load {
   /** Of the whole process: its resident bytes, and its CPU time as a number of cores. */
   memory: number;
   cpu: number;
-  threads: { thread: number; agents: number; busy: number; by: { agent: string; share: number }[] }[];
+  threads: { thread: number; machine?: string; agents: number; busy: number; by: { agent: string; share: number }[] }[];
 }
 
 export interface RuntimeReads {
@@ -71,6 +71,8 @@ export interface RuntimeReads {
   '/v1/agents': AgentInfo[];
   /** The agents that take no mail until someone resumes or restarts them. */
   '/v1/held': Pick<AgentInfo, 'name' | 'status' | 'reason'>[];
+  /** The hub's first. It is empty unless the team is on NATS. */
+  '/v1/machines': MachineInfo[];
   '/v1/tree': TreeInfo;
   '/v1/agent': AgentDetail;
   '/v1/load': Load;

@@ -14,6 +14,7 @@ export const READS: Record<string, Route<Source>> = {
   ...STORED_READS,
   ...INSPECTION_READS,
   '/v1/agents': route({}, ({ team }) => team.agents()),
+  '/v1/machines': route({}, ({ hub }) => hub.machines.list()),
   '/v1/tree': route({}, ({ hub }) => describeTree(hub, hub.roster.root)),
   '/v1/agent': route({ name }, ({ hub }, query) => describeInFull(hub, query.name)),
   '/v1/load': route({ ms: count(5000) }, ({ hub }, { ms = 500 }) => sampleLoad(hub, ms)),

@@ -3,6 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { nameSchema, quote, TroupeError, type Untyped } from '@troupe/core';
 import * as z from 'zod';
 import { exportedAgent } from '../exported.js';
+import { drainByName } from '../hub/machines/moves.js';
 import { LineStream } from './lines.js';
 import { participantRoutes } from './participants.js';
 import { refusalOf } from './refusals.js';
@@ -69,6 +70,11 @@ export const WRITES: Record<string, Route<Source>> = {
   '/v1/remove': onAgent('remove'),
   '/v1/restart': route({ name, fresh: z.boolean().optional() }, ({ team }, { name, fresh }) =>
     team.restart(name, { fresh }),
+  ),
+  '/v1/drain': teamOnly(
+    route({ name, drainMs: z.number().nonnegative().optional() }, ({ hub }, body) =>
+      drainByName(hub, body.name, body.drainMs),
+    ),
   ),
   '/v1/spawn': teamOnly(
     route(

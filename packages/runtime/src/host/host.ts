@@ -16,6 +16,7 @@ import {
   type HostSettings,
   Slot,
   type StartOrder,
+  type Suspicion,
   type ToHost,
   type ToHub,
   type Tuning,
@@ -36,6 +37,9 @@ export class Host implements Landlord {
   readonly outbox: Outbox;
   readonly hibernation = new Hibernation();
   readonly tenants = new Map<number, Tenant>();
+  /** By start, and how long the thread has waited for their sake since the last one came. See `confessor.ts`. */
+  readonly suspects = new Map<number, Suspicion>();
+  confessedMs = 0;
   stopwatch: Stopwatch | undefined;
   readonly #settings: HostSettings;
   readonly #memory: Float64Array;
@@ -103,6 +107,7 @@ export class Host implements Landlord {
     replayResult: (start, mark) => this.tenants.get(start)?.steps.rehearsal?.expect(mark),
     stop: (start) => {
       const tenant = this.tenants.get(start);
+      this.suspects.delete(start);
       this.outbox.flush();
       tenant?.end();
       if (!tenant?.closing) this.tenants.delete(start);
@@ -155,6 +160,10 @@ export class Host implements Landlord {
   #start(order: StartOrder): void {
     const tenant = new Tenant(this, order);
     this.tenants.set(order.start, tenant);
+    if (order.suspicion) {
+      this.suspects.set(order.start, order.suspicion);
+      this.confessedMs = 0;
+    }
     if (order.interest) this.control.probe(order.start, order.interest);
     tenant.begin(order);
   }

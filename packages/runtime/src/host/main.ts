@@ -4,6 +4,7 @@ import { expose } from 'comlink';
 import { ControlEndpoint } from '../control-endpoint.js';
 import { markHostThread } from '../host-thread.js';
 import type { HostSettings, ToHost, ToHub } from '../protocol.js';
+import { confessor } from './confessor.js';
 import { narrowEnvironment } from './environment.js';
 import { flightRecorder } from './flight-recorder.js';
 import { Host } from './host.js';
@@ -18,7 +19,9 @@ export default function serve({ port, settings }: { port: MessagePort; settings:
   const host = new Host(settings, memory, post);
   const endpoint = new ControlEndpoint(post);
   markHostThread();
-  trackOwners(memory, settings.probation && flightRecorder(host, settings.probation));
+  const { probation, receipts } = settings;
+  if (receipts) trackOwners(memory, confessor(host, memory, new Int32Array(receipts), post));
+  else trackOwners(memory, probation && flightRecorder(host, probation));
   catchStrays(host, post);
   expose(host.control, endpoint);
   port.on('message', (message: ToHost) => {

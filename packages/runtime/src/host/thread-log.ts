@@ -9,7 +9,7 @@ const SCOPE = Symbol('troupe.scope');
 type Scoped = Logger & { [SCOPE]?: Scope };
 
 /** Each line is posted as it is written, so none dies with the thread. pino is loaded only by a thread that logs. */
-export function threadLog({ logLevel: level, team }: HostSettings, post: (message: ToHub) => void): Logger {
+export function threadLog({ logLevel: level, team, machine }: HostSettings, post: (message: ToHub) => void): Logger {
   const pino = createRequire(import.meta.url)('pino');
   const stream = {
     // This has pino set `lastLogger` before each line.
@@ -20,7 +20,7 @@ export function threadLog({ logLevel: level, team }: HostSettings, post: (messag
       post(work === undefined ? { kind: 'log', line } : { kind: 'log', line, by: [start, work] });
     },
   };
-  const logger = pino({ level, base: { team, thread: threadId } }, stream);
+  const logger = pino({ level, base: { team, machine, thread: threadId } }, stream);
   // OpenTelemetry's pino instrumentation adds a stream to each new logger. These lines still have their secrets.
   return Object.assign(logger, { [pino.symbols.streamSym]: stream });
 }

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { TroupeError, toErrorData } from '@troupe/core';
-import { loadDefinition } from '../modules.js';
 import type { Answer, Call, CallReport, Outcome, Response } from '../protocol.js';
 import type { Telemetry } from '../telemetry/telemetry.js';
 import type { AnswerRecord, Answers } from './answers.js';
 import type { Asks } from './asks.js';
 import type { Ledger } from './ledger.js';
+import type { Machines } from './machines/machines.js';
 import type { Post } from './post.js';
 import type { Roles } from './roles/roles.js';
 import type { Vault } from './roles/vault.js';
@@ -30,6 +30,7 @@ interface Parts {
   trace: Trace;
   telemetry: Telemetry;
   starts: Starts;
+  machines: Machines;
   membership: Membership;
   spawns: Spawns;
   services: Services;
@@ -184,8 +185,8 @@ export class Calls {
   }
 
   async #spawn(start: Start, call: CallOf<'spawn'>, record: AnswerRecord | undefined): Promise<string> {
-    const { answers, spawns, starts, membership, roles, services } = this.#parts;
-    const definition = await loadDefinition(call.address);
+    const { answers, spawns, starts, membership, roles, services, machines } = this.#parts;
+    const definition = await machines.load(call.address, start.link.machine);
     if (call.options.name !== undefined) await membership.departureOf(call.options.name);
     if (starts.of(start.member) !== start) throw new TroupeError('ABORTED', `"${start.member.name}" has stopped.`);
     const { name: by } = start.member;

@@ -2,6 +2,7 @@ import type { Clock, Harness, Limits, Policy, TeamExtras } from '@troupe/core';
 import type { Journal } from '@troupe/journal';
 import { Inspection } from '../inspection/inspection.js';
 import type { Log } from '../log.js';
+import type { Network } from '../network.js';
 import type { RetentionOptions, TeamOptions } from '../team-options.js';
 import { Telemetry } from '../telemetry/telemetry.js';
 import { Answers } from './answers.js';
@@ -14,6 +15,7 @@ import { Expiry } from './expiry.js';
 import { Gate } from './gate.js';
 import { Intake } from './intake.js';
 import { Ledger } from './ledger.js';
+import { Machines } from './machines/machines.js';
 import { CatchUp } from './mail/catch-up.js';
 import { Router } from './mail/router.js';
 import { Subscribers } from './mail/subscribers.js';
@@ -60,8 +62,9 @@ export interface HubSettings {
   /** Absent without a `dir`. */
   blackBox: BlackBox | undefined;
   limits: Limits;
-  threads: number;
-  cores: number | undefined;
+  threads: number | undefined;
+  /** Present if other machines can lend their threads. */
+  network: Network | undefined;
   blockedAfterMs: number;
   log: Log;
   telemetry: TeamOptions['telemetry'];
@@ -105,11 +108,11 @@ export function assembleHub(settings: HubSettings) {
   const mail = { ...books, deadLetters, timers, post, subscribers, mark, retention };
 
   const inspection = new Inspection(books);
-  const { cores } = settings;
+  const machines = new Machines(threads, settings.network);
   const probation = blackBox?.afterCrash ? { folder: blackBox.folder, until: head } : undefined;
   const hosts: Hosts = new Hosts(
-    { team, limits, threads, cores, blockedAfterMs, probation, logLevel: log.level, harness: harness?.hosts },
-    books,
+    { team, limits, blockedAfterMs, probation, logLevel: log.level, harness: harness?.hosts },
+    { ...books, machines },
     {
       reports(link, message) {
         vault.clean(message);
@@ -117,7 +120,7 @@ export function assembleHub(settings: HubSettings) {
       },
       lost(link, loss) {
         vault.clean(loss);
-        if (probation) blackBox?.clear(link.thread ?? 0);
+        if (probation && link.machine === machines.home) blackBox?.clear(link.thread ?? 0);
         background(settleLoss({ ...running, supervision }, link, loss));
       },
       log: (line, by) => telemetry.logged(line, by && [starts.numbered(by[0]), by[1]], settings.log.write),
@@ -126,7 +129,8 @@ export function assembleHub(settings: HubSettings) {
   );
   const starts: Starts = new Starts(hosts, catchUp, roles, inspection, telemetry);
   const membership = new Membership({ ...mail, hosts, starts });
-  const running = { ...mail, hosts, starts, membership, launcher: new Launcher(starts, membership) };
+  const launcher = new Launcher(starts, membership, machines);
+  const running = { ...mail, machines, hosts, starts, membership, launcher };
 
   const tree = { ...running, spawns: new Spawns(running), stops: new Stops(running), strikes: new Strikes(running) };
   const supervision: Supervision = new Supervision(tree);

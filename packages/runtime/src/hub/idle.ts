@@ -4,6 +4,7 @@ import type { Asks } from './asks.js';
 import type { Ledger } from './ledger.js';
 import type { Subscribers } from './mail/subscribers.js';
 import type { Services } from './services/services.js';
+import type { Hosts } from './threads/hosts.js';
 import type { Starts } from './threads/starts.js';
 import type { Launcher } from './tree/launcher.js';
 import type { Member } from './tree/member.js';
@@ -20,6 +21,7 @@ interface Parts {
   roster: Roster;
   asks: Asks;
   windows: Windows;
+  hosts: Hosts;
   starts: Starts;
   launcher: Launcher;
   subscribers: Subscribers;
@@ -44,6 +46,7 @@ function workOf(parts: Parts, member: Member, sleeps?: Sleeps): string | undefin
   if (member.leaving) return 'is leaving';
   if (standing !== 'active') return undefined;
   const start = parts.starts.of(member);
+  if (parts.hosts.waiting.has(member)) return mailbox.depth > 0 ? 'has mail, and waits for a machine' : undefined;
   if (!start) return 'is restarting';
   if (!sleeps && parts.windows.hasOpen(name)) return 'has a window open';
   const asks = sleeps ? parts.asks.from.of(name) : [];

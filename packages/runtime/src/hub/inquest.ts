@@ -11,11 +11,15 @@ const MIN_DEATHS = { event: 3, other: 6 };
 const TRIAL_MS = 5000;
 
 /** Counts the last death against those whose code was running. Resolves with those that must now be told apart. */
-export async function holdInquest(hub: Hub, found: readonly Suspect[]): Promise<Member[]> {
+export async function holdInquest(
+  hub: Hub,
+  found: readonly Suspect[],
+  among: Iterable<Member> = hub.roster.members.values(),
+): Promise<Member[]> {
   const { roster, strikes, stops } = hub;
   const seqs = new Map(found);
   const suspects: Member[] = [];
-  for (const member of roster.members.values()) {
+  for (const member of among) {
     const { record, mailbox, supervised } = member;
     const seq = seqs.get(member.name);
     const suspected = seq !== undefined && supervised && (seq === 0 || seq > mailbox.cursor);

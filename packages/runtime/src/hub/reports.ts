@@ -106,6 +106,7 @@ export class Reports {
       gate.announce('troupe.agent.started', {
         agent: name,
         thread: link.thread ?? 0,
+        machine: link.machine.name || undefined,
         restarts: member.record.restarts,
       });
     }
@@ -123,6 +124,8 @@ export class Reports {
     if (progress) {
       start.progressed = true;
       supervision.progressed(member);
+      const { suspicion } = member;
+      if (suspicion && cursor >= suspicion.until && ledger.clock.now() > suspicion.lapses) member.suspicion = undefined;
     }
     start.invokes = invokes?.length ?? 0;
     answers.release(name, ({ holder }) => (typeof holder === 'number' ? holder <= cursor : !invokes?.includes(holder)));

@@ -4,7 +4,7 @@ import { deferred } from '../deferred.js';
 import { Router } from '../hub/mail/router.js';
 import { cleanReport } from '../hub/roles/vault.js';
 import { HostLink } from '../hub/threads/host-link.js';
-import { createPool } from '../hub/threads/pool.js';
+import { LocalMachine } from '../hub/threads/local-machine.js';
 import type { Report, StartOrder } from '../protocol.js';
 import { Queue } from '../queue.js';
 
@@ -23,7 +23,7 @@ export interface Seat {
 
 /** One host thread, on which agents are replayed one after another. A new one is started when it is lost. */
 export class Stage {
-  readonly #pool = createPool();
+  readonly #machine = new LocalMachine();
   #link: HostLink | undefined;
   #start = 0;
   #heard = new Queue<Heard>();
@@ -62,8 +62,7 @@ export class Stage {
   }
 
   async close(): Promise<void> {
-    this.#link?.end();
-    await this.#pool.destroy();
+    await this.#machine.close();
   }
 
   #newThread(): HostLink {
@@ -72,7 +71,7 @@ export class Stage {
       this.#heard.push(heard);
       this.#news.resolve();
     };
-    return new HostLink(this.#pool, { limits: LIMITS, logLevel: 'silent', team: 'replay' }, new Router(), {
+    return new HostLink(this.#machine, { limits: LIMITS, logLevel: 'silent', team: 'replay' }, new Router(), {
       reports: (link, { reports, wantsCredit }) => {
         for (const report of reports) if (report.start === this.#start) hear(report);
         if (wantsCredit) link.post({ kind: 'credit' });

@@ -44,7 +44,7 @@ function byKind(
 }
 
 export function gaugesOf(
-  hub: Pick<Hub, 'roster' | 'starts' | 'subscribers'>,
+  hub: Pick<Hub, 'roster' | 'hosts' | 'starts' | 'subscribers'>,
   about: (member: Member) => Attributes,
 ): Gauge[] {
   const subscriptions = new Names();

@@ -99,7 +99,7 @@ export class Objectives {
     const { hub, planning } = this.#parts;
     const recruits = await Promise.all(
       members.map(async ({ agent, name = `${id}-${agent.name}`, ...options }) => {
-        return { ...options, name, definition: await hub.agents.load(agent) };
+        return { ...options, name, definition: await hub.agents.load(agent, caller) };
       }),
     );
     caller.signal?.throwIfAborted();

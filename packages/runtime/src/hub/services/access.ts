@@ -1,5 +1,4 @@
 import { type Cause, type HubAccess, RUNTIME, type Teammate, takes } from '@troupe/core';
-import { loadDefinition } from '../../modules.js';
 import type { Hub } from '../hub.js';
 import type { Entry } from '../pending.js';
 import type { Stored } from '../stored.js';
@@ -62,7 +61,10 @@ export function accessTo(hub: Hub, stored: Stored): HubAccess {
         const brood = roster.members.get(name)?.brood;
         return brood ? familyOf(brood).length : 0;
       },
-      load: loadDefinition,
+      load(address, { name }) {
+        const member = roster.members.get(name);
+        return hub.machines.load(address, member && hub.starts.of(member)?.link.machine);
+      },
       recruit: (caller, recruits) => recruit(hub, caller, recruits),
       pause(name, reason) {
         if (roster.members.get(name)?.standing === 'active') background(hub.operations.pause(name, reason));

@@ -3,9 +3,10 @@ import type { Logger } from 'pino';
 import type { Telemetry } from '../../telemetry/telemetry.js';
 import type { Gate } from '../gate.js';
 import type { Supervision } from '../tree/supervision.js';
-import type { HostLink, Loss } from './host-link.js';
+import type { HostLink } from './host-link.js';
 import type { Hosts } from './hosts.js';
 import type { Starts } from './starts.js';
+import type { Loss } from './thread.js';
 
 interface Parts {
   gate: Gate;
@@ -27,8 +28,10 @@ export async function settleLoss(parts: Parts, link: HostLink, loss: Loss): Prom
 
   const thread = link.thread ?? 0;
   const agents = tenants.map(({ member }) => member.name);
-  log.warn({ thread, agents: agents.slice(0, 20) }, `A thread was lost. ${loss.error.message}`);
-  gate.announce('troupe.thread.lost', { thread, reason: loss.error.message, agents, charged: culprit?.member.name });
+  const machine = link.machine.name || undefined;
+  log.warn({ thread, machine, agents: agents.slice(0, 20) }, `A thread was lost. ${loss.error.message}`);
+  const charged = culprit?.member.name;
+  gate.announce('troupe.thread.lost', { thread, machine, reason: loss.error.message, agents, charged });
 
   if (culprit) parts.telemetry.steps?.over(culprit, loss.error);
   for (const member of neighbours) starts.end(member, 'kill');

@@ -1,34 +1,19 @@
-import {
-  type AgentDefinition,
-  chooseThread,
-  messageOf,
-  TroupeError,
-  threadsForCopies,
-  toErrorData,
-} from '@troupe/core';
+import { type AgentDefinition, chooseMachine, chooseThread, threadsForCopies } from '@troupe/core';
 import type { Tuning } from '../../protocol.js';
+import type { Machines } from '../machines/machines.js';
 import type { Router } from '../mail/router.js';
 import type { Roles } from '../roles/roles.js';
 import type { Member } from '../tree/member.js';
 import type { Roster } from '../tree/roster.js';
-import { HostLink, type LinkListener, type LinkSettings } from './host-link.js';
-import { createPool } from './pool.js';
-import { watch } from './watchdog.js';
-
-const LOADING_WAIT_MS = 10_000;
-const POLL_MS = 20;
-
-export interface HostsSettings extends LinkSettings {
-  threads: number;
-  /** Absent if the user has set `threads`, and so wants all of them used. */
-  cores: number | undefined;
-  blockedAfterMs: number;
-}
+import { HostLink, type LinkListener } from './host-link.js';
+import { retire } from './retire.js';
+import type { Machine, ThreadSettings } from './thread.js';
 
 interface Parts {
   router: Router;
   roles: Roles;
   roster: Roster;
+  machines: Machines;
 }
 
 /** Agents that are kept off the shared threads, and run together on one of their own. */
@@ -41,20 +26,23 @@ const suits = (link: HostLink, env: Env): boolean => !link.ended && link.env?.jo
 
 /** The threads, and which agent sits on which. An agent keeps its seat through a restart. */
 export class Hosts {
-  readonly #settings: HostsSettings;
+  /** Those that no machine fitted when they were to start. */
+  readonly waiting = new Set<Member>();
+  readonly #settings: ThreadSettings;
+  readonly #machines: Machines;
   readonly #router: Router;
   readonly #roles: Roles;
   readonly #roster: Roster;
   readonly #listener: LinkListener;
-  readonly #pool = createPool((cause) => this.#failedToStart(cause));
   readonly #seats = new Map<Member, HostLink>();
   readonly #wards = new WeakMap<Member, Ward>();
-  readonly #retiring = new Set<HostLink>();
+  readonly #uprooted = new WeakSet<Member>();
   /** The definitions that each shared thread has loaded. */
   readonly #hosted = new WeakMap<HostLink, WeakSet<AgentDefinition>>();
   #shared: HostLink[] = [];
 
-  constructor(settings: HostsSettings, { router, roles, roster }: Parts, listener: LinkListener) {
+  constructor(settings: ThreadSettings, { router, roles, roster, machines }: Parts, listener: LinkListener) {
+    this.#machines = machines;
     this.#roster = roster;
     this.#roles = roles;
     this.#settings = settings;
@@ -62,16 +50,21 @@ export class Hosts {
     this.#listener = listener;
   }
 
-  /** The agent's thread, which is started if need be. */
-  seat(member: Member): HostLink {
+  /** The agent's thread, which is started if need be. There is none if no machine fits it. */
+  seat(member: Member): HostLink | undefined {
     let link = this.#seats.get(member);
     const env = this.#roles.envOf(member);
-    if (link && suits(link, env)) return link;
+    const fitting = this.#machines.fitting(member);
+    const stays = !this.#uprooted.delete(member) && link && fitting.includes(link.machine) ? link.machine : undefined;
+    if (stays && link && suits(link, env)) return link;
     this.vacate(member);
+    const machine = stays ?? chooseMachine(fitting);
+    if (!machine) return void this.waiting.add(member);
     if (member.options.thread === 'own' && !this.#wards.has(member)) this.#wards.set(member, []);
     const ward = this.#wards.get(member);
-    link = ward ? this.#wardThread(ward, env) : this.#sharedThread(member, env);
+    link = ward ? this.#wardThread(ward, machine, env) : this.#sharedThread(member, machine, env);
     link.load++;
+    machine.load++;
     this.#seats.set(member, link);
     return link;
   }
@@ -80,7 +73,14 @@ export class Hosts {
   vacate(member: Member): void {
     const link = this.#seats.get(member);
     this.#seats.delete(member);
+    this.waiting.delete(member);
+    if (link) link.machine.load--;
     if (link && --link.load === 0 && !this.#shared.includes(link)) this.#retire(link);
+  }
+
+  /** For its next start, the agent's machine is chosen anew. */
+  uproot(member: Member): void {
+    this.#uprooted.add(member);
   }
 
   /** From their next start, these agents run on a new thread that has no others. */
@@ -100,64 +100,44 @@ export class Hosts {
 
   async close(): Promise<void> {
     for (const link of this.#links()) link.end();
-    await this.#pool.destroy();
+    await this.#machines.close();
   }
 
-  /** Node never closes a file that a thread was opening when it was ended, so one that is loading may finish first. */
-  #retire(link: HostLink, waitedMs = 0): void {
-    this.#retiring.delete(link);
-    if (link.load > 0) return;
-    if (link.ended || !link.loading || waitedMs >= LOADING_WAIT_MS) link.end();
-    else {
-      this.#retiring.add(link);
-      setTimeout(() => this.#retire(link, waitedMs + POLL_MS), POLL_MS).unref();
-    }
+  #retire(link: HostLink): void {
+    retire(link, () => link.load === 0);
   }
 
   #links(): Set<HostLink> {
-    return new Set([...this.#shared, ...this.#retiring, ...this.#seats.values()]);
+    return new Set([...this.#shared, ...this.#seats.values()]);
   }
 
-  /** Piscina leaves the task of such a thread in its queue, where the newest is the one that no thread will take. */
-  #failedToStart(cause: unknown): void {
-    const links = [...this.#links()].filter(({ ended }) => !ended);
-    if (links.length <= this.#pool.threads.length) return;
-    const advice = 'A thread loads what --require and --import name, so give those absolute paths.';
-    const message = `Its thread could not start: ${messageOf(cause).split('\n')[0]}. ${advice}`;
-    const newest = links.reduce((a, b) => (a.number > b.number ? a : b));
-    newest.lose(toErrorData(new TroupeError('THREAD_ENDED', message, { cause })), false);
-  }
-
-  #wardThread(ward: Ward, env: Env): HostLink {
-    const link = ward.find((each) => suits(each, env)) ?? this.#newThread(env);
+  #wardThread(ward: Ward, machine: Machine, env: Env): HostLink {
+    const link = ward.find((each) => each.machine === machine && suits(each, env)) ?? this.#newThread(machine, env);
     ward.splice(0, ward.length, link, ...ward.filter((each) => each !== link && !each.ended));
     return link;
   }
 
-  #sharedThread({ definition }: Member, env: Env): HostLink {
-    const { threads, cores } = this.#settings;
+  #sharedThread({ definition }: Member, machine: Machine, env: Env): HostLink {
+    const { threads, cores } = machine;
     this.#shared = this.#shared.filter(({ ended }) => !ended);
-    const suitable = this.#shared.filter((link) => suits(link, env));
-    const max = threads - (this.#shared.length - suitable.length);
-    if (!definition || cores === undefined) return chooseThread(suitable, max) ?? this.#share(env);
+    const there = this.#shared.filter((link) => link.machine === machine);
+    const suitable = there.filter((link) => suits(link, env));
+    const max = threads - (there.length - suitable.length);
+    if (!definition || cores === undefined) return chooseThread(suitable, max) ?? this.#share(machine, env);
     const homes = suitable.filter((link) => this.#hosted.get(link)?.has(definition));
     const enough = homes.length >= threadsForCopies(this.#roster.copiesOf(definition), cores);
-    const link = (enough ? chooseThread(homes, 0) : chooseThread(suitable, max)) ?? this.#share(env);
+    const link = (enough ? chooseThread(homes, 0) : chooseThread(suitable, max)) ?? this.#share(machine, env);
     this.#hosted.set(link, (this.#hosted.get(link) ?? new WeakSet()).add(definition));
     return link;
   }
 
-  #share(env: Env): HostLink {
-    const link = this.#newThread(env);
+  #share(machine: Machine, env: Env): HostLink {
+    const link = this.#newThread(machine, env);
     this.#shared.push(link);
     return link;
   }
 
-  #newThread(env: Env): HostLink {
-    const { limits, logLevel, team, probation, harness, blockedAfterMs } = this.#settings;
-    const settings = { limits, logLevel, team, probation, harness, env, watch: this.#settings.watch };
-    const link = new HostLink(this.#pool, settings, this.#router, this.#listener);
-    watch(link, blockedAfterMs);
-    return link;
+  #newThread(machine: Machine, env: Env): HostLink {
+    return new HostLink(machine, { ...this.#settings, env }, this.#router, this.#listener);
   }
 }

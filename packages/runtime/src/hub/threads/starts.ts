@@ -8,6 +8,7 @@ import type { Roles } from '../roles/roles.js';
 import type { Member } from '../tree/member.js';
 import type { HostLink } from './host-link.js';
 import type { Hosts } from './hosts.js';
+import type { Machine } from './thread.js';
 
 /** How long a thread has to take a stop, before it is ended if that agent is what holds it up. */
 const GRACE_MS = { stop: 1000, kill: 250 };
@@ -70,22 +71,28 @@ export class Starts {
     return [...this.#byMember.values()];
   }
 
+  on(machine: Machine): Start[] {
+    return this.all().filter(({ link }) => link.machine === machine);
+  }
+
   /** Has the agents' threads come up and import their modules side by side, ahead of starts that go one by one. */
   warm(members: readonly Member[]): void {
     const asked = new Map<HostLink, Set<string>>();
     for (const member of members) {
       const link = this.#hosts.seat(member);
-      const { address } = member.record;
+      if (!link) continue;
+      const address = link.machine.addressOf(member.record.address);
       const urls = asked.get(link) ?? new Set();
       if (!urls.has(address.url)) link.call((host) => host.warm(address));
       asked.set(link, urls.add(address.url));
     }
   }
 
-  /** The agent's last start must have ended. */
-  begin(member: Member): Start {
+  /** The agent's last start must have ended. If no machine fits it, it waits for one, and has no start. */
+  begin(member: Member): Start | undefined {
     const { name, record, options, mailbox, state } = member;
     const link = this.#hosts.seat(member);
+    if (!link) return undefined;
     const number = ++this.#lastNumber;
     const start: Start = {
       number,
@@ -104,13 +111,14 @@ export class Starts {
     const order = {
       start: number,
       name,
-      address: record.address,
+      address: link.machine.addressOf(record.address),
       inputJson: record.inputJson,
       state,
       cursor: mailbox.cursor,
       stepTimeoutMs: options.stepTimeoutMs,
       // These do not go back to a checkpoint after a crash, so a finished step that shared one would be lost.
       careful: options.fresh || options.restart === 'temporary' ? EVERY_STEP : member.careful,
+      suspicion: member.suspicion,
       adoption: member.adoption,
       skips: record.skips,
       grant: this.#roles.grantOf(member),
@@ -161,10 +169,12 @@ export class Starts {
     this.#inspection.ended(start);
     const released = stopped.then((closing) => (closing ? link.call((host) => host.released(number)) : undefined));
     // A thread that is late for some other reason will still close the resources, and those who wait count on that.
-    const willClose = answered || (member.definition?.resources && link.read('start') !== number);
+    const willClose = answered || (member.definition?.resources && link.running !== number);
     if (willClose && (await within(RESOURCES_CLOSE_MS, released))) return;
-    if (link.read('start') !== number) return;
-    link.lose(toErrorData(new TroupeError('THREAD_BLOCKED', `"${member.name}" blocked it and would not stop.`)));
+    link.evict(
+      number,
+      toErrorData(new TroupeError('THREAD_BLOCKED', `"${member.name}" blocked it and would not stop.`)),
+    );
   }
 
   #forget(start: Start): void {

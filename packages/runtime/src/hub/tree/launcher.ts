@@ -1,5 +1,6 @@
 import type { Cancel } from '@troupe/core';
 import { alarm } from '../../alarm.js';
+import type { Machines } from '../machines/machines.js';
 import type { Starts } from '../threads/starts.js';
 import { inOrder, startsPlainly } from './in-order.js';
 import type { Member } from './member.js';
@@ -19,11 +20,13 @@ export class Launcher {
   halted = false;
   readonly #starts: Starts;
   readonly #membership: Membership;
+  readonly #machines: Machines;
   readonly #waits = new Map<Cancel, () => void>();
   /** Kept apart from the plan, so that a plan which takes over from another still does it. */
   readonly #toReset = new WeakSet<Member>();
 
-  constructor(starts: Starts, membership: Membership) {
+  constructor(starts: Starts, membership: Membership, machines: Machines) {
+    this.#machines = machines;
     this.#starts = starts;
     this.#membership = membership;
   }
@@ -49,12 +52,14 @@ export class Launcher {
     const burials = members.flatMap(({ burial }) => burial ?? []);
     if (burials.length > 0) await Promise.all(burials);
     if (waitMs > 0 && !this.halted) await this.#wait(waitMs);
+    const vetting = this.#machines.vet(members);
+    if (vetting) await vetting;
     if (members.length > 1) this.#starts.warm(members.filter((member) => stillOurs(member) && isActive(member)));
     await inOrder(members, startsPlainly, (member) => {
       if (!stillOurs(member)) return undefined;
       member.plan = undefined;
       // A paused agent that is not running is started when it is resumed.
-      return isActive(member) ? this.#starts.begin(member).settled.promise : undefined;
+      return isActive(member) ? this.#starts.begin(member)?.settled.promise : undefined;
     });
   }
 

@@ -13,7 +13,7 @@ import {
   type Sight,
   type Terms,
 } from '@troupe/core';
-import type { Adoption, Careful, Inheritance } from '../../protocol.js';
+import type { Adoption, Careful, Inheritance, Suspicion } from '../../protocol.js';
 import type { AnswerRecord } from '../answers.js';
 import { Mailbox } from '../mail/mailbox.js';
 import type { TimerRecord } from '../timers.js';
@@ -127,6 +127,8 @@ export class Member {
   /** Stands for the sequence that is going to start it. Setting another, or none, takes it out of that one. */
   plan: object | undefined;
   careful: Careful | undefined;
+  /** Set for a while after a machine has fallen silent while it had work in hand there. */
+  suspicion: (Suspicion & { lapses: number }) | undefined;
   /** Set while one of its events is being made a dead letter. Until then, a start would get that event as mail. */
   burial: Promise<unknown> | undefined;
   /** How often it has thrown `RetryLater` since its last committed step. */

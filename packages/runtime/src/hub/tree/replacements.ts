@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type ErrorData, fromErrorData, RUNTIME, TroupeError } from '@troupe/core';
+import { type ErrorData, fromErrorData, RUNTIME, TroupeError, toErrorData } from '@troupe/core';
 import { within } from '../../alarm.js';
 import type { Start } from '../threads/starts.js';
 import { type AgentRecord, Member } from './member.js';
@@ -110,8 +110,10 @@ export class Replacements {
   }
 
   async #try(former: Member, newcomer: Newcomer, estate: Estate): Promise<void> {
-    const { starts, hosts } = this.#hub;
+    const { starts, hosts, machines } = this.#hub;
     const member = this.#memberFor(former, newcomer);
+    const vetting = machines.vet([member]);
+    if (vetting) await vetting;
     let failure: ErrorData | undefined;
     former.relief = { newcomer: member };
     member.trial = {
@@ -123,10 +125,14 @@ export class Replacements {
       },
       fail: (error) => (failure ??= error),
     };
-    const { settled } = starts.begin(member);
+    const start = starts.begin(member);
     // Its first step has a deadline, as any has.
-    while (member.trial && !failure && this.#isWanted(former)) await sleep(POLL_MS);
-    if (!member.trial) return settled.promise;
+    while (member.trial && !failure && this.#isWanted(former)) {
+      if (hosts.waiting.has(member))
+        failure = toErrorData(new TroupeError('AGENT_UNAVAILABLE', machines.whyNoneFits(member)));
+      else await sleep(POLL_MS);
+    }
+    if (!member.trial) return start?.settled.promise;
     member.plan = undefined;
     await starts.end(member, 'kill');
     hosts.vacate(member);

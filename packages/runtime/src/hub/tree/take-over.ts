@@ -2,6 +2,7 @@
 import { type Letter, type Relief, RUNTIME, type Sight, TroupeError, unwrapped, withSight } from '@troupe/core';
 import type { Logger } from 'pino';
 import type { AnswerRecord } from '../answers.js';
+import type { Machines } from '../machines/machines.js';
 import type { CatchUp } from '../mail/catch-up.js';
 import { storedLetters } from '../mail/pages.js';
 import type { Start } from '../threads/starts.js';
@@ -14,6 +15,7 @@ export interface Parts extends MembershipParts {
   catchUp: CatchUp;
   membership: Membership;
   launcher: Launcher;
+  machines: Machines;
   spawns: Spawns;
   log: Logger;
   background(work: Promise<unknown>): void;

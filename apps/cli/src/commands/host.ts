@@ -1,0 +1,72 @@
+import { type Command, Option } from 'commander';
+import { dirOf, wholeNumber } from '../arguments.js';
+import { callTeam } from '../control/client.js';
+import { examples } from '../help.js';
+import { untilInterrupted } from '../run/signals.js';
+import type { RunFlags } from '../run/start-up.js';
+import { print } from '../terminal/output.js';
+import { addNatsFlags, type NatsFlags, natsOptionsOf } from './nats-flags.js';
+import { LOG_LEVELS } from './run.js';
+import { STEP_MS } from './supervise.js';
+
+interface HostFlags extends NatsFlags {
+  nats: string;
+  name?: string;
+  label?: string[];
+  threads?: number;
+  drain?: number;
+  logLevel: RunFlags['logLevel'];
+}
+
+const drainFlag = () =>
+  new Option('--drain <ms>', 'how long running work gets to finish (default: 30000)').argParser(wholeNumber(0));
+
+async function host(file: string, flags: HostFlags): Promise<void> {
+  const { name, label: labels, threads, drain: drainMs, logLevel: level } = flags;
+  const nats = natsOptionsOf(flags.nats, flags);
+  const { startHost } = await import('troupe/nats');
+  const started = await startHost(file, { nats, name, labels, threads, log: { level } });
+  const interrupted = untilInterrupted(undefined, 'Moving its agents away.');
+  print([`The host "${started.name}" is ready. Press Ctrl-C to drain it.`]);
+  await Promise.race([started.closed, interrupted.then(() => started.close({ drainMs }))]);
+  print([`The host "${started.name}" is drained.`]);
+}
+
+export function addHost(program: Command): void {
+  const command = program
+    .command('host')
+    .description("lend this machine's threads to a team on NATS")
+    .argument('<file>', 'the module whose default export is the team, or its build')
+    .requiredOption('--nats <url>', "the team's NATS server")
+    .option('--name <name>', "this machine's name in the team (default: its hostname)")
+    .option(
+      '--label <label>',
+      'what agents may ask for with `machine`; repeat it for more',
+      (one, all: string[] = []) => [...all, one],
+    )
+    .option('--threads <count>', 'how many threads it lends (default: 8, or the cores if more)', wholeNumber(1))
+    .addOption(drainFlag())
+    .addOption(new Option('--log-level <level>', 'the least level to log').choices(LOG_LEVELS).default('info'));
+  addNatsFlags(command)
+    .addHelpText(
+      'after',
+      examples(
+        'troupe host team.js --nats nats://10.0.0.5:4222',
+        'troupe host team.js --nats nats://10.0.0.5:4222 --label gpu',
+      ),
+    )
+    .action(host);
+}
+
+export function addDrain(program: Command): void {
+  program
+    .command('drain')
+    .description("move a host's agents away, and have it exit")
+    .argument('<machine>', "the host's name")
+    .addOption(drainFlag())
+    .addHelpText('after', examples('troupe drain box-2', 'troupe drain box-2 --drain 120000'))
+    .action(async (name: string, { drain: drainMs }: { drain?: number }, command: Command) => {
+      await callTeam(dirOf(command), '/v1/drain', { body: { name, drainMs }, waitMs: STEP_MS + (drainMs ?? 0) });
+      print([`Drained "${name}".`]);
+    });
+}
