@@ -1,0 +1,10 @@
+import { claudeAgent, tool } from 'troupe/claude';
+import * as z from 'zod';
+
+export const clerk = claudeAgent(import.meta, {
+  name: 'clerk',
+  instructions: 'Say where you are.',
+  tools: [
+    tool({ name: 'where', description: 'Names the process.', input: z.object({}), run: () => `pid ${process.pid}` }),
+  ],
+});
