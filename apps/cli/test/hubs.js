@@ -8,16 +8,22 @@ export const eventually = (check) => vi.waitFor(check, { timeout: 90_000, interv
 
 export function startHub(box, url, { dir, nodeFlags }) {
   const run = box.start(['run', fixture('standby-team.js'), '--nats', url, '--dir', dir], nodeFlags);
+  async function says(stream, words) {
+    let end;
+    run.ended.then((ended) => (end = ended));
+    await eventually(() => expect(end ?? run.output[stream].includes(words)).toBeTruthy());
+    expect(run.output[stream], run.output.stderr).toContain(words);
+  }
   const hub = {
     ...run,
     address: undefined,
     async running() {
-      await eventually(() => expect(run.output).toMatchObject({ stdout: expect.stringContaining('is running') }));
+      await says('stdout', 'is running');
       hub.address = JSON.parse(box.read(`${dir}/control.json`));
       return hub;
     },
     async standingBy() {
-      await eventually(() => expect(run.output.stderr).toContain('Standing by'));
+      await says('stderr', 'Standing by');
       return hub;
     },
     /** A request of the control API: a POST if it has a body. */
