@@ -57,7 +57,7 @@ test('timers, windows, claims and budgets carry over, to a machine whose clock i
   await first.call('pause', { name: 'planner' });
   const opened = await first.call('publish', { type: 'vote.opened' });
   const cast = await first.call('publish', { type: 'vote.cast' });
-  const far = async (hub) => (await hub.call('agent?name=planner')).timers.find(({ id }) => id === 'far');
+  const far = async (hub) => (await hub.call('agent?name=planner')).timers.find(({ type }) => type === 'overdue');
   const { due } = await far(first);
   first.child.kill('SIGKILL');
 
