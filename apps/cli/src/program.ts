@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
 import { DEFAULT_DIR, parseDir } from './arguments.js';
-import { addDescribe, addPs, addTree } from './commands/agents.js';
+import { addDescribe, addMachines, addPs, addTree } from './commands/agents.js';
 import { addAsk } from './commands/ask.js';
 import { addAudit, addWhy } from './commands/audit.js';
 import { addArtifact, addBoard } from './commands/board.js';
@@ -36,7 +36,7 @@ const { version }: { version: string } = createRequire(import.meta.url)('troupe/
 /** The commands, under the headings that help gives them. */
 const JOBS: Record<string, ((program: Command) => void)[]> = {
   'Start:': [addInit, addRun, addHost, addDrain, addDown, addBuild],
-  'Look:': [addPs, addTree, addTop, addDescribe, addEvents, addLogs, addDeadLetters, addUsage],
+  'Look:': [addPs, addTree, addMachines, addTop, addDescribe, addEvents, addLogs, addDeadLetters, addUsage],
   'Supervise:': [addSpawn, addInvite, addSupervision, addConfigure, addRole, addBudget, addQuota, addToken],
   'Talk:': [addAsk, addSend, addPublish, addMcp],
   'The work:': [addStatus, addBoard, addArtifact, addDecisions, addDecide, addAudit, addWhy, addReplay],

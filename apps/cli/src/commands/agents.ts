@@ -4,7 +4,7 @@ import { dirOf } from '../arguments.js';
 import { live } from '../control/reader.js';
 import { examples } from '../help.js';
 import { show } from '../show.js';
-import { describeView, psView, treeView } from '../views/agents.js';
+import { describeView, machinesView, psView, treeView } from '../views/agents.js';
 
 export function addPs(program: Command): void {
   program
@@ -14,6 +14,17 @@ export function addPs(program: Command): void {
     .addHelpText('after', examples('troupe ps', `troupe ps --json | jq '.[] | select(.status == "failed")'`))
     .action(async (_flags: unknown, command: Command) =>
       show(command, await live(dirOf(command))('/v1/agents'), psView),
+    );
+}
+
+export function addMachines(program: Command): void {
+  program
+    .command('machines')
+    .description('list the machines of a team on NATS')
+    .option('--json', 'print them as JSON')
+    .addHelpText('after', examples('troupe machines'))
+    .action(async (_flags: unknown, command: Command) =>
+      show(command, await live(dirOf(command))('/v1/machines'), machinesView),
     );
 }
 

@@ -1,4 +1,4 @@
-import type { AgentDetail, TreeInfo } from '@troupe/troupe/control-api';
+import type { AgentDetail, MachineInfo, TreeInfo } from '@troupe/troupe/control-api';
 import type { AgentInfo } from 'troupe';
 import { bold, dim, indent, type Line, paragraphs, type Span, section, wrap } from '../terminal/line.js';
 import { fields, headed, shorten, table } from '../terminal/table.js';
@@ -12,17 +12,37 @@ const MAX_STATE_LINES = 60;
 export function psView(agents: AgentInfo[], { width }: Setting): Line[] {
   if (agents.length === 0) return ['The team has no agents.'];
   const withRole = agents.some(({ role }) => role !== null);
-  const rows = agents.map(({ name, status, restarts, mailbox, thread, supervisor, role, reason = '' }) => {
-    const place = width < NARROW ? ['', '', ''] : [`${thread ?? '-'}`, supervisor, withRole ? (role ?? '-') : ''];
-    return [name, statusOf(status), `${restarts}`, `${mailbox}`, ...place, shorten(reason)];
-  });
-  return headed(['NAME', 'STATUS', 'RESTARTS', 'MAILBOX', 'THREAD', 'SUPERVISOR', 'ROLE', 'REASON'], rows, width);
+  const rows = agents.map(
+    ({ name, status, restarts, mailbox, machine = '', thread, supervisor, role, reason = '' }) => {
+      const place = width < NARROW ? ['', '', ''] : [`${thread ?? '-'}`, supervisor, withRole ? (role ?? '-') : ''];
+      return [name, statusOf(status), `${restarts}`, `${mailbox}`, machine ?? '-', ...place, shorten(reason)];
+    },
+  );
+  return headed(
+    ['NAME', 'STATUS', 'RESTARTS', 'MAILBOX', 'MACHINE', 'THREAD', 'SUPERVISOR', 'ROLE', 'REASON'],
+    rows,
+    width,
+  );
+}
+
+export function machinesView(machines: MachineInfo[], { width }: Setting): Line[] {
+  if (machines.length === 0) return ['The team runs on this machine alone. "troupe run --nats" lets others join it.'];
+  const rows = machines.map(({ name, hub, status, agents, threads, labels }) => [
+    name,
+    hub ? 'hub' : 'host',
+    statusOf(status),
+    `${agents}`,
+    `${threads}`,
+    labels.join(', '),
+  ]);
+  return headed(['NAME', 'IS', 'STATUS', 'AGENTS', 'THREADS', 'LABELS'], rows, width);
 }
 
 function cellsOf(node: TreeInfo): Span[] {
   if (node.kind === 'supervisor') return [dim(node.strategy)];
-  const { status, thread, restarts, mailbox, reason } = node;
+  const { status, machine, thread, restarts, mailbox, reason } = node;
   const details = [
+    machine && `on ${machine}`,
     thread !== null && `thread ${thread}`,
     restarts > 0 && `restarts ${restarts}`,
     mailbox > 0 && `mailbox ${mailbox}`,
@@ -69,6 +89,7 @@ export function describeView(agent: AgentDetail, { width, now }: Setting): Line[
       ['in state', joined(activeIn(agent.value))],
       ['supervisor', agent.supervisor],
       ['role', agent.role],
+      ['machine', joined([agent.machine, options.machine && `asks for ${options.machine}`])],
       ['thread', agent.thread !== null && `${agent.thread}, ${options.thread}`],
       ['mailbox', `${agent.mailbox}`],
       ['restarts', `${agent.restarts}`],

@@ -7,7 +7,7 @@ import { brief, clock, counted, grouped, joined, type Setting, toRun } from './w
 const NARROW = 76;
 const WIDE = 100;
 const TROUBLE =
-  /^troupe\.(dead-letter|denied|agent\.(crashed|failed)|thread\.lost|supervisor\.|journal\.|budget\.spent)/;
+  /^troupe\.(dead-letter|denied|agent\.(crashed|failed)|thread\.lost|machine\.refused|supervisor\.|journal\.|budget\.spent)/;
 
 const typeOf = (type: string): Span =>
   toned(TROUBLE.test(type) ? 'red' : type.startsWith('troupe.') ? undefined : 'cyan', type);
@@ -26,6 +26,7 @@ function gistOf(type: string, data: TroupeEvent['data']): string {
   if (type === 'troupe.tool.called') return say(data.agent, `${data.tool} ${brief(data.input)}`);
   if (type === 'troupe.turn.ended') return say(data.agent, data.text ?? data.reason);
   if (type.startsWith('troupe.team.')) return say(data.team);
+  if (type.startsWith('troupe.machine.')) return say(data.machine, data.reason);
   if (!/^troupe\.(agent\.|dead-letter|denied)/.test(type)) return brief(data);
   return say(data.agent, data.message ?? data.error?.message ?? data.reason ?? data.changed?.join(', '));
 }

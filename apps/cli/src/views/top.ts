@@ -32,7 +32,8 @@ export function topView({ team, load, agents }: Sample, width: number, height: n
   const troubled = ({ status }: AgentInfo) => Number(status !== 'running');
   const threads = [...load.threads]
     .sort((one, other) => other.busy - one.busy)
-    .map(({ thread, agents: count, busy, by }) => [
+    .map(({ machine = '', thread, agents: count, busy, by }) => [
+      machine,
       `${thread}`,
       `${count}`,
       percent(busy).padStart(4),
@@ -49,6 +50,7 @@ export function topView({ team, load, agents }: Sample, width: number, height: n
       percent(shareOf(agent)).padStart(4),
       grouped(agent.mailbox),
       `${agent.restarts}`,
+      width < ROOM_FOR_BARS ? '' : (agent.machine ?? ''),
       width < ROOM_FOR_BARS ? '' : `${agent.thread ?? '-'}`,
       width < ROOM_FOR_BARS ? '' : shorten(agent.reason ?? ''),
     ]);
@@ -57,7 +59,9 @@ export function topView({ team, load, agents }: Sample, width: number, height: n
   const room = Math.max(height - head.length - 2, 6);
   const threadRoom = Math.max(Math.floor(room / 2), room - rows.length - 1);
   const upper =
-    threads.length > 0 ? within(threadRoom, headed(['THREAD', 'AGENTS', 'BUSY', '', 'WITH'], threads, width)) : [];
-  const lower = headed(['AGENT', 'STATUS', 'BUSY', 'MAILBOX', 'RESTARTS', 'THREAD', 'REASON'], rows, width);
+    threads.length > 0
+      ? within(threadRoom, headed(['MACHINE', 'THREAD', 'AGENTS', 'BUSY', '', 'WITH'], threads, width))
+      : [];
+  const lower = headed(['AGENT', 'STATUS', 'BUSY', 'MAILBOX', 'RESTARTS', 'MACHINE', 'THREAD', 'REASON'], rows, width);
   return paragraphs(head, upper, rows.length > 0 ? within(room - upper.length, lower) : []);
 }

@@ -45,6 +45,8 @@ const TONES: Record<string, Tone> = {
   review: 'cyan',
   starting: 'yellow',
   restarting: 'yellow',
+  draining: 'yellow',
+  up: 'green',
   paused: 'yellow',
   stopped: 'yellow',
   blocked: 'yellow',

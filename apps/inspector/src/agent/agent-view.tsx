@@ -11,7 +11,7 @@ import { MachineView } from './machine-view.js';
 const FACES = ['Transcript', 'Statechart'] as const;
 
 export function AgentView({ agent, onSend }: { agent: AgentNode; onSend(): void }) {
-  const { name, status, thread, mailbox, restarts, reason } = agent;
+  const { name, status, machine, thread, mailbox, restarts, reason } = agent;
   const { data: detail, error } = useRead('/v1/agent', { name }, 2000);
   const { post, offline, error: refusal } = useWrite();
   const [face, setFace] = useState<(typeof FACES)[number]>('Transcript');
@@ -19,7 +19,7 @@ export function AgentView({ agent, onSend }: { agent: AgentNode; onSend(): void 
   const isOver = status === 'stopped' || status === 'failed' || status === 'done';
   const paused = status === 'paused';
   const figures = [
-    thread === null ? 'no thread' : `thread ${thread}`,
+    thread === null ? 'no thread' : `thread ${thread}${machine ? ` on ${machine}` : ''}`,
     `${figure(mailbox)} in its mailbox`,
     counted(restarts, 'restart'),
   ];

@@ -30,7 +30,7 @@ export interface Scene {
 }
 
 const TROUBLE =
-  /^troupe\.(agent\.(crashed|failed)|dead-letter|denied|thread\.lost|supervisor\.gave-up|budget\.spent|journal\.stalled)$/;
+  /^troupe\.(agent\.(crashed|failed)|dead-letter|denied|thread\.lost|machine\.refused|supervisor\.gave-up|budget\.spent|journal\.stalled)$/;
 
 /** What the runtime says of an agent goes in that agent's lane. */
 function laneOf({ source, type, to, data }: Event): string {

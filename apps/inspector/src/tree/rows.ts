@@ -15,7 +15,7 @@ export function agentsOf(node: TreeInfo): AgentNode[] {
 }
 
 const isFound = (node: TreeInfo, words: string) =>
-  [node.name, ...(node.kind === 'agent' ? [node.status, node.role] : [])].some((text) =>
+  [node.name, ...(node.kind === 'agent' ? [node.status, node.role, node.machine] : [])].some((text) =>
     text?.toLowerCase().includes(words),
   );
 

@@ -17,12 +17,17 @@ function Cells({ node }: { node: TreeInfo }) {
       </>
     );
   }
-  const { name, status, thread, mailbox, restarts } = node;
+  const { name, status, machine, thread, mailbox, restarts } = node;
   return (
     <>
       <span className={`dot ${toneOf(status)}`} />
       <span className="name">{name}</span>
       {status !== 'running' && <Pill of={status} />}
+      {machine !== undefined && (
+        <span className="cell machine" title={machine ?? undefined}>
+          {machine ?? '–'}
+        </span>
+      )}
       <span className="cell">{thread ?? '–'}</span>
       <span className={mailbox ? 'cell some' : 'cell'}>
         {mailbox > 9999 ? `${Math.floor(mailbox / 1000)}k` : mailbox}
@@ -35,7 +40,7 @@ function Cells({ node }: { node: TreeInfo }) {
 const labelOf = (node: TreeInfo) =>
   node.kind === 'supervisor'
     ? `${node.name}, ${node.strategy} supervisor`
-    : `${node.name}, ${node.status}, ${figure(node.mailbox)} in its mailbox, ${counted(node.restarts, 'restart')}`;
+    : `${node.name}, ${node.status}${node.machine ? ` on ${node.machine}` : ''}, ${figure(node.mailbox)} in its mailbox, ${counted(node.restarts, 'restart')}`;
 
 export function Tree({ root, agents, chosen }: { root: TreeInfo; agents: AgentNode[]; chosen?: string }) {
   const [search, setSearch] = useState('');
@@ -46,6 +51,7 @@ export function Tree({ root, agents, chosen }: { root: TreeInfo; agents: AgentNo
   const at = rows.findIndex(({ node }) => node.name === cursor);
   const { first, end } = rowsInSight(viewport, ROW);
   const unwell = agents.filter(({ status }) => status !== 'running').length;
+  const spread = agents.some(({ machine }) => machine !== undefined);
 
   function fold({ node, open }: Row) {
     if (open === undefined) return;
@@ -82,18 +88,19 @@ export function Tree({ root, agents, chosen }: { root: TreeInfo; agents: AgentNo
   }
 
   return (
-    <aside className="side">
+    <aside className={spread ? 'side spread' : 'side'}>
       <input
         id="search"
         type="search"
         aria-label="Find an agent"
-        placeholder="Find by name, status or role   /"
+        placeholder={`Find by name, status${spread ? ', machine' : ''} or role   /`}
         value={search}
         onChange={(event) => setSearch(event.target.value)}
         onKeyDown={onSearchKey}
       />
       <div className="tree-head" aria-hidden="true">
         <span className="name">Supervision</span>
+        {spread && <span className="cell machine">machine</span>}
         <span className="cell">thread</span>
         <span className="cell">mail</span>
         <span className="cell">restarts</span>
