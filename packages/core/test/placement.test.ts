@@ -1,6 +1,14 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { chooseThread, splitSuspects, threadsForCopies } from '../src/index.js';
+import {
+  chooseMachine,
+  chooseThread,
+  fitsMachine,
+  type Place,
+  shareFor,
+  splitSuspects,
+  threadsForCopies,
+} from '../src/index.js';
 import { between, check, range } from './check.js';
 
 test.each([
@@ -44,4 +52,43 @@ test.each([
   [33, 16, 16],
 ])('%i agents of one definition on %i cores take at most %d threads', (copies, cores, expected) => {
   expect(threadsForCopies(copies, cores)).toBe(expected);
+});
+
+const place = (name: string, capacity: number, load: number, labels: string[] = []) => ({
+  name,
+  capacity,
+  load,
+  labels,
+});
+
+test.for([
+  [undefined, 2, true],
+  ['box', 2, true],
+  ['gpu', 2, true],
+  ['tpu', 2, false],
+  [undefined, 0, false],
+  ['box', 0, false],
+] as const)(
+  'an agent that wants %s, on a machine "box" with the label "gpu" and %i threads',
+  ([wanted, threads, fits]) => {
+    expect(fitsMachine(place('box', threads, 0, ['gpu']), wanted)).toBe(fits);
+  },
+);
+
+test('machines fill in proportion to what they lend, and the first of equals goes first', () => {
+  const machines = [place('small', 2, 0), place('large', 6, 0)];
+  for (let agent = 0; agent < 16; agent++) (chooseMachine(machines) as Place).load++;
+  expect(machines.map(({ load }) => load)).toEqual([4, 12]);
+  expect(chooseMachine([place('a', 2, 1), place('b', 2, 1)])?.name).toBe('a');
+  expect(chooseMachine([])).toBeUndefined();
+});
+
+test('a newcomer takes agents from the most loaded, only those that may move, and none for no gain', () => {
+  const giver = (name: string, load: number, movable = load) =>
+    [place(name, 2, load), Array<string>(movable).fill(name)] as const;
+  const share = (...givers: ReturnType<typeof giver>[]) => shareFor(place('new', 2, 0), new Map(givers)).join('');
+  expect(share(giver('a', 6), giver('b', 6))).toBe('abab');
+  expect(share(giver('a', 9), giver('b', 3))).toBe('aaaa');
+  expect(share(giver('a', 9, 1), giver('b', 3))).toBe('ab');
+  expect(share(giver('a', 1), giver('b', 1))).toBe('');
 });

@@ -1,9 +1,10 @@
 import { type Command, Option } from 'commander';
 import { dirOf, wholeNumber } from '../arguments.js';
 import { callTeam } from '../control/client.js';
+import { EXIT, Failure } from '../failure.js';
 import { examples } from '../help.js';
 import { untilInterrupted } from '../run/signals.js';
-import type { RunFlags } from '../run/start-up.js';
+import { notStarted, type RunFlags } from '../run/start-up.js';
 import { print } from '../terminal/output.js';
 import { addNatsFlags, type NatsFlags, natsOptionsOf } from './nats-flags.js';
 import { LOG_LEVELS } from './run.js';
@@ -25,10 +26,14 @@ async function host(file: string, flags: HostFlags): Promise<void> {
   const { name, label: labels, threads, drain: drainMs, logLevel: level } = flags;
   const nats = natsOptionsOf(flags.nats, flags);
   const { startHost } = await import('troupe/nats');
-  const started = await startHost(file, { nats, name, labels, threads, log: { level } });
+  const started = await startHost(file, { nats, name, labels, threads, log: { level } }).catch(async (error) => {
+    throw await notStarted(error, file);
+  });
   const interrupted = untilInterrupted(undefined, 'Moving its agents away.');
   print([`The host "${started.name}" is ready. Press Ctrl-C to drain it.`]);
-  await Promise.race([started.closed, interrupted.then(() => started.close({ drainMs }))]);
+  await Promise.race([started.closed, interrupted.then(() => started.close({ drainMs }))]).catch((error: Error) => {
+    throw new Failure(EXIT.failed, error.message);
+  });
   print([`The host "${started.name}" is drained.`]);
 }
 

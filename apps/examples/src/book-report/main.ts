@@ -17,6 +17,7 @@ interface Flags {
   live?: boolean;
   sequential?: boolean;
   model?: string;
+  nats?: string;
 }
 
 function checkModel(model: string): void {
@@ -25,7 +26,7 @@ function checkModel(model: string): void {
   throw new InputError('--model needs a key. Set ANTHROPIC_API_KEY, or leave out --model to play without one.');
 }
 
-async function main(file: string | undefined, { live = false, sequential = false, model }: Flags): Promise<void> {
+async function main(file: string | undefined, { live = false, sequential = false, model, nats }: Flags): Promise<void> {
   if (model !== undefined) checkModel(model);
   if (live && file !== undefined) throw new InputError('Give a file of answers or --live, not both.');
   const screen = new Screen();
@@ -44,7 +45,7 @@ async function main(file: string | undefined, { live = false, sequential = false
   const { student } = cast;
   const staging = { ...cast.staging, sequential, model };
   printIntroduction(screen, staging, cast.description);
-  const team = await startPanel(staging);
+  const team = await startPanel(staging, nats);
   try {
     const timeline = new Timeline(screen, team, await team.agents(), staging);
     const floor = sequential ? await takeTurns(team) : openFloor;
@@ -71,6 +72,7 @@ try {
     .option('--live', 'answer at a prompt, or a line at a time from a pipe')
     .option('--sequential', 'make the agents take turns, and show how stale their observations get')
     .option('--model <name>', 'let Claude rate and judge; this calls the API, with the key in ANTHROPIC_API_KEY')
+    .option('--nats <url>', 'run the agents on the hosts that wait at this NATS server')
     .addHelpText('after', FORMAT)
     .configureOutput({ outputError: (message) => console.error(printable(message)) })
     .action(main)

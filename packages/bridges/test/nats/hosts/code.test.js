@@ -1,10 +1,10 @@
-import { appendFileSync, cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect } from 'vitest';
 import { test } from '../server.js';
-import { rig, troupe } from './rig.js';
+import { ROOT, rig, troupe } from './rig.js';
 
 const urlIn = (project, path) => pathToFileURL(join(project, path)).href;
 
@@ -66,6 +66,19 @@ test('the code of a later spawn is checked too, and a guest runs only where its 
   expect(await a.exited).toBe(1);
   expect(a.output).toContain('"helper"');
   await expect.poll(where).toEqual({ puppet: 'b', guest: 'b', helper: 'b' });
+});
+
+test('a host with another version of Troupe is refused', async () => {
+  const { folder, host, hub } = await rig('tally');
+  const root = join(folder, 'troupe');
+  cpSync(join(ROOT, 'dist'), join(root, 'dist'), { recursive: true, filter: (path) => !path.endsWith('types') });
+  symlinkSync(join(ROOT, 'node_modules'), join(root, 'node_modules'));
+  const manifest = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+  writeFileSync(join(root, 'package.json'), JSON.stringify({ ...manifest, version: '99.0.0' }));
+  const { told } = await hub();
+  expect(await (await host('a', { root })).exited).toBe(1);
+  const reason = expect.stringContaining(`Troupe 99.0.0, and the hub ${manifest.version}`);
+  await expect.poll(() => told('machine.refused')).toEqual([{ machine: 'a', reason }]);
 });
 
 test('a build runs on a host that has nothing else, and is not taken for the sources', async () => {

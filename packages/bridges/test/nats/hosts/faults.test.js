@@ -2,7 +2,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { startProxy, test } from '../server.js';
-import { expectNothingCounted, load, rig, tallies } from './rig.js';
+import { expectNothingCounted, load, rig, tallies, troupe } from './rig.js';
 
 test('the agents of a host that is killed under load resume on the other, and it gets its share back', async () => {
   const { host, hub } = await rig(tallies(6));
@@ -55,12 +55,12 @@ test('a link that is cut loses messages, and none of them is missed or doubled',
   await Promise.all([host('a', { url: proxy.url }), host('b')]);
   const { team, spread, told } = await hub();
   await expect.poll(spread).toEqual({ a: 2, b: 2 });
+  const onB = (await team.agents()).flatMap(({ name, machine }) => (machine === 'b' ? name : []));
   const numbers = load(team);
   await numbers.flowing();
   proxy.cut();
-  // Some mail for the host is certainly lost by the time that the others have had more.
-  const last = await team.publish('number.none');
-  await expect.poll(async () => (await team.publish('number.none')).seq).toBeGreaterThan(last.seq + 50);
+  // The mail that the other host gets meanwhile was sent to both.
+  await numbers.flowing(onB);
   proxy.mend();
   await expect.poll(() => told('machine.left')).toMatchObject([{ machine: 'a' }]);
   await expect.poll(spread).toEqual({ a: 2, b: 2 });
@@ -83,6 +83,24 @@ test('a restart of the server is ridden out', async () => {
   await expectNothingCounted(team);
 });
 
+test('hosts follow the hub that takes over from a frozen one, and stay with it when that wakes', async () => {
+  const { server, folder, copy, host, hub } = await rig(tallies(4));
+  const hosts = await Promise.all([host('a'), host('b')]);
+  const flags = ['--nats', server.url, '--threads', '0', '--dir', join(folder, 'dir')];
+  const first = troupe(['run', join(copy(), 'team.js'), ...flags]);
+  await expect.poll(() => hosts.every(({ output }) => output.includes('Joined'))).toBe(true);
+  first.child.kill('SIGSTOP');
+  const { team, spread, told } = await hub();
+  await expect.poll(spread).toEqual({ a: 2, b: 2 });
+  const numbers = load(team);
+  first.child.kill('SIGCONT');
+  await first.exited;
+  await numbers.flowing();
+  await numbers.check();
+  await expectNothingCounted(team);
+  expect(told('machine.left')).toEqual([]);
+});
+
 test('a throw, an exit and an endless loop on a host are charged to the agent, and to no neighbour', async () => {
   const { host, hub } = await rig(`${tallies(3)}, { agent: puppet, attempts: 1 }`);
   await host('a');
@@ -103,15 +121,23 @@ test('a throw, an exit and an endless loop on a host are charged to the agent, a
 
 test('an event that ends the process of each host that takes it becomes a dead letter', async () => {
   const { host, hub } = await rig(`${tallies(3)}, puppet`);
-  const hosts = await Promise.all(['a', 'b', 'c', 'd', 'e', 'f', 'g'].map((name) => host(name)));
+  let deaths = 0;
+  let restarting = true;
+  // As a service manager would.
+  async function keepUp(name) {
+    const { exited } = await host(name);
+    exited.then(() => restarting && ++deaths && keepUp(name)).catch(() => {});
+  }
+  await Promise.all([keepUp('a'), keepUp('b')]);
   const { team } = await hub();
   const numbers = load(team);
   await numbers.flowing();
   await team.send('puppet', 'keep', 10);
   await team.send('puppet', 'die');
-  expect(await team.ask('puppet', 'read', null, { timeoutMs: 100_000 })).toMatchObject({ kept: 10 });
+  const read = team.ask('puppet', 'read', null, { timeoutMs: 100_000 }).finally(() => (restarting = false));
+  expect(await read).toMatchObject({ kept: 10 });
   await numbers.check();
   expect(await team.deadLetters.list()).toMatchObject([{ event: { type: 'die' } }]);
-  expect(hosts.filter(({ child }) => child.signalCode).length).toBeGreaterThanOrEqual(3);
+  expect(deaths).toBeGreaterThanOrEqual(3);
   expect((await team.agents()).map(({ restarts }) => restarts)).toEqual([0, 0, 0, 0]);
 }, 120_000);

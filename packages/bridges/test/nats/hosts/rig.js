@@ -12,13 +12,13 @@ import { startNats } from '../server.js';
 import { fold } from './project/rules/fold.js';
 
 export const here = (path) => fileURLToPath(new URL(path, import.meta.url));
-const ROOT = here('../../../../../');
+export const ROOT = here('../../../../../');
 
 export const tallies = (count) => `...Array.from({ length: ${count} }, (_, at) => ({ agent: tally, name: 't' + at }))`;
 
 /** Runs the `troupe` command. */
-export function troupe(args, { node = [], env } = {}) {
-  const child = spawn(process.execPath, [...node, join(ROOT, 'dist/cli.js'), ...args], {
+export function troupe(args, { node = [], env, root = ROOT } = {}) {
+  const child = spawn(process.execPath, [...node, join(root, 'dist/cli.js'), ...args], {
     env: { ...process.env, ...env },
   });
   const run = { child, pid: child.pid, output: '', exited: once(child, 'close').then(([code]) => code) };
@@ -102,9 +102,9 @@ export function load(team) {
   });
   const names = async () => (await team.agents()).map(({ name }) => name).filter((name) => /^t\d/.test(name));
   return {
-    /** Resolves when every tally has taken a number that was published after this call. */
-    async flowing() {
-      const [mark, all] = [sent.length, await names()];
+    /** Resolves when these tallies, or all, have taken a number that was published after this call. */
+    async flowing(some) {
+      const [mark, all] = [sent.length, some ?? (await names())];
       await expect.poll(() => all.filter((name) => !(outputs[name]?.length > mark))).toEqual([]);
     },
     async check() {

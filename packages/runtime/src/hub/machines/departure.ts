@@ -7,7 +7,7 @@ import type { Start } from '../threads/starts.js';
 import type { RemoteMachine } from './remote-machine.js';
 
 /** How long a thread may wait on the network to say who is running, after one death. Each further one adds to it. */
-const PATIENCE = { ms: 500, factor: 4 };
+const PATIENCE = { ms: 500, factor: 4, mostMs: 30_000 };
 /** A suspect is cleared when this has passed and it has finished the mail that it held. */
 const SUSPICION_MS = 60_000;
 
@@ -16,7 +16,7 @@ function suspect({ clock }: Hub['ledger'], tenants: readonly Start[]): Suspect[]
   return tenants.flatMap(({ member, link, number, phase, invokes }): Suspect[] => {
     const { mailbox, suspicion } = member;
     if (mailbox.depth > 0 || phase === 'starting' || invokes > 0) {
-      const patienceMs = suspicion ? suspicion.patienceMs * PATIENCE.factor : PATIENCE.ms;
+      const patienceMs = suspicion ? Math.min(suspicion.patienceMs * PATIENCE.factor, PATIENCE.mostMs) : PATIENCE.ms;
       member.suspicion = { until: mailbox.fedTo, patienceMs, lapses: clock.now() + SUSPICION_MS };
     }
     return link.entered?.[0] === number ? [[member.name, link.entered[1]]] : [];

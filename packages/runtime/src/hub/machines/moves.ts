@@ -32,10 +32,13 @@ async function move({ starts, hosts, launcher }: Hub, start: Start): Promise<voi
 }
 
 async function moveIfAtRest(hub: Hub, start: Start): Promise<void> {
-  const { starts, launcher } = hub;
+  const { starts, launcher, machines } = hub;
   const { member } = start;
   if (await comeToRest(hub, start, SHARE.stepMs, 0)) return move(hub, start);
-  if (member.standing === 'active' && !launcher.halted) starts.hold(start, Number.POSITIVE_INFINITY, true);
+  // A drain or a close that has begun meanwhile holds it too.
+  const held =
+    launcher.halted || [...machines.remote].some((each) => each === start.link.machine && each.status !== 'up');
+  if (member.standing === 'active' && !held) starts.hold(start, Number.POSITIVE_INFINITY, true);
 }
 
 /** Moves agents from the most loaded machines to one that has joined. */
