@@ -16,6 +16,7 @@ import { addInspect } from './commands/inspect.js';
 import { addInvite } from './commands/invite.js';
 import { addLogs } from './commands/logs.js';
 import { addMcp } from './commands/mcp.js';
+import { addMove } from './commands/move.js';
 import { addPublish, addSend } from './commands/post.js';
 import { addReplay } from './commands/replay.js';
 import { addRun } from './commands/run.js';
@@ -34,7 +35,7 @@ const { version }: { version: string } = createRequire(import.meta.url)('troupe/
 
 /** The commands, under the headings that help gives them. */
 const JOBS: Record<string, ((program: Command) => void)[]> = {
-  'Start:': [addInit, addRun, addDown, addBuild],
+  'Start:': [addInit, addRun, addDown, addBuild, addMove],
   'Look:': [addPs, addTree, addTop, addDescribe, addEvents, addLogs, addDeadLetters, addUsage],
   'Supervise:': [addSpawn, addInvite, addSupervision, addConfigure, addRole, addBudget, addQuota, addToken],
   'Talk:': [addAsk, addSend, addPublish, addMcp],

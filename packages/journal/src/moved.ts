@@ -7,8 +7,9 @@ export const MOVE = 'move';
 export interface MoveRecord {
   /** The same at both ends of one move. */
   id: string;
-  /** `leaving` still has all its contents, and `left` has none. */
-  stage: 'arriving' | 'leaving' | 'left';
+  team: string;
+  /** A move goes through these in order. The first and third are the target's, and the others the source's. */
+  stage: 'arriving' | 'leaving' | 'arrived' | 'left';
   /** For whoever tries to open it: where the team is, and what to do. */
   notice: string;
 }

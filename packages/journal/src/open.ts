@@ -8,7 +8,7 @@ import { damaged, explain } from './failures.js';
 import { MIGRATIONS, migrate, readFormat, scalar } from './format.js';
 import type { Journal, JournalReader, MovableJournal } from './journal.js';
 import { type LockOptions, lock } from './lock.js';
-import { refuseIfMoved } from './moved.js';
+import { MOVE, type MoveRecord, refuseIfMoved } from './moved.js';
 import { sqliteJournal } from './sqlite.js';
 import { sqliteReader } from './sqlite-reader.js';
 
@@ -130,6 +130,23 @@ export async function readJournal(dir: string): Promise<JournalReader> {
       return { ...sqliteReader(database, file), close };
     });
     return await refuseIfMoved(reader, `The team in ${dir}`);
+  } catch (error) {
+    throw explain(error, 'open', file);
+  }
+}
+
+export const hasJournal = (dir: string): boolean => existsSync(join(dir, FILE));
+
+/** Whether `dir` has a journal, other than one that only says where its team has gone. */
+export function holdsTeam(dir: string): boolean {
+  if (!hasJournal(dir)) return false;
+  const file = join(dir, FILE);
+  try {
+    return inspect(file, (database) => {
+      const move = scalar<string | undefined>(database, `SELECT value FROM records WHERE kind = '${MOVE}'`);
+      database.close();
+      return move === undefined || (JSON.parse(move) as MoveRecord).stage !== 'left';
+    });
   } catch (error) {
     throw explain(error, 'open', file);
   }

@@ -4,7 +4,7 @@ export type { Invitation, InviteOptions } from './guests/invitation.js';
 export { manifestOf } from './guests/manifest.js';
 export type { Chart, ChartState, ChartTransition } from './inspection/chart.js';
 export type { WatchLine } from './inspection/watch.js';
-export { type ReplayOptions, replay } from './replay/replay.js';
+export { type ReplayOptions, replayWith } from './replay/replay.js';
 export type { Difference, ReplayReport } from './replay/report.js';
 export { startWith } from './start-team.js';
 export type { AgentInfo, StoredDeadLetter, Team, TreeInfo } from './team.js';

@@ -46,9 +46,8 @@ export {
   type Invitation,
   type InviteOptions,
   manifestOf,
-  type ReplayOptions,
   type ReplayReport,
-  replay,
   type StoredDeadLetter,
 } from '@troupe/runtime';
+export { type ReplayOptions, replay } from './replay.js';
 export { startTeam, type Team, type TeamOf, type TeamOptions } from './start-team.js';

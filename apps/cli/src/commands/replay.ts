@@ -8,13 +8,15 @@ import { whereThrown } from '../run/where-thrown.js';
 import { print, printJson } from '../terminal/output.js';
 import { shorten } from '../terminal/table.js';
 import { counted } from '../views/words.js';
+import { addNatsFlags, checkNatsFlags, type NatsFlags, natsOptionsOf } from './nats-flags.js';
 
 const ABOUT = `
 Asks, spawns and self.once are answered from the journal, which is not changed.
 Any other I/O in the agents' code RUNS AGAIN: requests, file writes, resources.
 The team need not be running. The exit code is ${EXIT.differs} if an output differs.`;
 
-interface ReplayFlags {
+interface ReplayFlags extends NatsFlags {
+  nats?: string;
   agent?: string;
   since?: number;
   timeout?: number;
@@ -44,10 +46,13 @@ function summaryOf({ agents, events, differences: { length } }: ReplayReport): s
   return `Replayed ${counted(events, 'event')} for ${counted(agents, 'agent')}: ${verdict}.`;
 }
 
-async function replayFile(file: string, dir: string, { agent, since, timeout }: ReplayFlags): Promise<ReplayReport> {
+async function replayFile(file: string, dir: string, flags: ReplayFlags): Promise<ReplayReport> {
+  checkNatsFlags(flags);
+  const { agent, since, timeout } = flags;
+  const nats = flags.nats === undefined ? undefined : natsOptionsOf(flags.nats, flags);
   const { replay } = await import('troupe');
   try {
-    return await Promise.race([replay(file, { dir, agent, since, timeoutMs: timeout }), stalled(file)]);
+    return await Promise.race([replay(file, { dir, nats, agent, since, timeoutMs: timeout }), stalled(file)]);
   } catch (error) {
     const { code, message } = error as TroupeError;
     if (code === 'UNKNOWN_AGENT') throw new Failure(EXIT.unknownAgent, message);
@@ -56,7 +61,7 @@ async function replayFile(file: string, dir: string, { agent, since, timeout }: 
 }
 
 export function addReplay(program: Command): void {
-  program
+  const replay = program
     .command('replay')
     .description("check today's code against the recorded history")
     .argument('<file>', 'a JavaScript or TypeScript module whose default export is the team')
@@ -64,6 +69,8 @@ export function addReplay(program: Command): void {
     .option('--since <seq>', 'begin at the first state stored from this event on', wholeNumber(0))
     .option('--timeout <ms>', 'how long one step may take (default: 30000)', wholeNumber(1))
     .option('--json', 'print what replay() returns')
+    .option('--nats <url>', 'read the journal that the team has in NATS');
+  addNatsFlags(replay)
     .addHelpText('after', ABOUT)
     .addHelpText('after', examples('troupe replay team.ts', 'troupe replay team.ts --agent grader --since 5000'))
     .action(async (file: string, flags: ReplayFlags, command: Command) => {

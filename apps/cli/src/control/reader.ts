@@ -9,6 +9,8 @@ import { failureOf, type Refusal } from './refusals.js';
 /** The audit is never trimmed, and a filter or a verification reads through all of it. */
 const CHAIN_MS = 600_000;
 
+const ON_NATS = 'A team on NATS is read while it runs with --nats, or after "troupe move --from-nats".';
+
 export type Query = Record<string, string | number | undefined>;
 
 /** One GET of the control API. */
@@ -59,7 +61,8 @@ export async function liveOrStored<Result>(
   use: (read: Read, team: Reads['/v1/team']) => Promise<Result>,
 ): Promise<Result> {
   const team = await live(dir)('/v1/team').catch((error) => {
-    if (!isNoTeam(error) || !journalStamp(dir)) throw error;
+    if (!isNoTeam(error) || isElsewhere()) throw error;
+    if (!journalStamp(dir)) throw new Failure(EXIT.noTeam, error.message, `${error.hint ?? ''} ${ON_NATS}`.trim());
   });
   return team ? use(live(dir), team) : fromJournal(dir, async (read) => use(read, await read('/v1/team')));
 }

@@ -1,11 +1,12 @@
-import type { TeamDefinition } from '@troupe/core';
+import { type TeamDefinition, TroupeError } from '@troupe/core';
+import type { JournalReader } from '@troupe/journal';
 import * as z from 'zod';
 import { checkOptions } from '../arguments.js';
 import { takeTeam } from '../team-source.js';
 import type { ReplayReport } from './report.js';
 
 export interface ReplayOptions {
-  dir: string;
+  dir?: string;
   /** Replay only this agent. */
   agent?: string;
   /** Begin at the first state of each agent that was stored from this `seq` on, as after a change that was meant. */
@@ -15,7 +16,7 @@ export interface ReplayOptions {
 }
 
 const optionsSchema = z.strictObject({
-  dir: z.string().min(1),
+  dir: z.string().min(1).optional(),
   agent: z.string().optional(),
   since: z.int().nonnegative().default(0),
   timeoutMs: z.number().positive().default(30_000),
@@ -23,12 +24,24 @@ const optionsSchema = z.strictObject({
 
 export type CheckedReplayOptions = z.output<typeof optionsSchema>;
 
-/**
- * Gives each agent its recorded events under today's code, and reports the first output that differs. Calls are
- * answered from the journal, which is not changed. **Any other I/O in the agents' code runs again.**
- */
-export async function replay(team: TeamDefinition | string, given: ReplayOptions): Promise<ReplayReport> {
-  const options = checkOptions(optionsSchema, given, 'replay');
-  const { definition, places } = await takeTeam(replay, team, options.dir);
-  return (await import('./run.js')).runReplay(definition, places, options);
+/** What the public `replay` adds. */
+interface Extras {
+  called: Parameters<typeof takeTeam>[0];
+  options: z.ZodRawShape;
+  /** Resolves with the team's journal, if the options name another place for it than `dir`. */
+  read(team: string): Promise<JournalReader | undefined>;
+}
+
+export async function replayWith(
+  extras: Extras,
+  team: TeamDefinition | string,
+  given: ReplayOptions,
+): Promise<ReplayReport> {
+  const options = checkOptions(optionsSchema.extend(extras.options), given, 'replay') as CheckedReplayOptions;
+  const { dir } = options;
+  const { definition, places } = await takeTeam(extras.called, team, dir);
+  const [{ runReplay }, { readJournal }] = await Promise.all([import('./run.js'), import('@troupe/journal')]);
+  const journal = (await extras.read(definition.name)) ?? (dir && (await readJournal(dir)));
+  if (!journal) throw new TroupeError('INVALID_OPTIONS', 'replay needs the dir of the team, or its nats.');
+  return runReplay(journal, definition, places, options);
 }

@@ -1,5 +1,5 @@
 import { DEFAULT_LIMITS, messageOf, type TeamDefinition, toJson, unknownName } from '@troupe/core';
-import { type JournalReader, readJournal } from '@troupe/journal';
+import type { JournalReader } from '@troupe/journal';
 import { loadGuest } from '../guests/whereabouts.js';
 import { letterOf } from '../hub/envelope.js';
 import { agentChildren, type Landmarks, landmarksOf, relocate } from '../hub/relocation.js';
@@ -51,12 +51,13 @@ async function toDifference(
   return { agent, ...(body && { event: { seq, type: letterOf(body).event.type } }), recorded, replayed };
 }
 
+/** It closes the journal. */
 export async function runReplay(
+  journal: JournalReader,
   team: TeamDefinition,
   places: Landmarks,
   options: CheckedReplayOptions,
 ): Promise<ReplayReport> {
-  const journal = await readJournal(options.dir);
   const stage = new Stage();
   try {
     const contents = await journal.load();

@@ -49,9 +49,7 @@ export async function openNatsJournal(nats: Nats, team: string, options: NatsJou
  * that read and the later ones see the journal as it is then.
  */
 export async function readNatsJournal(nats: Nats, team: string): Promise<JournalReader> {
-  if (!(await hasNatsJournal(nats, team))) {
-    throw new TroupeError('JOURNAL_FAILED', `There is no journal of team "${team}" on ${nats.where}. Check the name.`);
-  }
+  await checkHasJournal(nats, team);
   const link = new Link(nats, team, {});
   const streams = streamsOf(link);
   const look = () => despiteMissing(link, () => recover(streams));
@@ -73,6 +71,11 @@ export async function readNatsJournal(nats: Nats, team: string): Promise<Journal
     link.stopWaiting();
   }
   return refuseIfMoved({ ...reads, close }, `Team "${team}" on ${nats.where}`);
+}
+
+export async function checkHasJournal(nats: Nats, team: string): Promise<void> {
+  if (await hasNatsJournal(nats, team)) return;
+  throw new TroupeError('JOURNAL_FAILED', `There is no journal of team "${team}" on ${nats.where}. Check the name.`);
 }
 
 /** Whether anything was ever committed. */
