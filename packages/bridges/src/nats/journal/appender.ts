@@ -63,8 +63,8 @@ export class Appender {
 
   /** Whether another writer has opened the stream since. */
   async superseded(): Promise<boolean> {
-    const fence = await this.#stream.last('fence');
-    return (fence ?? (await this.#stream.last('mark')))?.writer !== this.#writer;
+    const latest = (await this.#stream.last('fence')) ?? (await this.#stream.last('mark'));
+    return latest !== undefined && latest.writer !== this.#writer && latest.seq > this.last;
   }
 
   #frame(topic: Topic, part: number, parts: number): Frame {

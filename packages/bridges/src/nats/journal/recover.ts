@@ -14,46 +14,50 @@ export interface State {
   tails: readonly Tail[];
 }
 
-const MESSAGES_PER_READ = 64;
+const MESSAGES_PER_READ = 32;
 
-/** Reads the last checkpoint, and the log from there up to `fence` or else to its end. */
+const gone = (log: Stream, seq: number) => new Missing(`message ${seq} of ${log.name} is gone`);
+
+async function* messagesOf(log: Stream, after: number, end: number): AsyncGenerator<Message | undefined> {
+  for (let at = after; at < end; at += MESSAGES_PER_READ) {
+    yield* await mapAtOnce(between(at, Math.min(at + MESSAGES_PER_READ, end)), (seq) => log.at(seq));
+  }
+}
+
+/** Reads the last checkpoint, and the log from there up to the opener's `fence`, or else to its end. */
 export async function recover({ log, pages }: Streams, fence?: number): Promise<State> {
   const checkpoint = await readCheckpoint(pages);
   const { mark } = checkpoint;
-  if (fence !== undefined && fence <= mark) {
-    throw (await log.at(mark).catch(() => {})) && fence < mark
-      ? log.link.deposed()
-      : log.link.damaged(`${log.name} ends before the last checkpoint`);
-  }
-  const end = Math.max(fence ?? (await log.lastSeq()), mark);
+  const { first_seq: first, last_seq: last } = await log.state();
+  const start = mark > 0 && mark <= last ? await log.at(mark) : undefined;
+  if (mark > 0 && start?.topic !== 'mark') throw gone(log, mark);
+  if (fence !== undefined && fence < mark) throw log.link.deposed();
+
   const tail = new Tail(checkpoint);
-  let previous: Message | undefined;
+  /** What the next message of each writer may follow. A fence that was sent twice may stand twice. */
+  const links = new Map(start ? [[start.writer, [mark]]] : []);
   let parts: Message[] = [];
-  for (let after = Math.max(mark - 1, 0); after < end; after += MESSAGES_PER_READ) {
-    const seqs = between(after, Math.min(after + MESSAGES_PER_READ, end));
-    for (const [at, message] of (await mapAtOnce(seqs, (seq) => log.at(seq))).entries()) {
-      if (seqs[at] === mark && message?.topic !== 'mark') throw new Missing(`message ${mark} of ${log.name} is gone`);
-      tail.messages++;
-      if (!message) continue;
-      tail.bytes += message.data.length;
-      // A fence that was sent twice may stand twice, and its writer knows of only one of them.
-      if (message.topic === 'fence') {
-        if (message.writer !== previous?.writer) previous = message;
-        continue;
-      }
-      const follows =
-        previous?.topic === 'fence' ? await isFence(log, message.previous) : message.previous === previous?.seq;
-      if (message.seq !== mark && !(follows && message.writer === previous?.writer)) {
-        throw new Missing(`message ${message.previous} of ${log.name} is gone`);
-      }
-      previous = message;
-      // The parts of a commit that was never finished are left behind here.
-      if (message.part === 1) parts = [];
-      parts.push(message);
-      if (message.topic === 'commit' && message.part === message.parts) tail.apply(log.parse<Commit>(parts));
+  let gaps = !start && first > 1;
+  for await (const message of messagesOf(log, mark || Math.max(first - 1, 0), fence ?? last)) {
+    tail.messages++;
+    gaps ||= !message;
+    if (!message) continue;
+    const { topic, writer, seq, previous, part } = message;
+    if (topic === 'fence') {
+      links.set(writer, [...(links.get(writer) ?? []), seq]);
+      continue;
     }
+    if (!links.get(writer)?.includes(previous)) throw gone(log, previous);
+    // Nobody who came before this writer can have written since.
+    links.clear();
+    links.set(writer, [seq]);
+    tail.bytes += message.data.length;
+    // The parts of a commit that was never finished are left behind here.
+    if (part === 1) parts = [];
+    parts.push(message);
+    if (topic === 'commit' && part === message.parts) tail.apply(log.parse<Commit>(parts));
   }
+  // A gap is a refused message, unless a checkpoint has purged the log while it was being read.
+  if (gaps && ((await pages.last('manifest'))?.seq ?? 0) !== checkpoint.end) throw gone(log, mark);
   return { checkpoint, tails: [tail] };
 }
-
-const isFence = async (log: Stream, seq: number) => (await log.at(seq))?.topic === 'fence';

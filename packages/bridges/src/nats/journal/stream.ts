@@ -1,4 +1,4 @@
-import type { StreamInfo } from '@nats-io/jetstream';
+import type { StreamInfo, StreamState } from '@nats-io/jetstream';
 import { TroupeError } from '@troupe/core';
 import { subjectsOf, tokenOf } from '../names.js';
 import { decode, joined, type Message, type Topic } from './frame.js';
@@ -76,8 +76,12 @@ export class Stream {
     if (error) throw this.link.full(error);
   }
 
+  async state(): Promise<StreamState> {
+    return (await this.link.call<StreamInfo>(`INFO.${this.name}`, {})).state as StreamState;
+  }
+
   async lastSeq(): Promise<number> {
-    return ((await this.link.call<StreamInfo>(`INFO.${this.name}`, {})) as StreamInfo).state.last_seq;
+    return (await this.state()).last_seq;
   }
 
   async #get(query: object): Promise<Message | undefined> {
