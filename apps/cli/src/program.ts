@@ -36,11 +36,7 @@ const { version }: { version: string } = createRequire(import.meta.url)('troupe/
 
 /** The commands, under the headings that help gives them. */
 const JOBS: Record<string, ((program: Command) => void)[]> = {
-<<<<<<< HEAD
-  'Start:': [addInit, addRun, addDown, addBuild, addMove],
-=======
-  'Start:': [addInit, addRun, addHost, addDrain, addDown, addBuild],
->>>>>>> next
+  'Start:': [addInit, addRun, addHost, addDrain, addDown, addBuild, addMove],
   'Look:': [addPs, addTree, addTop, addDescribe, addEvents, addLogs, addDeadLetters, addUsage],
   'Supervise:': [addSpawn, addInvite, addSupervision, addConfigure, addRole, addBudget, addQuota, addToken],
   'Talk:': [addAsk, addSend, addPublish, addMcp],

@@ -1,20 +1,18 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { TroupeError } from '@troupe/core';
-import { openJournal } from '@troupe/journal';
+import { hasJournal, holdsTeam, readJournal } from '@troupe/journal';
 import type { TeamOptions } from '@troupe/runtime';
 import type { Backing } from '@troupe/runtime/backing';
 import type { Logger } from 'pino';
 import { connectNats } from './connection.js';
 import { hostNetwork } from './hosts/network.js';
-
+import { hasNatsJournal, openNatsJournal } from './journal/open.js';
 import { type Lease, takeLease } from './lease.js';
 import type { NatsOptions } from './options.js';
 import { offsetOf, serverClock } from './server-clock.js';
 
 /** The team would seem to have lost all that it had. */
 function checkNoJournalIn(dir: string | undefined): void {
-  if (dir === undefined || !existsSync(join(dir, 'journal.db'))) return;
+  if (dir === undefined || !holdsTeam(dir)) return;
   const advice = 'Take that team along with "troupe move --to-nats URL", or give this one another dir.';
   throw new TroupeError('INVALID_OPTIONS', `${dir} holds a journal, which a team on NATS would not read. ${advice}`);
 }
@@ -37,10 +35,12 @@ export async function backWithNats(
   }
   signal?.addEventListener('abort', giveUp);
   try {
+    // The team has left `dir` for some other place than this. Reading it throws, and says where.
+    if (dir && hasJournal(dir) && !(await hasNatsJournal(nats, team))) await readJournal(dir);
     const onWait = (holder: string) => log().info(`Standing by: ${holder} has the lease of team "${team}".`);
     lease = await takeLease(nats, team, { waitMs: waitForLockMs, signal, onWait });
     lease.lost.then(giveUp);
-    const journal = await openJournal();
+    const journal = await openNatsJournal(nats, team, { signal: patience.signal });
     const offset = offsetOf(lease.stamp);
     if (offset !== 0) {
       const how = `${Math.abs(offset)} ms ${offset > 0 ? 'behind' : 'ahead of'}`;

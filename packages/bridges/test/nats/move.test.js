@@ -142,19 +142,22 @@ test('a team goes on where it was after each move, and is replayed from NATS', a
   const { url } = await startNats();
   const { troupe, text, run, json } = sandbox();
   async function count(...flags) {
-    const team = await run('FIX', ...flags);
-    const answer = await json('ask', 'AGENT', 'TYPE');
+    const team = await run('team.js', ...flags);
+    await text('send', 'counter', 'count.added', '{"by":1}');
+    const { total } = await json('ask', 'counter', 'count.asked');
     await text('down');
     await team.ended;
-    return answer;
+    return total;
   }
   const first = await count();
   expect(await text('move', '--to-nats', url)).toMatch(/^Moved team ".*" to NATS at 127/);
-  expectFailure(await troupe('run', fixture('FIX')), 6, /has moved to NATS at .* Run it with --nats/);
+  expectFailure(await troupe('run', fixture('team.js')), 6, /has moved to NATS at .* Run it with --nats/);
   expectFailure(await troupe('events'), 1, /has moved to NATS/);
+  const { url: wrong } = await startNats();
+  expectFailure(await troupe('run', fixture('team.js'), '--nats', wrong), 6, /has moved to NATS/);
   const second = await count('--nats', url);
-  expect(await text('replay', fixture('FIX'), '--nats', url)).toMatch(/Replayed 2 events .* no difference/);
-  await text('move', '--from-nats', url, '--team', 'NAME');
-  expectFailure(await troupe('run', fixture('FIX'), '--nats', url, '--dir', 'other'), 6, /has moved to .*\.troupe/);
+  expect(await text('replay', fixture('team.js'), '--nats', url)).toMatch(/Replayed 4 events .* no difference/);
+  await text('move', '--from-nats', url, '--team', 'shop');
+  expectFailure(await troupe('run', fixture('team.js'), '--nats', url, '--dir', 'other'), 6, /has moved to .*\.troupe/);
   expect([first, second, await count()]).toEqual([1, 2, 3]);
 }, 180_000);
