@@ -8,6 +8,7 @@ import { hostNetwork } from './hosts/network.js';
 import { hasNatsJournal, openNatsJournal } from './journal/open.js';
 import { type Lease, takeLease } from './lease.js';
 import type { NatsOptions } from './options.js';
+import { followOutages } from './outages.js';
 import { offsetOf, serverClock } from './server-clock.js';
 
 /** The team would seem to have lost all that it had. */
@@ -26,6 +27,7 @@ export async function backWithNats(
 ): Promise<Backing> {
   checkNoJournalIn(dir);
   const nats = await connectNats({ name: `troupe hub of ${team}`, ...given });
+  const outage = followOutages(nats, log());
   const patience = new AbortController();
   const giveUp = () => patience.abort();
   let lease: Lease | undefined;
@@ -47,7 +49,16 @@ export async function backWithNats(
       log().warn(`This machine's clock is ${how} that of ${nats.where}. The team keeps the server's time.`);
     }
     const network = hostNetwork(nats.connection, team, lease.term);
-    return { where: nats.where, journal, network, clock: serverClock(offset), deposed: lease.lost, giveUp, close };
+    return {
+      where: nats.where,
+      journal,
+      network,
+      clock: serverClock(offset),
+      deposed: lease.lost,
+      outage,
+      giveUp,
+      close,
+    };
   } catch (error) {
     await close();
     if (!signal?.aborted) throw error;
