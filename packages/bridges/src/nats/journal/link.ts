@@ -3,12 +3,13 @@ import { type MsgHdrs, PermissionViolationError, RequestError } from '@nats-io/t
 import { messageOf, TroupeError } from '@troupe/core';
 import type { Nats } from '../connection.js';
 
-export const OUTAGE_MS = 120_000;
+const OUTAGE_MS = 120_000;
 const PAUSE_MS = 100;
-/** Each further try of a request waits longer, so that a slow link gets there in the end. */
-const ANSWER_MS = { first: 2000, more: 500 };
+const ANSWER_MS = 2000;
+/** Once an election would be over, each try waits longer, so that a slow link gets there in the end. */
+const timeoutOf = (tries: number) => ANSWER_MS * Math.min(Math.max(tries - 4, 1), 8);
 /** How long an answer is doubted that a server also gives while it starts or catches up. */
-export const SETTLE_MS = 15_000;
+const SETTLE_MS = 15_000;
 
 /** JetStream's error codes. */
 export const CODE = {
@@ -64,12 +65,12 @@ export class Link {
   /** One try. It rejects only if no other try could do better. */
   async request<Body>(subject: string, data: Uint8Array | string, tries = 0, headers?: MsgHdrs): Promise<Answer<Body>> {
     const { connection } = this.nats;
-    const timeout = ANSWER_MS.first + (this.#impatient ? 0 : Math.min(tries, 20) * ANSWER_MS.more);
+    const timeout = timeoutOf(this.#impatient ? 0 : tries);
     let timer: NodeJS.Timeout | undefined;
     let hurry = () => {};
     try {
       return await new Promise((resolve, reject) => {
-        hurry = () => (timer = setTimeout(reject, ANSWER_MS.first));
+        hurry = () => (timer = setTimeout(reject, ANSWER_MS));
         this.#onAbort.add(hurry);
         const reply = connection.request(subject, data, { timeout, headers });
         reply.then((message) => resolve(message.json())).catch(reject);
