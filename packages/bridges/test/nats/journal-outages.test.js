@@ -166,6 +166,19 @@ test('a server that comes back without what it had acknowledged is not written t
   await expect(journal.commit(batch([row(3)]))).rejects.toThrow(/ends at message 2, though .* acknowledged 3/);
 }, 120_000);
 
+test('what a server without a leader says of its stream is not taken for a loss', async () => {
+  const nats = await connect((await startNats()).url);
+  let leaderless = false;
+  const stale = { json: () => ({ cluster: { name: 'test' }, state: { last_seq: 0 } }) };
+  const lagging = intercepted(nats, (send, subject) => {
+    leaderless ||= subject.endsWith('.commit');
+    if (!leaderless) return send();
+    return subject.includes('INFO') ? Promise.resolve(stale) : Promise.reject(new Error('no answer'));
+  });
+  const journal = await open(lagging, { outageMs: 1000 });
+  await expect(journal.commit(batch([row(1)]))).rejects.toThrow(/troupe-log-shop has no leader/);
+});
+
 test('in a cluster of three, the death of the leader loses no commit, and the next leader fences too', async () => {
   const { servers, urls } = await startCluster();
   const nats = await connect(urls);

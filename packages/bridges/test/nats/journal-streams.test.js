@@ -44,9 +44,23 @@ test('a commit whose writer dies between its parts is not there at all', async (
 test('a small commit is one request', async () => {
   const subjects = [];
   const journal = await open(intercepted(await start(), (send, subject) => subjects.push(subject) && send()));
+  // This one waits for the tidying that follows an opening.
+  await journal.commit(batch([], { rewrites: [] }));
   subjects.length = 0;
   for (const each of rows(1, 3)) await journal.commit(batch([{ ...each, key: `${each.seq}` }]));
   expect(subjects).toEqual(Array(3).fill('troupe.shop.journal.log.commit'));
+});
+
+test('among many stored keys, each is found, and a new one is seldom read for', async () => {
+  let requests = 0;
+  const nats = intercepted(await start(), (send) => ++requests && send());
+  const keyed = rows(1, 500).map((each) => ({ ...each, key: `order ${each.seq}` }));
+  await (await open(nats, { sizes: SMALL })).commit(batch(keyed, { rewrites: [] }));
+  const journal = await open(nats, { sizes: { cacheBytes: 0 } });
+  for (const { key, body } of keyed) expect(await journal.keyed(key)).toBe(body);
+  requests = 0;
+  for (const { key } of keyed) expect(await journal.keyed(`new ${key}`)).toBeUndefined();
+  expect(requests).toBeLessThan(25);
 });
 
 test('opening deposes a writer that commits without pause, and finds all that it was told is stored', async () => {
@@ -135,6 +149,22 @@ test('after a rewrite, no message holds anything that was ever replaced or delet
   expect(text).not.toContain('secret');
   expect(text.match(/public/g)).toHaveLength(20);
   expect(text.match(/erased/g)).toHaveLength(35);
+});
+
+test('pages that the server was thought to have deleted go with the next checkpoint', async () => {
+  const nats = await start();
+  let forgetful = true;
+  const undone = { json: () => ({ success: true }) };
+  const journal = await open(
+    intercepted(nats, (send, subject) => (forgetful && subject.includes('DELETE') ? Promise.resolve(undone) : send())),
+  );
+  await journal.commit(batch([row(1, { body: 'secret' })], { rewrites: [] }));
+  await journal.commit(batch([], { rewrites: [[1, row(1).body]] }));
+  expect(await textOf(nats)).toContain('secret');
+  forgetful = false;
+  await journal.commit(batch([row(2)], { rewrites: [] }));
+  expect(await textOf(nats)).not.toContain('secret');
+  await expectToHold(await open(nats), rows(1, 2));
 });
 
 test('eight times the history takes little more than eight times the writing, and as little to open', async () => {

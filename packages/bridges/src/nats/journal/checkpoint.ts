@@ -1,6 +1,7 @@
 import type { Appender } from './appender.js';
 import { perTable, START, TABLES } from './entry.js';
 import { fold } from './fold.js';
+import { filterOf } from './key-filter.js';
 import { type Checkpoint, writeCheckpoint } from './manifest.js';
 import type { PageCache, Run } from './pages.js';
 import { despiteMissing } from './reads.js';
@@ -38,8 +39,9 @@ export async function takeCheckpoint(desk: Desk, before: Checkpoint, tail: Tail)
       async write(entries, describe) {
         desk.check();
         const page = describe(await appender.append('page', JSON.stringify(entries)));
-        // Most events are never read again, and would push out what is.
-        if (table !== 'events') cache.keep(page, Promise.resolve(entries));
+        if (table === 'keys') page.filter = filterOf(entries.map(([digest]) => digest));
+        // Most events and keys are never read again, and would push out what is.
+        if (table === 'notes' || table === 'records') cache.keep(page, Promise.resolve(entries));
         return page;
       },
     };
@@ -52,11 +54,17 @@ export async function takeCheckpoint(desk: Desk, before: Checkpoint, tail: Tail)
  * Deletes what a stored checkpoint has made needless. Deleting cannot be fenced, and need not be: every later writer
  * begins from this checkpoint or a later one, and sequences are never used twice.
  */
-export async function sweep({ streams, check }: Desk, checkpoint: Checkpoint): Promise<void> {
-  await streams.log.purgeBefore(checkpoint.mark);
-  await mapAtOnce(checkpoint.unused, async (seq) => {
-    check();
-    await streams.pages.delete(seq);
-  });
+export async function sweep({ streams: { log, pages }, check }: Desk, checkpoint: Checkpoint): Promise<void> {
+  const { mark, used, end } = checkpoint;
+  const remove = (seqs: number[]) =>
+    mapAtOnce(seqs, async (seq) => {
+      check();
+      await pages.delete(seq);
+    });
+  await log.purgeBefore(mark);
+  await remove(checkpoint.unused);
   checkpoint.unused = [];
+  // An earlier writer may have died in its sweep, and a server that is killed forgets its latest deletions.
+  const { messages, last_seq: last } = await pages.state();
+  if (messages > used.size + last - end) await remove((await pages.held(end)).filter((seq) => !used.has(seq)));
 }

@@ -14,11 +14,11 @@ export interface Checkpoint extends Bounds {
   /** The messages that it consists of, and the last of them. */
   used: Set<number>;
   end: number;
-  /** Earlier messages that nothing needs, and that may not be deleted yet. */
+  /** The messages that it has made needless, until they are deleted. */
   unused: number[];
 }
 
-interface Manifest extends Bounds, Pick<Checkpoint, 'mark' | 'unused'> {
+interface Manifest extends Bounds, Pick<Checkpoint, 'mark'> {
   /** Each run is the places of its index's pieces. */
   tables: Record<Table, Place[][]>;
 }
@@ -55,7 +55,7 @@ export async function readCheckpoint(stream: Stream): Promise<Checkpoint> {
   for (const table of TABLES)
     tables[table] = manifest.tables[table].map((run) => run.flatMap((at) => lists.get(at) as Page[]));
   const used = new Set([...messagesOf({ tables, pieces }), ...place, pointer.seq]);
-  return { ...manifest, tables, pieces, used, end: pointer.seq };
+  return { ...manifest, tables, pieces, used, end: pointer.seq, unused: [] };
 }
 
 export async function writeCheckpoint(
@@ -81,7 +81,7 @@ export async function writeCheckpoint(
   const unused = [...before.unused, ...before.used, ...between(before.end, appender.last)].filter(
     (seq) => !used.has(seq),
   );
-  const manifest: Manifest = { head, trimmed, mark, unused, tables: index };
+  const manifest: Manifest = { head, trimmed, mark, tables: index };
   const place = await appender.append('page', JSON.stringify(manifest));
   const [end] = (await appender.append('manifest', JSON.stringify(place))) as [number];
   for (const seq of [...place, end]) used.add(seq);

@@ -10,6 +10,8 @@ export interface Page {
   /** The highest `seq` in it. */
   top: number;
   bytes: number;
+  /** For a page of keys. */
+  filter?: string;
 }
 
 /** Pages in order, none of which overlaps the next. A table is a few runs, the oldest first. */

@@ -76,12 +76,23 @@ export class Stream {
     if (error) throw this.link.full(error);
   }
 
-  async state(): Promise<StreamState> {
-    return (await this.link.call<StreamInfo>(`INFO.${this.name}`, {})).state as StreamState;
+  async state(request = {}): Promise<StreamState> {
+    for (const pause = this.link.patience(); ; await pause(`${this.name} has no leader`)) {
+      const { state, cluster } = await this.link.call<StreamInfo>(`INFO.${this.name}`, request);
+      // While there is no leader, any server answers with what it happens to have.
+      if (!cluster || cluster.leader) return state as StreamState;
+    }
   }
 
   async lastSeq(): Promise<number> {
     return (await this.state()).last_seq;
+  }
+
+  /** The sequences of the messages that it holds, up to `through`. */
+  async held(through: number): Promise<number[]> {
+    const { first_seq: first, deleted } = await this.state({ deleted_details: true });
+    const gone = new Set(deleted);
+    return between(Math.max(first - 1, 0), through).filter((seq) => !gone.has(seq));
   }
 
   async #get(query: object): Promise<Message | undefined> {
@@ -128,9 +139,18 @@ export class Stream {
     }
   }
 
+  /**
+   * Without a filter, the server rewrites in place the file that holds `seq`, and a kill at that moment loses all later
+   * messages: https://github.com/nats-io/nats-server/pull/7627. With one, an older server may skip some of its files.
+   */
   async purgeBefore(seq: number): Promise<void> {
     // To the server, 1 would mean everything.
-    if (seq > 1) await this.link.call(`PURGE.${this.name}`, { seq });
+    if (seq <= 1) return;
+    const request = { seq, filter: `${this.#prefix}.*` };
+    for (let more = true; more; ) {
+      const { purged } = await this.link.call<{ purged: number }>(`PURGE.${this.name}`, request);
+      more = Boolean(purged);
+    }
   }
 
   /** It may be gone already. */

@@ -1,4 +1,5 @@
 import { compare, compareKinds, type Entry, firstWhere, isComplete, START } from './entry.js';
+import { mayHold } from './key-filter.js';
 import { type Deletions, deletionsOf, indexPast, type Layer } from './layer.js';
 import { isDeleted, type Page, type PageCache, type Run } from './pages.js';
 import { mapAtOnce } from './stream.js';
@@ -38,6 +39,7 @@ export async function range({ runs, layers, cache }: TableView, kind: string, af
     for (let at = firstWhere(run, ({ last }) => compare(last, from) > 0); at < run.length; at++) {
       const page = run[at] as Page;
       if (compareKinds(page.first[0], kind) > 0 || isComplete(found, limit, page.first)) break;
+      if (page.filter && !mayHold(page.filter, kind)) continue;
       const entries = await cache.read(page);
       const start = firstWhere(entries, (entry) => compare(entry, from) > 0);
       if (!collect(found, entries, start, deletions)) break;
