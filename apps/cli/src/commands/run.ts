@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { dirOf, list, wholeNumber } from '../arguments.js';
+import { EXIT, Failure } from '../failure.js';
 import { examples } from '../help.js';
 import { announce, runTeam } from '../run/run-team.js';
 import { checkServeFlags } from '../run/serve.js';
@@ -13,6 +14,9 @@ async function run(file: string, { watch, ...flags }: RunFlags & { watch?: true 
   const dir = dirOf(command);
   checkServeFlags(flags);
   checkNatsFlags(flags);
+  if (flags.threads === 0 && flags.nats === undefined) {
+    throw new Failure(EXIT.usage, '--threads takes 1 or more, unless with --nats there are hosts to run the agents.');
+  }
   if (watch) return (await import('../watch/watcher.js')).runWatched(file, dir, flags);
   await runTeam(file, dir, flags, untilInterrupted(), (name, { url }, served) => announce(name, dir, url, served));
 }
