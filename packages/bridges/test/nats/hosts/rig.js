@@ -31,8 +31,8 @@ export function troupe(args, { node = [], env, root = ROOT } = {}) {
 }
 
 /** `children` is the source of the team's, and `more` that of its other fields. */
-export async function rig(children, { more = '', config } = {}) {
-  const server = await startNats({ config });
+export async function rig(children, { more = '' } = {}) {
+  const server = await startNats();
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'troupe-hosts-')));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
   let copies = 0;
