@@ -2,7 +2,8 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { createRequire } from 'node:module';
+// Not by name: in a bundle, that clashes with the usual banner before Troupe can say that it must stay external.
+import Module from 'node:module';
 import { basename, dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { quote } from '@troupe/core';
@@ -11,7 +12,7 @@ import { type Landmarks, relocate } from '@troupe/runtime/hub/relocation';
 import type { Fingerprint, Sample, Verdict } from '@troupe/runtime/network';
 import type { Plugin } from 'esbuild';
 
-export const troupeVersion = (): string => createRequire(import.meta.url)('troupe/package.json').version;
+export const troupeVersion = (): string => Module.createRequire(import.meta.url)('troupe/package.json').version;
 
 /** An import that is not found, or of something that is not code, must not hide all the others. */
 const lenient: Plugin = {
