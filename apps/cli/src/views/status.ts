@@ -5,7 +5,15 @@ import { bold, dim, type Line, paragraphs, section, toned, wrap } from '../termi
 import { fields, shorten, table } from '../terminal/table.js';
 import { type Board, decisionView, documentsView, inOrder, objectiveView, type Task, tasksView } from './board.js';
 import { raisedQuota } from './meters.js';
-import { conversationNeeds, journalNeeds, need, type Problem, type Stalled, stalledView } from './problems.js';
+import {
+  conversationNeeds,
+  journalNeeds,
+  machineNeeds,
+  need,
+  type Problem,
+  type Stalled,
+  stalledView,
+} from './problems.js';
 import { holderOf, limitsOf } from './usage.js';
 import { ago, counted, dollars, grouped, joined, type Setting, span, tally, toRun } from './words.js';
 
@@ -107,6 +115,7 @@ function needsView(status: Status, setting: Setting): Line[] {
     [decisions.map((decision) => decisionView(decision, answerers, inner)), 'decisions'],
     [budgetNeeds(status, inner), 'usage'],
     [conversationNeeds(status, inner), 'status --json'],
+    [machineNeeds(status, inner), 'ps'],
     [status.held.flatMap((agent) => agentNeeds(agent, status, inner)), 'ps'],
     [deadLetterNeeds(status, inner), 'dead-letters'],
     [status.tasks.flatMap((task) => taskNeeds(task, status.troubles, inner)), 'board'],

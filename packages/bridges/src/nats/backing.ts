@@ -1,12 +1,11 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { TroupeError } from '@troupe/core';
+import { hasJournal, holdsTeam, readJournal } from '@troupe/journal';
 import type { TeamOptions } from '@troupe/runtime';
 import type { Backing } from '@troupe/runtime/backing';
 import type { Logger } from 'pino';
 import { connectNats } from './connection.js';
 import { hostNetwork } from './hosts/network.js';
-import { openNatsJournal } from './journal/open.js';
+import { hasNatsJournal, openNatsJournal } from './journal/open.js';
 import { type Lease, takeLease } from './lease.js';
 import type { NatsOptions } from './options.js';
 import { followOutages } from './outages.js';
@@ -14,7 +13,7 @@ import { offsetOf, serverClock } from './server-clock.js';
 
 /** The team would seem to have lost all that it had. */
 function checkNoJournalIn(dir: string | undefined): void {
-  if (dir === undefined || !existsSync(join(dir, 'journal.db'))) return;
+  if (dir === undefined || !holdsTeam(dir)) return;
   const advice = 'Take that team along with "troupe move --to-nats URL", or give this one another dir.';
   throw new TroupeError('INVALID_OPTIONS', `${dir} holds a journal, which a team on NATS would not read. ${advice}`);
 }
@@ -38,6 +37,8 @@ export async function backWithNats(
   }
   signal?.addEventListener('abort', giveUp);
   try {
+    // The team has left `dir` for some other place than this. Reading it throws, and says where.
+    if (dir && hasJournal(dir) && !(await hasNatsJournal(nats, team))) await readJournal(dir);
     const onWait = (holder: string) => log().info(`Standing by: ${holder} has the lease of team "${team}".`);
     lease = await takeLease(nats, team, { waitMs: waitForLockMs, signal, onWait });
     lease.lost.then(giveUp);
