@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Run, toRuns } from '@troupe/core';
 import type { Journal, SizedHeader } from '@troupe/journal';
+import type { Entry } from '../pending.js';
 import { HELD, type Mailbox, type Outlet } from './mailbox.js';
 import { countPast, MAX_RUN, type Router } from './router.js';
 
@@ -16,7 +17,7 @@ interface Share {
 
 type Pick = { share: Share; run: Run; count: number };
 
-/** Feeds the readers that have fallen behind from the journal, a page in each turn of the event loop. */
+/** Feeds the readers that have fallen behind, from the recent events or the journal, a page in each turn of the event loop. */
 export class CatchUp {
   readonly #journal: Journal;
   readonly #router: Router;
@@ -47,12 +48,14 @@ export class CatchUp {
       else for (const mailbox of this.#waiting) if (!mailbox.hungry) this.#waiting.delete(mailbox);
     }
     this.#busy = false;
+    this.#router.dropRecentIfFed();
   }
 
   /** Reads a page once, for all who wait within it. */
   async #page(after: number): Promise<void> {
     const { routed } = this.#router;
-    const headers = (await this.#journal.headers(after, HELD.count)).filter(({ seq }) => seq <= routed);
+    const recent = this.#router.recent.page(after, HELD.count);
+    const headers = recent ?? (await this.#journal.headers(after, HELD.count)).filter(({ seq }) => seq <= routed);
     const end = headers.length < HELD.count ? routed : (headers.at(-1) as SizedHeader).seq;
     const shares = new Map<Mailbox, Share>();
     for (const mailbox of this.#waiting) {
@@ -61,9 +64,7 @@ export class CatchUp {
       this.#waiting.delete(mailbox);
     }
     const picks = this.#choose(headers, shares);
-    const runs = [...new Set(picks.map(({ run }) => run))];
-    const bodies = await this.#journal.bodies(runs.flatMap(seqsOf));
-    const bodyAt = (index: number) => bodies.get((headers[index] as SizedHeader).seq) as string;
+    const bodyAt = recent ? (index: number) => (recent[index] as Entry).body : await this.#bodiesOf(picks, headers);
 
     for (const { share, run, count } of picks) {
       if (share.mailbox.outlet !== share.outlet) continue;
@@ -75,6 +76,12 @@ export class CatchUp {
       this.offer(mailbox);
     }
     this.#router.sendParcels();
+  }
+
+  async #bodiesOf(picks: readonly Pick[], headers: readonly SizedHeader[]): Promise<(index: number) => string> {
+    const runs = [...new Set(picks.map(({ run }) => run))];
+    const bodies = await this.#journal.bodies(runs.flatMap(seqsOf));
+    return (index) => bodies.get((headers[index] as SizedHeader).seq) as string;
   }
 
   #choose(headers: readonly SizedHeader[], shares: Map<Mailbox, Share>): Pick[] {

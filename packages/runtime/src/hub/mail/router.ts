@@ -4,6 +4,7 @@ import type { Tap } from '../ledger.js';
 import type { Entry } from '../pending.js';
 import type { Mailbox } from './mailbox.js';
 import { type Delivery, Parcel } from './parcel.js';
+import { Recent } from './recent.js';
 
 /** The most that a reader is given beyond what it has room for. */
 export const MAX_RUN = { count: 1024, bytes: 1024 * 1024 };
@@ -17,6 +18,9 @@ export function countPast(run: Run, seq: number): number {
 export class Router implements Tap {
   /** The last `seq` that has been routed. */
   routed = 0;
+  /** Kept only while a running reader is behind. */
+  readonly recent = new Recent();
+  readonly #lagging = new Set<Mailbox>();
   readonly #all = new Set<Mailbox>();
   readonly #named = new Map<string, Mailbox>();
   readonly #subscriptions = new Subscriptions<Mailbox>();
@@ -30,6 +34,7 @@ export class Router implements Tap {
 
   remove(mailbox: Mailbox): void {
     this.#all.delete(mailbox);
+    this.#lagging.delete(mailbox);
     if (mailbox.name !== undefined) this.#named.delete(mailbox.name);
     this.#subscriptions.remove(mailbox, mailbox.patterns);
     mailbox.connect(undefined);
@@ -71,6 +76,16 @@ export class Router implements Tap {
 
   committed(entries: readonly Entry[]): void {
     this.route(entries, (index) => (entries[index] as Entry).body);
+    this.dropRecentIfFed();
+    if (this.#lagging.size > 0) this.recent.add(entries);
+  }
+
+  dropRecentIfFed(): void {
+    for (const mailbox of this.#lagging) {
+      if (mailbox.unfed > 0 && mailbox.outlet) return;
+      this.#lagging.delete(mailbox);
+    }
+    if (this.recent.keeping) this.recent.clear();
   }
 
   /** With no `bodyAt`, it only counts. */
@@ -83,7 +98,8 @@ export class Router implements Tap {
         if (count <= 0) return;
         const keepingUp = mailbox.unfed === 0 && mailbox.hasRoom();
         mailbox.arrive(run.type, last - count + 1, count);
-        if (!keepingUp || !bodyAt || !mailbox.outlet) return;
+        if (!bodyAt || !mailbox.outlet) return;
+        if (!keepingUp) return void this.#lagging.add(mailbox);
         mailbox.outlet.parcel.add(mailbox.outlet.reader, run, count, bodyAt);
         mailbox.fed(last, count, run.bytes);
       });

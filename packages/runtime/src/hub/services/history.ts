@@ -81,6 +81,7 @@ export function openHistory({ ledger, journal, router, roster, trace, windows, s
         return [seq, body];
       });
       ledger.rewrite(bodies);
+      router.recent.clear();
       // A stored window may be one that has closed since, and holds a copy of its trigger.
       windows.saveAll();
       trace.erase();
