@@ -26,7 +26,16 @@ const external = [manifest.name, ...Object.keys({ ...manifest.dependencies, ...m
 // So is what every command needs to print a line.
 const forTerminals = ['picocolors', 'fast-string-width', 'fast-string-truncated-width', 'fast-wrap-ansi'];
 // OpenTelemetry's API is some forty files, and its copies find one another through a global.
-const inlined = ['@opentelemetry/api', 'zod', 'comlink', 'devalue', 'fastest-levenshtein', ...forTerminals];
+// The Anthropic SDK is several hundred, which a team's first turn would wait for. It imports `standardwebhooks`.
+const inlined = [
+  '@anthropic-ai/sdk',
+  '@opentelemetry/api',
+  'zod',
+  'comlink',
+  'devalue',
+  'fastest-levenshtein',
+  ...forTerminals,
+];
 
 /** Keeps core in one chunk. Left to itself, esbuild makes one for each set of entries that use some part of it. */
 const wholeCore: Plugin = {
@@ -61,8 +70,9 @@ await build({
 });
 for (const name of inlined) {
   const folder = join('node_modules', name);
-  const licence = (await readdir(folder)).find((file) => /^license/i.test(file)) as string;
-  await copyFile(join(folder, licence), join('dist', `${name.replace('@', '').replace('/', '-')}.LICENSE`));
+  for (const licence of (await readdir(folder)).filter((file) => /^license/i.test(file))) {
+    await copyFile(join(folder, licence), join('dist', `${name.replace('@', '').replace('/', '-')}.${licence}`));
+  }
 }
 await build({
   ...common,
