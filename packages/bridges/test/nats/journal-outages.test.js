@@ -196,3 +196,15 @@ test('in a cluster of three, the death of the leader loses no commit, and the ne
   await check(next);
   await expect(journal.commit(batch([]))).rejects.toMatchObject({ code: 'HUB_DEPOSED' });
 }, 180_000);
+
+test('a cluster that is killed as a whole after a checkpoint comes back with all of the log', async () => {
+  const { servers, urls } = await startCluster();
+  const nats = await connect(urls);
+  const journal = await open(nats);
+  await journal.commit(batch([row(1)], { rewrites: [] }));
+  await journal.commit(batch([row(2)]));
+  await Promise.all(servers.map((server) => server.kill()));
+  for (const server of servers) await server.start();
+  await journal.commit(batch([row(3)]));
+  await expectToHold(await open(nats), rows(1, 3));
+}, 180_000);

@@ -86,11 +86,11 @@ test('a writer that wakes long after it was deposed can neither commit nor delet
   let held = 0;
   const asleep = new Promise((resolve) => (wake = resolve));
   const slow = intercepted(nats, (send, subject) =>
-    /PURGE|DELETE/.test(subject) && ++held ? asleep.then(send) : send(),
+    subject.includes('DELETE') && ++held ? asleep.then(send) : send(),
   );
   const earlier = await open(slow, { sizes: SMALL });
   for (const each of rows(1, 8)) await earlier.commit(batch([each]));
-  await expect.poll(() => held, { timeout: 30_000 }).toBe(1);
+  await expect.poll(() => held).toBeGreaterThan(0);
   const journal = await open(nats, { sizes: SMALL });
   for (const each of rows(9, 50)) await journal.commit(batch([each]));
   wake();

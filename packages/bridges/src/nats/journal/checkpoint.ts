@@ -7,7 +7,7 @@ import type { PageCache, Run } from './pages.js';
 import { despiteMissing } from './reads.js';
 import type { Streams } from './recover.js';
 import type { Paper } from './run-builder.js';
-import { mapAtOnce } from './stream.js';
+import { mapAtOnce, type Stream } from './stream.js';
 import type { Tail } from './tail.js';
 
 export interface Desk {
@@ -56,15 +56,19 @@ export async function takeCheckpoint(desk: Desk, before: Checkpoint, tail: Tail)
  */
 export async function sweep({ streams: { log, pages }, check }: Desk, checkpoint: Checkpoint): Promise<void> {
   const { mark, used, end } = checkpoint;
-  const remove = (seqs: number[]) =>
+  const remove = (stream: Stream, seqs: number[]) =>
     mapAtOnce(seqs, async (seq) => {
       check();
-      await pages.delete(seq);
+      await stream.delete(seq);
     });
-  await log.purgeBefore(mark);
-  await remove(checkpoint.unused);
+  if (mark > 0) await remove(log, await log.held(mark - 1));
+  await remove(pages, checkpoint.unused);
   checkpoint.unused = [];
   // An earlier writer may have died in its sweep, and a server that is killed forgets its latest deletions.
   const { messages, last_seq: last } = await pages.state();
-  if (messages > used.size + last - end) await remove((await pages.held(end)).filter((seq) => !used.has(seq)));
+  if (messages > used.size + last - end)
+    await remove(
+      pages,
+      (await pages.held(end)).filter((seq) => !used.has(seq)),
+    );
 }

@@ -57,7 +57,7 @@ export async function recover({ log, pages }: Streams, fence?: number): Promise<
     parts.push(message);
     if (topic === 'commit' && part === message.parts) tail.apply(log.parse<Commit>(parts));
   }
-  // A gap is a refused message, unless a checkpoint has purged the log while it was being read.
+  // A gap is a refused message, unless a checkpoint has swept the log while it was being read.
   if (gaps && ((await pages.last('manifest'))?.seq ?? 0) !== checkpoint.end) throw gone(log, mark);
   return { checkpoint, tails: [tail] };
 }

@@ -140,20 +140,9 @@ export class Stream {
   }
 
   /**
-   * Without a filter, the server rewrites in place the file that holds `seq`, and a kill at that moment loses all later
-   * messages: https://github.com/nats-io/nats-server/pull/7627. With one, an older server may skip some of its files.
+   * It may be gone already. Never purge instead, or a kill loses later messages. A 2.9.10 server in a cluster replays a
+   * purge past its bound, and older servers rewrite a file in place: https://github.com/nats-io/nats-server/pull/7627.
    */
-  async purgeBefore(seq: number): Promise<void> {
-    // To the server, 1 would mean everything.
-    if (seq <= 1) return;
-    const request = { seq, filter: `${this.#prefix}.*` };
-    for (let more = true; more; ) {
-      const { purged } = await this.link.call<{ purged: number }>(`PURGE.${this.name}`, request);
-      more = Boolean(purged);
-    }
-  }
-
-  /** It may be gone already. */
   async delete(seq: number): Promise<void> {
     await this.link.call(`MSG.DELETE.${this.name}`, { seq, no_erase: true }, [
       CODE.notDeleted,

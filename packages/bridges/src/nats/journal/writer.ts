@@ -161,7 +161,7 @@ class Writer {
     }
   }
 
-  /** The mark outlasts the purge, so the log is never empty and an earlier writer finds that it has a successor. */
+  /** The mark outlasts the sweep, so the log is never empty and an earlier writer finds that it has a successor. */
   async #endTail(): Promise<void> {
     const tail = this.#tail;
     [tail.end] = (await this.#log.append('mark')) as [number];
