@@ -18,7 +18,7 @@ async function fullness({ retention }: Hub): Promise<string | undefined> {
 
 async function problemsOf(lifetime: Lifetime): Promise<Problem[]> {
   const full = lifetime.hub.retention.over ? await fullness(lifetime.hub) : undefined;
-  const { ledger, roster, services } = lifetime.hub;
+  const { ledger, roster, hosts, machines, services } = lifetime.hub;
   const team = { scope: 'team', name: lifetime.name } as const;
   const problems: Problem[] = [];
   const refused = ledger.trouble && `${ledger.trouble.message} The team waits, and refuses outside events meanwhile.`;
@@ -29,6 +29,11 @@ async function problemsOf(lifetime: Lifetime): Promise<Problem[]> {
     if (standing !== 'failed') continue;
     const message = `"${name}" has failed, and its mail waits until it is restarted. ${reason ?? ''}`.trimEnd();
     problems.push({ kind: 'agent-failed', scope: 'agent', name, message });
+  }
+  for (const member of hosts.waiting) {
+    if (member.standing !== 'active') continue;
+    const message = `"${member.name}" is not running. ${machines.whyNoneFits(member)}`;
+    problems.push({ kind: 'agent-waiting', scope: 'agent', name: member.name, message });
   }
   return [...problems, ...services.problems(lifetime.name)];
 }
