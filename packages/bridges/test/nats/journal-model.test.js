@@ -89,5 +89,5 @@ test('whatever is committed, the journal on NATS answers as the one in SQLite do
       await Promise.all([journal.close(), model.close()]);
     }
   });
-  await fc.assert(property, { seed: Number(process.env.SEED ?? 1962), numRuns: 12, endOnFailure: true });
+  await fc.assert(property, { seed: 1962, numRuns: 12, endOnFailure: true });
 }, 120_000);
