@@ -54,7 +54,6 @@ test('timers, windows, claims and budgets carry over, to a machine whose clock i
   });
   await first.call('ask', { to: 'tutor', type: 'message', data: { text: 'Hello.' } });
   await first.call('ask', { to: 'planner', type: 'plan', data: { ms: 4000 } });
-  await first.call('pause', { name: 'planner' });
   const opened = await first.call('publish', { type: 'vote.opened' });
   const cast = await first.call('publish', { type: 'vote.cast' });
   const far = async (hub) => (await hub.call('agent?name=planner')).timers.find(({ type }) => type === 'overdue');
@@ -64,9 +63,9 @@ test('timers, windows, claims and budgets carry over, to a machine whose clock i
   await second.running();
   expect(second.output.stderr).toMatch(/clock is 7\d{6} ms ahead of that of NATS/);
   expect(await second.call('tasks')).toMatchObject([{ id: 'paint', status: 'claimed', owner: 'planner' }]);
-  await second.call('resume', { name: 'planner' });
-  await eventually(async () => expect(await second.call('tasks')).toMatchObject([{ status: 'done', result: 'white' }]));
-  expect(await second.events('due')).toHaveLength(1);
+  await second.call('ask', { to: 'planner', type: 'finish' });
+  expect(await second.call('tasks')).toMatchObject([{ status: 'done', result: 'white' }]);
+  await eventually(async () => expect(await second.events('due')).toHaveLength(1));
   expect(await second.events('overdue')).toEqual([]);
   expect(await far(second)).toMatchObject({ due });
 
