@@ -4,7 +4,7 @@ import { callTeam } from '../control/client.js';
 import { EXIT, Failure } from '../failure.js';
 import { examples } from '../help.js';
 import { untilInterrupted } from '../run/signals.js';
-import { notStarted, type RunFlags } from '../run/start-up.js';
+import { notStarted, type RunFlags, showLog } from '../run/start-up.js';
 import { print } from '../terminal/output.js';
 import { addNatsFlags, type NatsFlags, natsOptionsOf } from './nats-flags.js';
 import { LOG_LEVELS } from './run.js';
@@ -26,7 +26,8 @@ async function host(file: string, flags: HostFlags): Promise<void> {
   const { name, label: labels, threads, drain: drainMs, logLevel: level } = flags;
   const nats = natsOptionsOf(flags.nats, flags);
   const { startHost } = await import('troupe/nats');
-  const started = await startHost(file, { nats, name, labels, threads, log: { level } }).catch(async (error) => {
+  const log = { level, stream: { write: showLog } };
+  const started = await startHost(file, { nats, name, labels, threads, log }).catch(async (error) => {
     throw await notStarted(error, file);
   });
   const interrupted = untilInterrupted(undefined, 'Moving its agents away.');

@@ -19,7 +19,7 @@ export interface RunFlags extends ServeFlags, NatsFlags {
 }
 
 /** A person gets lines to read, and a program pino's own. */
-function write(line: string): void {
+export function showLog(line: string): void {
   const { stderr } = process;
   if (stderr.isTTY) print(logsView([JSON.parse(line)], { width: widthOf(stderr), now: Date.now(), flags: [] }), stderr);
   else writeLog(line);
@@ -28,7 +28,7 @@ function write(line: string): void {
 async function start(file: string, dir: string, flags: RunFlags, signal: AbortSignal): Promise<Team> {
   const { port, token, threads, waitForLock: waitForLockMs, logLevel } = flags;
   const { startTeam } = await import('troupe');
-  const log = { level: logLevel, stream: { write } };
+  const log = { level: logLevel, stream: { write: showLog } };
   const nats = flags.nats === undefined ? undefined : natsOptionsOf(flags.nats, flags);
   return startTeam(file, { dir, nats, threads, waitForLockMs, log, signal, control: { port, token } });
 }

@@ -1,9 +1,9 @@
 import { TroupeError } from '@troupe/core';
-import { hasJournal, holdsTeam, readJournal } from '@troupe/journal';
+import { hasJournal, holdsTeam, type Journal, readJournal } from '@troupe/journal';
 import type { TeamOptions } from '@troupe/runtime';
 import type { Backing } from '@troupe/runtime/backing';
 import type { Logger } from 'pino';
-import { connectNats } from './connection.js';
+import { connectNats, type Nats } from './connection.js';
 import { hostNetwork } from './hosts/network.js';
 import { hasNatsJournal, openNatsJournal } from './journal/open.js';
 import { type Lease, takeLease } from './lease.js';
@@ -16,6 +16,24 @@ function checkNoJournalIn(dir: string | undefined): void {
   if (dir === undefined || !holdsTeam(dir)) return;
   const advice = 'Take that team along with "troupe move --to-nats URL", or give this one another dir.';
   throw new TroupeError('INVALID_OPTIONS', `${dir} holds a journal, which a team on NATS would not read. ${advice}`);
+}
+
+/** Resolves with nothing if this process has stood still meanwhile, for so long that the lease is another's. */
+async function openUnder(lease: Lease, nats: Nats, team: string, patience: AbortSignal): Promise<Journal | undefined> {
+  const lost = new AbortController();
+  const abort = () => lost.abort();
+  lease.lost.then(abort);
+  if (patience.aborted) abort();
+  else patience.addEventListener('abort', abort);
+  try {
+    const journal = await openNatsJournal(nats, team, { signal: lost.signal });
+    if (await lease.isHeld()) return journal;
+    await journal.close();
+  } catch (error) {
+    if (await lease.isHeld()) throw error;
+  }
+  patience.removeEventListener('abort', abort);
+  return undefined;
 }
 
 /** Stands by until this process has the team's lease, and opens its journal. */
@@ -40,9 +58,13 @@ export async function backWithNats(
     // The team has left `dir` for some other place than this. Reading it throws, and says where.
     if (dir && hasJournal(dir) && !(await hasNatsJournal(nats, team))) await readJournal(dir);
     const onWait = (holder: string) => log().info(`Standing by: ${holder} has the lease of team "${team}".`);
-    lease = await takeLease(nats, team, { waitMs: waitForLockMs, signal, onWait });
-    lease.lost.then(giveUp);
-    const journal = await openNatsJournal(nats, team, { signal: patience.signal });
+    let journal: Journal | undefined;
+    // A late opening may have fenced off the successor. If this process gave up too, the team would have no hub.
+    do {
+      await lease?.release();
+      lease = await takeLease(nats, team, { waitMs: waitForLockMs, signal, onWait });
+      journal = await openUnder(lease, nats, team, patience.signal);
+    } while (!journal);
     const offset = offsetOf(lease.stamp);
     if (offset !== 0) {
       const how = `${Math.abs(offset)} ms ${offset > 0 ? 'behind' : 'ahead of'}`;

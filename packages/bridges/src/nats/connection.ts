@@ -1,5 +1,11 @@
 import { readFile } from 'node:fs/promises';
-import { AuthorizationError, connect, credsAuthenticator, type NatsConnection } from '@nats-io/transport-node';
+import {
+  AuthorizationError,
+  connect,
+  credsAuthenticator,
+  type NatsConnection,
+  RequestError,
+} from '@nats-io/transport-node';
 import { messageOf, TroupeError } from '@troupe/core';
 import { readAddresses } from './address.js';
 import type { NatsOptions } from './options.js';
@@ -15,7 +21,9 @@ const DEFAULTS = {
   noAsyncTraces: true,
 };
 
-/** An open connection to servers that have JetStream. */
+/** JetStream's codes for an account, and for a server, that does not have it. */
+const NOT_ENABLED = [10039, 10076];
+
 export interface Nats {
   connection: NatsConnection;
   /** For messages, as in `NATS at 10.0.0.5:4222`. It holds no password. */
@@ -30,7 +38,8 @@ function adviceFor(error: unknown): string {
   return 'Check the address, and that nats-server is running.';
 }
 
-export async function connectNats({ servers: given, creds, replicas, ...rest }: NatsOptions): Promise<Nats> {
+/** For a host, which needs no JetStream. */
+export async function connectCore({ servers: given, creds, replicas, ...rest }: NatsOptions): Promise<Nats> {
   const { servers, login } = readAddresses(given);
   const where = `NATS at ${servers.join(', ')}`;
   const set = Object.fromEntries(Object.entries(rest).filter(([, value]) => value !== undefined));
@@ -42,9 +51,26 @@ export async function connectNats({ servers: given, creds, replicas, ...rest }: 
     const message = `Could not connect to ${where}: ${messageOf(cause)}. ${adviceFor(cause)}`;
     throw new TroupeError('NATS_FAILED', message, { cause });
   }
-  if (!connection.info?.jetstream) {
-    await connection.close();
-    throw new TroupeError('NATS_FAILED', `${where} has no JetStream. Start nats-server with --jetstream.`);
+  return { connection, where, replicas: replicas ?? (connection.info?.cluster ? 3 : 1) };
+}
+
+/** A leaf node, or a cluster's member without a store, passes requests on to the servers that have one. */
+async function lacksJetStream(connection: NatsConnection): Promise<boolean> {
+  if (connection.info?.jetstream) return false;
+  try {
+    const answer = await connection.request('$JS.API.INFO', '', { timeout: DEFAULTS.timeout });
+    return NOT_ENABLED.includes(answer.json<{ error?: { err_code: number } }>().error?.err_code ?? 0);
+  } catch (error) {
+    // Silence may be an election, which whoever uses JetStream next waits out.
+    return error instanceof RequestError && error.isNoResponders();
   }
-  return { connection, where, replicas: replicas ?? (connection.info.cluster ? 3 : 1) };
+}
+
+/** Connects to servers through which JetStream can be reached. */
+export async function connectNats(options: NatsOptions): Promise<Nats> {
+  const nats = await connectCore(options);
+  if (!(await lacksJetStream(nats.connection))) return nats;
+  await nats.connection.close();
+  const advice = 'Start nats-server with --jetstream. A leaf node needs default_js_domain to pass requests on.';
+  throw new TroupeError('NATS_FAILED', `${nats.where} has no JetStream. ${advice}`);
 }

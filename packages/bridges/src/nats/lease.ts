@@ -27,6 +27,8 @@ export interface Lease {
   stamp: { asked: number; server: number; answered: number };
   /** Resolves if another process takes it. */
   lost: Promise<TroupeError>;
+  /** Whether no other process is known to have taken it, after a new look. */
+  isHeld(): Promise<boolean>;
   /** Lets the next process have it at once. If the server is away, it runs out instead. */
   release(): Promise<void>;
 }
@@ -108,14 +110,21 @@ export async function takeLease(nats: Nats, team: string, options: LeaseOptions 
   const releasing = new AbortController();
   const kept = keep(key, me, reading.revision, releasing.signal);
   const advice = 'This hub was silent for too long, and can write no more. Start it again to have it stand by.';
+  let taken = false;
   return {
     term: reading.revision,
     stamp: { asked, server: reading.time, answered: Date.now() },
     lost: new Promise((resolve) => {
-      kept.then(
-        (who) => who && resolve(new TroupeError('HUB_DEPOSED', `${about} was taken over by ${who}. ${advice}`)),
-      );
+      kept.then((who) => {
+        taken = who !== undefined;
+        if (taken) resolve(new TroupeError('HUB_DEPOSED', `${about} was taken over by ${who}. ${advice}`));
+      });
     }),
+    isHeld: () =>
+      key.read().then(
+        ({ holder }) => holder?.id === me.id,
+        () => !taken,
+      ),
     async release() {
       releasing.abort();
       await kept;

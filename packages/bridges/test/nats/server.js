@@ -17,7 +17,7 @@ export const test = anyTest.skipIf(missing);
 export const describe = anyDescribe.skipIf(missing);
 
 /** A port that no other test is given while its server is down: they are below those that the system hands out. */
-async function reservePort() {
+export async function reservePort() {
   for (;;) {
     const port = 10_000 + Math.floor(Math.random() * 10_000);
     // Holding the port 10,000 above is what reserves it.
@@ -86,6 +86,7 @@ export async function startCluster() {
 export async function startProxy({ port }) {
   const sockets = new Set();
   let state = 'open';
+  let trigger;
   const proxy = createServer((client) => {
     if (state === 'cut') return client.destroy();
     const upstream = connect(port, '127.0.0.1');
@@ -94,7 +95,13 @@ export async function startProxy({ port }) {
       [upstream, client],
     ]) {
       sockets.add(from.setNoDelay());
-      from.on('data', (bytes) => to.write(bytes));
+      from.on('data', (bytes) => {
+        if (!trigger || !bytes.includes(trigger.text)) return void to.write(bytes);
+        trigger.resolve();
+        trigger = undefined;
+        freeze();
+        from.unshift(bytes);
+      });
       from.on('error', () => {});
       from.on('close', () => sockets.delete(from) && to.end());
       if (state === 'frozen') from.pause();
@@ -106,10 +113,13 @@ export async function startProxy({ port }) {
     for (const socket of sockets) socket[act]();
   };
   const cut = become('cut', 'destroy');
+  const freeze = become('frozen', 'pause');
+  /** Resolves when it has frozen, just before these bytes would have crossed. */
+  const freezeAt = (text) => new Promise((resolve) => (trigger = { text, resolve }));
   onTestFinished(() => {
     cut();
     proxy.close();
   });
   const url = `nats://127.0.0.1:${proxy.address().port}`;
-  return { url, cut, freeze: become('frozen', 'pause'), mend: become('open', 'resume') };
+  return { url, cut, freeze, freezeAt, mend: become('open', 'resume') };
 }

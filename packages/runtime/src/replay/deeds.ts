@@ -3,9 +3,17 @@ import type { JournalReader } from '@troupe/journal';
 import { letterOf } from '../hub/envelope.js';
 import { type Deed, deedOf, type NoteOf } from '../hub/trace.js';
 
+/** As with a spawn, a member is known by its definition's name. Its file lies elsewhere on each machine. */
+function withoutAddresses({ members, ...spec }: { members?: { agent?: { name: string } }[] }): object {
+  return { ...spec, members: members?.map((member) => ({ ...member, agent: member.agent?.name })) };
+}
+
 /** The order of an object's keys is no difference, and neither are the numbers in the id of a statechart's delay. */
 function essenceOf(deed: Deed): object {
   if (deed.kind === 'cancel' && deed.id.startsWith('xstate:')) return { kind: deed.kind };
+  if (deed.kind === 'command' && deed.name === 'workspace.openSubTeam') {
+    return { kind: deed.kind, name: deed.name, json: withoutAddresses(JSON.parse(deed.json)) };
+  }
   // The record, being JSON, has lost the keys whose value is `undefined`.
   const fields = Object.entries(deed).filter(([, value]) => value !== undefined);
   return Object.fromEntries(fields.map(([key, value]) => [key, key === 'json' ? JSON.parse(String(value)) : value]));

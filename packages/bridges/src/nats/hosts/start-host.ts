@@ -10,7 +10,7 @@ import { openLog } from '@troupe/runtime/log';
 import { logSchema, type TeamOptions } from '@troupe/runtime/team-options';
 import { loadTeam } from '@troupe/runtime/team-source';
 import * as z from 'zod';
-import { connectNats } from '../connection.js';
+import { connectCore } from '../connection.js';
 import { type NatsOptions, natsSchema } from '../options.js';
 import { Lender } from './lender.js';
 
@@ -53,7 +53,7 @@ export async function startHost(file: string, options: HostOptions): Promise<Hos
   const { name = hostname(), labels = [], threads, log } = checkOptions(hostOptionsSchema, options, 'startHost');
   const { definition, entry } = await loadTeam(resolve(file));
   const team = definition.name;
-  const nats = await connectNats({ name: `troupe host ${name} of ${team}`, ...options.nats });
+  const nats = await connectCore({ name: `troupe host ${name} of ${team}`, ...options.nats });
   const machine = new LocalMachine(name, threads);
   const landmarks = landmarksOf({ entry }, definition);
   const offer = { name, labels, threads: machine.threads, cores: machine.cores, landmarks };

@@ -35,6 +35,17 @@ test('a sub-team that an agent on a host opens is made from the files of the mac
   expect(await team.ask('puppet', 'read')).toMatchObject({ pid: a.pid });
 });
 
+test('a sub-team that was opened on a host replays from a copy at another path', async () => {
+  const { server, host, hub } = await rig('puppet');
+  await host('a');
+  const { team, project } = await hub();
+  await team.ask('puppet', 'recruit', { module: './helper.js' });
+  await team.close();
+  const run = troupe(['replay', join(project, 'team.js'), '--nats', server.url]);
+  expect(await run.exited, run.output).toBe(0);
+  expect(run.output).toContain('Replayed 1 event');
+});
+
 test('a host whose agent imports a file that differs is refused, and both sides say which', async () => {
   const { copy, host, hub } = await rig('puppet, tally');
   const project = copy();
