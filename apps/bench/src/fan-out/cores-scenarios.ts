@@ -1,4 +1,4 @@
-import { alternate, ROUNDS } from '../rounds.js';
+import { alternate, ROUNDS, Side } from '../rounds.js';
 import { type Scenario, verdict } from '../scenario.js';
 import { throughput } from '../throughput/rate.js';
 import { nodeSide, scaledLoad, syncedSide } from '../throughput/sides.js';
@@ -12,20 +12,27 @@ interface Comparison {
   bound: number;
 }
 
-/** The peer runs on one thread, and is credited with scaling perfectly over the cores. */
+/** The target credits the peer with scaling perfectly over the cores. A third side shows how it really does. */
 function againstAllCores({ title, kind, load: usual, peer, bound }: Comparison): Scenario {
   return async ({ rounds = ROUNDS, scale, machine: { cores } }) => {
     const load = scaledLoad(usual, scale);
     const troupeSide = syncedSide('Troupe, synced', TROUPE_TRIAL, load, `--kind=${kind}`);
     const peerSide = nodeSide(`${peer.label}, one thread`, new URL(peer.trial, import.meta.url), load);
-    await alternate(rounds, [troupeSide, peerSide]);
+    const crowdSide = new Side(`${peer.label}, a process on each core`, async () => {
+      const samples = await Promise.all(Array.from({ length: cores }, peerSide.run));
+      return { ms: 1000, count: samples.reduce((sum, { count, ms }) => sum + (1000 * count) / ms, 0) };
+    });
+    await alternate(rounds, [troupeSide, peerSide, crowdSide]);
 
-    const [troupe, bare] = [throughput(troupeSide), throughput(peerSide)];
+    const [troupe, bare, crowd] = [throughput(troupeSide), throughput(peerSide), throughput(crowdSide)];
     const ratio = troupe.median / (bare.median * cores);
     return {
       title,
-      figures: [troupe, bare],
-      verdicts: [verdict(`Troupe over ${cores} × ${peer.label}`, 'ratio', ratio, { relation: 'at least', bound })],
+      figures: [troupe, bare, crowd],
+      verdicts: [
+        verdict(`Troupe over ${cores} × ${peer.label}`, 'ratio', ratio, { relation: 'at least', bound }),
+        verdict('Troupe over a process on each core', 'ratio', troupe.median / crowd.median),
+      ],
       notes: [],
     };
   };

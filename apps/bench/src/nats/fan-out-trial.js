@@ -10,8 +10,12 @@ import { names } from './team.js';
 const { kind, pace, nats = '' } = readOptions();
 const machines = kind === 'journal' ? [] : ['one', 'two'];
 const hosts = machines.map((name) => troupe('host', '--nats', nats, '--name', name, '--threads', '1'));
-await Promise.all(hosts.map(({ says }) => says('Waiting')));
-const team = await startTeam(TEAM_FILE, { nats: { servers: nats }, threads: kind === 'journal' ? undefined : 0 });
+await Promise.all(hosts.map(({ says }) => says('is ready')));
+const team = await startTeam(TEAM_FILE, {
+  nats: { servers: nats },
+  threads: kind === 'journal' ? undefined : 0,
+  log: { level: 'warn' },
+});
 
 /** @type {(first: number, last: number) => Promise<import('../throughput/tally.js').Tally[]>} */
 async function fanOut(first, last) {

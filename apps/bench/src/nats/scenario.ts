@@ -27,7 +27,7 @@ export async function nats({ rounds = ROUNDS, scale }: Settings): Promise<Result
   const local = syncedSide('fan-out, local and synced', TROUPE_TRIAL, load);
   const journal = natsSide('fan-out, journal on NATS', 'journal', load);
   const hosts = natsSide('fan-out, journal on NATS and agents on two hosts', 'hosts', load);
-  const ask = natsSide('an ask of an agent on a host', 'ask', scaledLoad({ agents: 100, lap: 200 }, scale));
+  const ask = natsSide('an ask of an agent on a host', 'ask', scaledLoad({ ...HANDLER_LOAD, lap: 200 }, scale));
   await alternate(rounds, [local, journal, hosts, ask]);
 
   const events = Math.ceil(HISTORY * scale);

@@ -5,7 +5,7 @@ import { withScratch } from '../scratch.js';
 
 /** As in `nats-server: v2.9.10`, or nothing if there is none on the PATH. */
 export function serverVersion(): string | undefined {
-  return spawnSync('nats-server', ['--version'], { encoding: 'utf8' }).stdout?.match(/v(\S+)/)?.[1];
+  return spawnSync('nats-server', ['--version'], { encoding: 'utf8' }).stdout?.match(/ v(\S+)/)?.[1];
 }
 
 /** Runs `work` beside a new server on a free loopback port, with JetStream's store on a disk. */

@@ -9,6 +9,11 @@ import { CHARS_PER_TOKEN } from '../rules/transcript.js';
 import { Limiter } from './limiter.js';
 import type { GatewaySettings, ModelRequest, ModelResponse, Progress } from './protocol.js';
 
+/**
+ * Building a request takes a millisecond or two. With all in one turn of the event loop, the first would not leave until
+ * the last was built. With one in each, the last would wait behind the answers to the first.
+ */
+const BEGUN_PER_TURN = 4;
 /** The idle timeout does not end a stream that trickles, or one of nothing but pings. */
 const MAX_ATTEMPT_MS = 60 * 60_000;
 const CACHE = { type: 'ephemeral' } as const;
@@ -94,7 +99,8 @@ export class Model {
   /** Or why there can be none. */
   readonly #client: Anthropic | string;
   readonly #limiter: Limiter;
-  #lastBegun: Promise<unknown> = Promise.resolve();
+  #begun = 0;
+  #turn: Promise<unknown> = Promise.resolve();
   readonly #log: (level: 'debug' | 'warn', message: string) => void;
 
   constructor(settings: GatewaySettings, log: (level: 'debug' | 'warn', message: string) => void) {
@@ -131,9 +137,8 @@ export class Model {
       };
       let waitMs: number;
       try {
-        // Building a request takes a millisecond or two. One in each turn lets the first leave before the last is built.
-        this.#lastBegun = this.#lastBegun.then(() => nextTurn());
-        await this.#lastBegun;
+        if (this.#begun++ % BEGUN_PER_TURN === 0) this.#turn = this.#turn.then(() => nextTurn());
+        await this.#turn;
         const response = await this.#attempt(this.#client, params, accepted, signal, report);
         const { outputSchema } = request;
         return {
