@@ -54,6 +54,8 @@ test('replaced in the middle of a turn, a Claude agent hands over its ask and it
   const second = chat('clerk', 'Second.');
   await request(2);
   await team.publish('answer.given', { text: 'Waiting.' });
+  // Mail that it had yet to take would reach the newcomer ahead of the ask.
+  await expect.poll(() => team.agents()).toMatchObject([{ mailbox: 0 }]);
   await team.invite(clerk, { replace: 'clerk', drainMs: 0 });
   stuck.release();
   expect(await second).toBe('From the newcomer.');
