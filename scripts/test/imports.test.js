@@ -1,0 +1,74 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { isAbsolute, join, relative, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { expect, test } from 'vitest';
+
+const root = fileURLToPath(new URL('../..', import.meta.url));
+
+/** What each folder's source may import: workspaces by their short names, and `public` for the built package. */
+const MAY_IMPORT = {
+  'packages/core': [],
+  'packages/journal': ['core'],
+  'packages/runtime': ['core', 'journal'],
+  'packages/workspace': ['core'],
+  'packages/claude': ['core'],
+  'packages/bridges': ['core', 'journal', 'runtime'],
+  'packages/troupe': ['bridges', 'claude', 'core', 'runtime', 'workspace'],
+  'packages/testing': ['core', 'runtime', 'troupe'],
+  'apps/cli': ['bridges', 'core', 'public', 'troupe'],
+  'apps/inspector': ['troupe'],
+  'apps/examples': ['public'],
+  'apps/bench': ['examples', 'public'],
+  'apps/chaos': ['public'],
+  'apps/simulation': ['core', 'journal', 'runtime', 'workspace'],
+};
+
+const folders = ['packages', 'apps'].flatMap((top) => readdirSync(join(root, top)).map((name) => `${top}/${name}`));
+
+/** Types count too, and a bundler drops those, so this reads the text. The formatter keeps its quotes regular. */
+function importsOf(folder) {
+  const source = join(root, folder, 'src');
+  return readdirSync(source, { recursive: true })
+    .filter((name) => /\.(tsx?|m?js)$/.test(name) && !name.includes('node_modules'))
+    .map((name) => join(source, name))
+    .flatMap((file) =>
+      [...readFileSync(file, 'utf8').matchAll(/\b(?:from |import |import\()'([^']+)'/g)].map(([, specifier]) => ({
+        file,
+        specifier,
+      })),
+    );
+}
+
+/** The part of the repository that an import reaches, or nothing for a library and for the folder's own files. */
+function reached(folder, { file, specifier }) {
+  if (/^troupe(\/|$)/.test(specifier)) return 'public';
+  if (!specifier.startsWith('.') && !isAbsolute(specifier)) return specifier.match(/^@troupe\/([^/]+)/)?.[1];
+  const [top, name] = relative(root, resolve(file, '..', specifier)).split(/[\\/]/);
+  return `${top}/${name}` === folder ? undefined : (name ?? top);
+}
+
+const shown = ({ file, specifier }) => `${relative(root, file)} imports ${specifier}`;
+
+test('every package and app has a rule for what it may import', () => {
+  expect(Object.keys(MAY_IMPORT).toSorted()).toEqual(folders.toSorted());
+});
+
+test.each(Object.entries(MAY_IMPORT))('%s imports only %j, and needs each', (folder, allowed) => {
+  const crossings = importsOf(folder).filter((each) => reached(folder, each));
+  expect(crossings.filter((each) => !allowed.includes(reached(folder, each))).map(shown)).toEqual([]);
+  expect([...new Set(crossings.map((each) => reached(folder, each)))].sort()).toEqual(allowed);
+});
+
+test('a package may import only those listed above it, so there is no cycle between packages', () => {
+  const above = ['public'];
+  for (const [folder, allowed] of Object.entries(MAY_IMPORT)) {
+    expect(above, folder).toEqual(expect.arrayContaining(allowed));
+    if (folder.startsWith('packages/')) expect(allowed, folder).not.toContain('public');
+    above.push(folder.split('/')[1]);
+  }
+});
+
+test('the rules in core import nothing of Node, and so can do no I/O', () => {
+  const ofNode = importsOf('packages/core').filter(({ specifier }) => specifier.startsWith('node:'));
+  expect(ofNode.map(shown)).toEqual([]);
+});
