@@ -132,7 +132,7 @@ export class Link {
   }
 
   deposed(): TroupeError {
-    const message = `Another process has opened ${this.label}, so this one may write no more. The team goes on there.`;
+    const message = `Another process has taken over ${this.label}, so this one may write no more. The team goes on there.`;
     return new TroupeError('HUB_DEPOSED', message);
   }
 }
