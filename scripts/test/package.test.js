@@ -118,8 +118,12 @@ describe.each([
       const notes = join(folder, 'imports.txt');
       const urls = await readFile(notes, 'utf8');
       await rm(notes);
+      // A library may also be inside a chunk of ours, where esbuild heads each of its files with the path.
+      const chunks = new Set(urls.match(/^file:.*\/node_modules\/troupe\/dist\/.*/gm));
+      const texts = await Promise.all([...chunks].map((url) => readFile(new URL(url), 'utf8')));
+      const paths = [urls, ...texts.flatMap((text) => text.match(/^\/\/ .*node_modules\/.*/gm) ?? [])].join('\n');
       return new Set(
-        urls.match(/(?<=node_modules\/)(piscina|hono|@anthropic-ai|@modelcontextprotocol|@a2a-js|@nats-io)/g),
+        paths.match(/(?<=node_modules\/)(piscina|hono|@anthropic-ai|@modelcontextprotocol|@a2a-js|@nats-io)/g),
       );
     };
     expect(await librariesOf('count.mjs')).toEqual(new Set(['piscina']));
