@@ -51,7 +51,8 @@ test('a commit whose acknowledgement is lost succeeds, and is stored once', asyn
   const { proxy, direct, nats } = await behindProxy();
   const journal = await open(losingFirstAck(nats, proxy));
   const commit = journal.commit(batch([row(1)], { notes: [['kept', 1, 'once']] }));
-  await until(async () => expect((await stateOf(direct, LOG)).messages).toBe(2));
+  await until(() => expect(proxy.state()).toBe('cut'));
+  expect((await stateOf(direct, LOG)).messages).toBe(2);
   proxy.mend();
   await commit;
   await journal.commit(batch([row(2)]));
@@ -64,7 +65,8 @@ test('a commit that was stored unacknowledged still succeeds after a takeover, a
   const { proxy, direct, nats } = await behindProxy();
   const journal = await open(losingFirstAck(nats, proxy));
   const commit = journal.commit(batch([row(1)]));
-  await until(async () => expect((await stateOf(direct, LOG)).messages).toBe(2));
+  await until(() => expect(proxy.state()).toBe('cut'));
+  expect((await stateOf(direct, LOG)).messages).toBe(2);
   await expectToHold(await open(direct), [row(1)]);
   proxy.mend();
   await commit;

@@ -121,5 +121,5 @@ export async function startProxy({ port }) {
     proxy.close();
   });
   const url = `nats://127.0.0.1:${proxy.address().port}`;
-  return { url, cut, freeze, freezeAt, mend: become('open', 'resume') };
+  return { url, cut, freeze, freezeAt, mend: become('open', 'resume'), state: () => state };
 }
