@@ -54,9 +54,11 @@ test('every package and app has a rule for what it may import', () => {
 });
 
 test.each(Object.entries(MAY_IMPORT))('%s imports only %j, and needs each', (folder, allowed) => {
-  const crossings = importsOf(folder).filter((each) => reached(folder, each));
-  expect(crossings.filter((each) => !allowed.includes(reached(folder, each))).map(shown)).toEqual([]);
-  expect([...new Set(crossings.map((each) => reached(folder, each)))].sort()).toEqual(allowed);
+  const crossings = importsOf(folder)
+    .map((each) => ({ ...each, part: reached(folder, each) }))
+    .filter(({ part }) => part);
+  expect(crossings.filter(({ part }) => !allowed.includes(part)).map(shown)).toEqual([]);
+  expect([...new Set(crossings.map(({ part }) => part))].sort()).toEqual(allowed);
 });
 
 test('a package may import only those listed above it, so there is no cycle between packages', () => {
