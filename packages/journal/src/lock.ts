@@ -51,5 +51,5 @@ export async function lock(dir: string, options: LockOptions): Promise<() => voi
     if (signal?.aborted) throw new TroupeError('ABORTED', `The wait for ${dir} was aborted.`, { cause: signal.reason });
   }
   const advice = waitMs > 0 ? `It did not let go in ${waitMs} ms.` : 'Close that team, or give this one another dir.';
-  throw new TroupeError('DIR_LOCKED', `${dir} is in use by ${holderOf(pidFile)}. ${advice}`);
+  throw new TroupeError('TEAM_LOCKED', `${dir} is in use by ${holderOf(pidFile)}. ${advice}`);
 }

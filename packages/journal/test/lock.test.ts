@@ -15,7 +15,7 @@ function startWriter(dir: string): ChildProcess {
 
 const nextMessage = async (writer: ChildProcess) => (await once(writer, 'message'))[0];
 
-const lockedBy = (pid?: number) => ({ code: 'DIR_LOCKED', message: expect.stringContaining(`by process ${pid}.`) });
+const lockedBy = (pid?: number) => ({ code: 'TEAM_LOCKED', message: expect.stringContaining(`by process ${pid}.`) });
 
 test.each([
   ['closes its journal', (writer: ChildProcess) => writer.send('close'), 'message'],
@@ -35,7 +35,7 @@ test('a second try from the same process is refused, and does not let another pr
   const dir = scratchDir();
   const journal = closedAfterTest(await openJournal(dir));
   await expect(openJournal(dir)).rejects.toMatchObject(lockedBy(process.pid));
-  expect(await nextMessage(startWriter(dir))).toBe('DIR_LOCKED');
+  expect(await nextMessage(startWriter(dir))).toBe('TEAM_LOCKED');
   await journal.commit({ events: [row(1)], records: [] });
   await expectToHold(journal, [row(1)]);
 });

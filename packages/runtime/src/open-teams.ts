@@ -46,7 +46,7 @@ function heldHere(dir: string, cause: unknown): TroupeError {
   const reload =
     "If a dev server has run your module again, give startTeam the path of the team's file, the same each time, and it returns the team that runs.";
   const advice = 'Otherwise close that team, or give this one another dir.';
-  return new TroupeError('DIR_LOCKED', `${what} ${reload} ${advice}`, { cause });
+  return new TroupeError('TEAM_LOCKED', `${what} ${reload} ${advice}`, { cause });
 }
 
 async function hold(dir: string, file: string | undefined, started: Promise<Started>): Promise<Team> {
@@ -55,7 +55,7 @@ async function hold(dir: string, file: string | undefined, started: Promise<Star
   if (!holders.has(dir)) holders.set(dir, holder);
   const { team } = await started.catch((error) => {
     release();
-    throw error?.code === 'DIR_LOCKED' && holders.has(dir) ? heldHere(dir, error) : error;
+    throw error?.code === 'TEAM_LOCKED' && holders.has(dir) ? heldHere(dir, error) : error;
   });
   // It may have waited for the lock of another team of this process.
   holders.set(dir, holder);

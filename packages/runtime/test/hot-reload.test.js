@@ -73,7 +73,7 @@ test('a definition on a dir that this process holds is refused with the fix', as
   const dir = tempDir();
   await start(definition, { dir });
   expect(await refusal(start(definition, { dir }))).toMatchObject({
-    code: 'DIR_LOCKED',
+    code: 'TEAM_LOCKED',
     message: expect.stringMatching(/this same process.*give startTeam the path/),
   });
 });

@@ -105,7 +105,7 @@ test('a second team on the same dir is refused, and the first goes on', async ()
   const dir = tempDir();
   const { notes } = await launch([named('a')], { dir });
   expect(await refusal(launch([], { dir }))).toMatchObject({
-    code: 'DIR_LOCKED',
+    code: 'TEAM_LOCKED',
     message: expect.stringContaining(`${process.pid}`),
   });
   expect(await notes('a')).toEqual([]);

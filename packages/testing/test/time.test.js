@@ -132,7 +132,7 @@ describe('an agent that the test holds up', () => {
     await team.publish('answer.given', { text: 'Love.' });
     await began;
     const error = await refusal(team.clock.advance(800, { timeoutMs: 20 }));
-    expect(error).toMatchObject({ code: 'IDLE_TIMEOUT', message: expect.stringMatching(/"grader".*stuck/) });
+    expect(error).toMatchObject({ code: 'WAIT_TIMEOUT', message: expect.stringMatching(/"grader".*stuck/) });
     expect(team.clock.now()).toBe(START);
     await team.clock.advance(800, { stuck: ['grader'] });
     expect(eventsOf(team, 'round.ended')).toMatchObject([{ data: { missing: ['grader'] } }]);

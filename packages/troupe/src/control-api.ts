@@ -31,8 +31,8 @@ export type {
 /** By route: what a GET answers. */
 export interface Reads extends RuntimeReads {
   '/v1/dead-letters': StoredDeadLetter[];
-  '/v1/machine': Chart;
-  '/v1/machine/config': Record<string, unknown>;
+  '/v1/statechart': Chart;
+  '/v1/statechart/config': Record<string, unknown>;
   '/v1/roles': Record<string, Role>;
   '/v1/usage': Awaited<ReturnType<ClaudeCalls['usage']>>;
   '/v1/meters': Meter[];

@@ -16,7 +16,7 @@ export function addExport(program: Command): void {
     .addHelpText('after', examples('troupe export alarm > alarm.json', 'troupe export alarm --format mermaid'))
     .action(async (name: string, { format }: { format: string }, command: Command) => {
       const query = new URLSearchParams({ name });
-      if (format === 'mermaid') print(mermaidOf(await callTeam<Chart>(dirOf(command), `/v1/machine?${query}`)));
-      else printJson(await callTeam(dirOf(command), `/v1/machine/config?${query}`), 2);
+      if (format === 'mermaid') print(mermaidOf(await callTeam<Chart>(dirOf(command), `/v1/statechart?${query}`)));
+      else printJson(await callTeam(dirOf(command), `/v1/statechart/config?${query}`), 2);
     });
 }

@@ -23,7 +23,7 @@ function seatFor({ dir, ...participant }: Participant): Seat {
       return await callTeam<Result>(dir, `/v1/participants/${route}`, { body, signal, waitMs: holdMs + ANSWER_MS });
     } catch (cause) {
       if (!(cause instanceof Failure)) throw cause;
-      const { code = CODES[cause.exitCode] ?? 'CONTROL_FAILED', message, hint } = cause;
+      const { code = CODES[cause.exitCode] ?? 'SERVE_FAILED', message, hint } = cause;
       throw new TroupeError(code, [message.replace('raise --timeout', 'raise timeoutSeconds'), hint].join(' ').trim());
     }
   }

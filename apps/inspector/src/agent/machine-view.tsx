@@ -43,7 +43,7 @@ function Details({ detail }: { detail: AgentDetail }) {
 
 export function MachineView({ detail }: { detail: AgentDetail }) {
   const { name, definition, restarts } = detail;
-  const machine = useReadOnce('/v1/machine', { name }, restarts);
+  const machine = useReadOnce('/v1/statechart', { name }, restarts);
   const { data: watched, error } = useWatch(name);
   const [path, setPath] = useState('');
   const machines = machine.data ? machinesOf(machine.data) : [];

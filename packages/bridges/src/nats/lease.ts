@@ -63,7 +63,7 @@ async function waitAndTake(key: LeaseKey, me: Holder, about: string, options: Le
       refusals = 0;
       if (vigil.renewed && answered - began >= waitMs) {
         const advice = waitMs > 0 ? `It did not let go in ${waitMs} ms.` : 'Close that team first.';
-        throw new TroupeError('DIR_LOCKED', `${about} is in use by ${holder.who}. ${advice}`);
+        throw new TroupeError('TEAM_LOCKED', `${about} is in use by ${holder.who}. ${advice}`);
       }
       if (waitedFor !== holder.id) onWait?.(holder.who);
       waitedFor = holder.id;

@@ -42,7 +42,7 @@ test('one that will not wait is refused by a living holder, and waits out a dead
   const [first, second] = [await contender(server), await contender(server)];
   const { term } = await first.take('works');
   await expect(second.take('works', { waitMs: 0 })).rejects.toMatchObject({
-    code: 'DIR_LOCKED',
+    code: 'TEAM_LOCKED',
     message: expect.stringContaining(`in use by process ${process.pid} on`),
   });
   await first.die();

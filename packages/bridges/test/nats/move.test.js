@@ -115,13 +115,13 @@ test('a target that has a journal is refused, and both are left as they are', as
 test('a team that runs, in its dir or on NATS, is not moved and not disturbed', async () => {
   const { nats, dir, path, options } = await start();
   await closing(openJournal(dir), () =>
-    expect(moveTeam({ dir, to: options })).rejects.toMatchObject({ code: 'DIR_LOCKED' }),
+    expect(moveTeam({ dir, to: options })).rejects.toMatchObject({ code: 'TEAM_LOCKED' }),
   );
   expect(await hasNatsJournal(nats, 'shop')).toBe(false);
   await moveTeam({ dir, to: options });
   const [lease, journal] = [await takeLease(nats, 'shop'), await open(nats)];
   await expect(moveTeam({ dir: path('new'), from: options, team: 'shop' })).rejects.toMatchObject({
-    code: 'DIR_LOCKED',
+    code: 'TEAM_LOCKED',
   });
   await journal.commit(batch([row(11)]));
   await lease.release();

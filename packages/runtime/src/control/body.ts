@@ -11,7 +11,7 @@ function textLeftIn({ body, readableDidRead }: IncomingMessage & { body?: unknow
   if (body !== undefined) return typeof body === 'string' || Buffer.isBuffer(body) ? `${body}` : JSON.stringify(body);
   if (!readableDidRead) return '';
   const advice = 'Mount the handler ahead of it.';
-  throw new TroupeError('CONTROL_FAILED', `Something has read the request's body, and left no request.body. ${advice}`);
+  throw new TroupeError('SERVE_FAILED', `Something has read the request's body, and left no request.body. ${advice}`);
 }
 
 /** Resolves with nothing if it is larger than `maxBytes`. The connection stays open, so that a refusal can be sent. */

@@ -26,7 +26,7 @@ function routeOf({ url = '', originalUrl = url }: IncomingMessage & { originalUr
 }
 
 function refuse(response: ServerResponse, status: number, message: string): void {
-  const body = JSON.stringify(refusal('CONTROL_FAILED', message));
+  const body = JSON.stringify(refusal('SERVE_FAILED', message));
   if (!response.headersSent) response.writeHead(status, { 'content-type': 'application/json' }).end(body);
 }
 

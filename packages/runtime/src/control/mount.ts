@@ -25,11 +25,11 @@ async function nameOf(request: IncomingMessage, { person, log }: Setting): Promi
   let name: unknown;
   try {
     const answer = Promise.resolve(person(request));
-    if (!(await within(PERSON_MS, answer))) throw new TroupeError('CONTROL_FAILED', `No answer in ${PERSON_MS} ms.`);
+    if (!(await within(PERSON_MS, answer))) throw new TroupeError('SERVE_FAILED', `No answer in ${PERSON_MS} ms.`);
     name = await answer;
   } catch (cause) {
     log.error({ err: cause }, `The \`person\` of team.handler failed: ${messageOf(cause)}`);
-    throw new TroupeError('CONTROL_FAILED', "Could not tell who is signed in. The team's log says why.", { cause });
+    throw new TroupeError('SERVE_FAILED', "Could not tell who is signed in. The team's log says why.", { cause });
   }
   if (!name) return undefined;
   if (isName(name)) return name;
@@ -48,7 +48,7 @@ export function mount(lifetime: Lifetime, setting: Setting) {
       const fault = context.req.path === '/' ? undefined : crossSiteFault(incoming);
       if (fault) throw new TroupeError('DENIED', fault);
       const person = await nameOf(incoming, setting);
-      if (!person) return context.json(refusal('CONTROL_FAILED', 'Nobody is signed in. Sign in, and try again.'), 401);
+      if (!person) return context.json(refusal('SERVE_FAILED', 'Nobody is signed in. Sign in, and try again.'), 401);
       context.set('caller', { person, revoked: () => false });
       return next();
     })

@@ -40,7 +40,7 @@ export async function inspectorPage(): Promise<Page> {
   const file = fileURLToPath(new URL('inspector.html', import.meta.url));
   const html = await readFile(file, 'utf8').catch((cause: Error) => {
     const message = `Could not read the inspector's page: ${cause.message}. Install troupe again.`;
-    throw new TroupeError('CONTROL_FAILED', message, { cause });
+    throw new TroupeError('SERVE_FAILED', message, { cause });
   });
   return pageOf(html, 'font-src data:', 'worker-src blob:');
 }

@@ -9,7 +9,7 @@ const STATUS = {
   LIMIT_EXCEEDED: 413,
   QUOTA_REACHED: 429,
   JOURNAL_FAILED: 500,
-  CONTROL_FAILED: 500,
+  SERVE_FAILED: 500,
   JOURNAL_FULL: 507,
   JOURNAL_UNWRITABLE: 507,
   TEAM_CLOSED: 503,
@@ -19,6 +19,6 @@ const STATUS = {
 export const refusal = (code: ErrorCode, message: string) => ({ error: { code, message } });
 
 export const refusalOf = (error: unknown) =>
-  refusal(error instanceof TroupeError ? error.code : 'CONTROL_FAILED', messageOf(error));
+  refusal(error instanceof TroupeError ? error.code : 'SERVE_FAILED', messageOf(error));
 
 export const statusOf = (code: ErrorCode) => STATUS[code as keyof typeof STATUS] ?? 409;

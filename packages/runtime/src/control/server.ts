@@ -61,6 +61,6 @@ export async function serveControl(lifetime: Lifetime, { dir, control }: TeamOpt
     written = `${JSON.stringify({ url, token })}\n`;
     await writePrivately(file, written);
   } catch (error) {
-    throw asTroupeError(error, 'CONTROL_FAILED', `Could not serve the control API on ${host}:${port}`);
+    throw asTroupeError(error, 'SERVE_FAILED', `Could not serve the control API on ${host}:${port}`);
   }
 }

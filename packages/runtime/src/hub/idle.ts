@@ -90,7 +90,7 @@ export async function untilIdle(parts: Parts, timeoutMs: number): Promise<void> 
     if (waited >= timeoutMs) {
       const named = [first.value];
       for (const more of work) if (named.push(more) === MAX_NAMED) break;
-      throw new TroupeError('IDLE_TIMEOUT', `The team was not idle within ${timeoutMs} ms: ${named.join('; ')}.`);
+      throw new TroupeError('WAIT_TIMEOUT', `The team was not idle within ${timeoutMs} ms: ${named.join('; ')}.`);
     }
     await sleep(Math.min(MAX_POLL_MS, 1 + waited / 50));
   }

@@ -17,8 +17,8 @@ function definitionOf({ hub }: Source, agent: string): AgentDefinition {
 
 /** The GET routes that show machines. */
 export const INSPECTION_READS: Record<string, Route<Source>> = {
-  '/v1/machine': route({ name }, (source, query) => chartOf(definitionOf(source, query.name))),
-  '/v1/machine/config': route({ name }, (source, query) => configOf(definitionOf(source, query.name))),
+  '/v1/statechart': route({ name }, (source, query) => chartOf(definitionOf(source, query.name))),
+  '/v1/statechart/config': route({ name }, (source, query) => configOf(definitionOf(source, query.name))),
   '/v1/inspection': route(
     {},
     ({ hub }) =>

@@ -14,7 +14,7 @@ function firings({ lines }, { transitions }) {
 
 test('a machine is described with its nesting, its children and readable labels', async () => {
   const { read } = await served([cafe]);
-  const { id, states, transitions, children } = await read('machine?name=cafe');
+  const { id, states, transitions, children } = await read('statechart?name=cafe');
   const state = (key) => states.find((each) => each.key === key);
   expect([id, states[0].id, states[0].initial]).toEqual(['cafe', 'cafe', 'cafe.closed']);
   expect(state('open')).toMatchObject({ parent: 'cafe', type: 'parallel', invokes: ['kettle'] });
@@ -32,12 +32,12 @@ test('a machine is described with its nesting, its children and readable labels'
 test('an unknown agent is refused with the nearest name', async () => {
   const { read } = await served([cafe]);
   const error = { code: 'UNKNOWN_AGENT', message: expect.stringContaining('"cafe"') };
-  for (const route of ['machine', 'watch']) expect(await read(`${route}?name=caff`)).toEqual({ error });
+  for (const route of ['statechart', 'watch']) expect(await read(`${route}?name=caff`)).toEqual({ error });
 });
 
 test('a watch shows the active states and every transition, also those that pass within a step', async () => {
   const { team, read, follow } = await served([cafe]);
-  const [chart, watch] = [await read('machine?name=cafe'), await follow('watch?name=cafe')];
+  const [chart, watch] = [await read('statechart?name=cafe'), await follow('watch?name=cafe')];
   expect(watch.lines).toEqual([{ active: ['cafe', 'cafe.closed'], state: { cups: 0 }, fired: [] }]);
   await team.publish('open');
   await team.publish('order');
@@ -50,7 +50,7 @@ test('a watch shows the active states and every transition, also those that pass
 
 test('handlers, and logic that is no machine, are one state with a transition for each pattern', async () => {
   const { team, read, follow } = await served([till, clicker]);
-  const [tillChart, clickerChart] = [await read('machine?name=till'), await read('machine?name=clicker')];
+  const [tillChart, clickerChart] = [await read('statechart?name=till'), await read('statechart?name=clicker')];
   expect(tillChart.states).toEqual([{ id: 'till', key: 'till', type: 'atomic', entry: [], exit: [], invokes: [] }]);
   expect(tillChart.transitions[0]).toMatchObject({ source: 'till', targets: [], event: 'coin.*' });
   const [tills, clicks] = [await follow('watch?name=till'), await follow('watch?name=clicker')];
@@ -67,7 +67,7 @@ test.each(['pause', 'stop'])('after %s, a watch begins with the checkpoint and f
   await team.publish('open');
   await team.idle();
   await team[how]('cafe');
-  const [chart, watch] = [await read('machine?name=cafe'), await follow('watch?name=cafe')];
+  const [chart, watch] = [await read('statechart?name=cafe'), await follow('watch?name=cafe')];
   expect(watch.lines[0].active).toContain('cafe.open.bar.idle');
   await team.publish('close');
   await team[how === 'pause' ? 'resume' : 'restart']('cafe');
@@ -81,7 +81,7 @@ test.each(['pause', 'stop'])('after %s, a watch begins with the checkpoint and f
 
 test('a watch ends with the final state, and another of the same agent may end before it', async () => {
   const { team, read, follow } = await served([cafe]);
-  const chart = await read('machine?name=cafe');
+  const chart = await read('statechart?name=cafe');
   const [first, second] = [await follow('watch?name=cafe'), await follow('watch?name=cafe')];
   first.stop();
   await team.publish('sell');

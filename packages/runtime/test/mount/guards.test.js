@@ -12,7 +12,7 @@ test.each([[undefined], [null], ['']])('with %j for a name, nothing is shown or 
   const { team, notes } = await launch([named('a')]);
   const { call } = await service(team, { person: async () => name });
   for (const [path, body] of [[''], ['/v1/team'], ['/v1/health'], ['/v1/watch?name=a'], ['/v1/send', NOTE]]) {
-    expect(await call(path, body)).toEqual(refused(401, 'CONTROL_FAILED', 'Nobody is signed in'));
+    expect(await call(path, body)).toEqual(refused(401, 'SERVE_FAILED', 'Nobody is signed in'));
   }
   expect(await notes('a')).toEqual([]);
 });
@@ -31,7 +31,7 @@ test('when `person` throws, the log gets the reason and the client does not', as
   const { team, logs } = await launch([]);
   const { call } = await service(team, { person: () => Promise.reject(new Error('db-7 is down')) });
   const answer = await call('/v1/team');
-  expect(answer).toEqual(refused(500, 'CONTROL_FAILED', 'Could not tell who is signed in'));
+  expect(answer).toEqual(refused(500, 'SERVE_FAILED', 'Could not tell who is signed in'));
   expect(answer.body.error.message).not.toContain('db-7');
   expect(logs.map(({ msg }) => msg)).toContain('The `person` of team.handler failed: db-7 is down');
 });
@@ -43,7 +43,7 @@ test('a `person` that never answers is given up on', async () => {
     queueMicrotask(() => vi.advanceTimersByTime(10_000).useRealTimers());
     return new Promise(() => {});
   }
-  expect(await (await service(team, { person })).call('/v1/team')).toEqual(refused(500, 'CONTROL_FAILED'));
+  expect(await (await service(team, { person })).call('/v1/team')).toEqual(refused(500, 'SERVE_FAILED'));
   expect(logs.map(({ msg }) => msg)).toContainEqual(expect.stringContaining('No answer in 10000 ms'));
 });
 
@@ -67,7 +67,7 @@ test("the routes of the team's own token are refused, also with that token", asy
   for (const route of ['spawn', 'invite', 'close', 'people/give', 'people/revoke']) {
     expect(await call(`/v1/${route}`, { name: 'ann' }, bearer)).toEqual(refused(403, 'DENIED', "team's own token"));
   }
-  expect(await visitor(url, bearer).call('/v1/team')).toEqual(refused(401, 'CONTROL_FAILED'));
+  expect(await visitor(url, bearer).call('/v1/team')).toEqual(refused(401, 'SERVE_FAILED'));
   expect((await call('/v1/people')).body).toEqual(['ann']);
   expect(await get('team')).toMatchObject({ person: null, running: true });
 });

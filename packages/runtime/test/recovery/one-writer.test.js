@@ -7,7 +7,7 @@ test('a second process is refused with the id of the first, which blocks nobody 
   const first = await site.start();
   const second = site.begin();
   const message = expect.stringContaining(`process ${first.pid}.`);
-  expect(await refusal(second.ready)).toMatchObject({ code: 'DIR_LOCKED', message });
+  expect(await refusal(second.ready)).toMatchObject({ code: 'TEAM_LOCKED', message });
   expect(await second.exited).toBe(0);
   await first.call('publish', 'note', { n: 1 });
   await first.kill();

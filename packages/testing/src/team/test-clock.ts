@@ -57,7 +57,7 @@ export function simulatedTime(
       if (performance.now() >= deadline) {
         const what = `The team did not settle within ${timeoutMs} ms: ${work.slice(0, MAX_NAMED).join('; ')}`;
         const advice = "If the test holds an agent up, name it: clock.advance(ms, { stuck: ['name'] }).";
-        throw new TroupeError('IDLE_TIMEOUT', `${what}. ${advice}`);
+        throw new TroupeError('WAIT_TIMEOUT', `${what}. ${advice}`);
       }
       await sleep(1);
     }

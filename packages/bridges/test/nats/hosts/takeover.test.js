@@ -57,6 +57,6 @@ test('a hub that is held up between the lease and the journal stands by again, a
   await Promise.race([standingBy, late]);
   await successor.close().catch(() => {});
   const { team } = await late;
-  await expect(hub({ waitForLockMs: 0 })).rejects.toMatchObject({ code: 'DIR_LOCKED' });
+  await expect(hub({ waitForLockMs: 0 })).rejects.toMatchObject({ code: 'TEAM_LOCKED' });
   expect(await team.ask('tally', 'read')).toMatchObject({ count: 1 });
 });
