@@ -48,6 +48,6 @@ await Promise.all([
   poll(2000, () => read('health')),
   ...(view === 'timeline'
     ? [poll(500, readEvents)]
-    : [poll(2000, () => read('agent?name=agent-0')), read('machine?name=agent-0'), watch()]),
+    : [poll(2000, () => read('agent?name=agent-0')), read('statechart?name=agent-0'), watch()]),
 ]);
 process.send?.('open');
