@@ -2,7 +2,7 @@
 import type { Budget, BudgetScope } from '@troupe/core';
 import * as z from 'zod';
 import type { Price } from './rules/prices.js';
-import type { Entry } from './rules/transcript.js';
+import type { TranscriptEntry } from './rules/transcript.js';
 
 export interface AnthropicOptions {
   /** The default is the environment's `ANTHROPIC_API_KEY`. */
@@ -86,7 +86,10 @@ export interface ClaudeCalls {
    */
   setBudget(budget: Budget | null, of?: { name?: string; conversation?: string }): Promise<void>;
   /** The oldest entries first, 1,000 unless `limit` says otherwise. For the next page, give the last `at` as `after`. */
-  transcript(name: string, options?: { conversation?: string; after?: number; limit?: number }): Promise<Entry[]>;
+  transcript(
+    name: string,
+    options?: { conversation?: string; after?: number; limit?: number },
+  ): Promise<TranscriptEntry[]>;
   /**
    * Erases a conversation from the disk: its transcript, and the data of the events that it took and made. The audit
    * still verifies. It is refused while the conversation has work, or someone has yet to read one of those events.

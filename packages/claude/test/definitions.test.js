@@ -14,6 +14,8 @@ test.each([
   [{ mcp: { files: { command: 'serve', url: 'http://127.0.0.1/' } } }, 'either `command`'],
   [{ publishes: { 'a.*': z.object({}) } }, 'one event type'],
   [{ temperature: 1 }, '"temperature"'],
+  [{ version: 2 }, 'definition.version: a Claude agent has a statechart of its own'],
+  [{ replies: { message: z.string() } }, 'give the ask an `output` schema'],
   [{ budget: { per: 'week' } }, 'definition.budget.per'],
 ])('a definition with a fault is refused with its place: %#', (fault, message) => {
   const define = () =>

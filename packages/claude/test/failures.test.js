@@ -79,7 +79,12 @@ test('a server that never answers, or keeps failing, is given up on after the at
 test('twenty agents that meet a 429 wait together for as long as asked, and return one first', async () => {
   const [crowd, probe] = [held(error(429, 'rate_limit_error', { headers: { 'retry-after': '1' } })), held('First.')];
   const children = Array.from({ length: 20 }, (_, index) => ({ agent: forgetful, name: `agent-${index}` }));
-  const script = [...children.map(() => crowd), probe, ...children.map(() => 'Later.')];
+  let probedAt;
+  const timedProbe = () => {
+    probedAt = performance.now();
+    return probe();
+  };
+  const script = [...children.map(() => crowd), timedProbe, ...children.map(() => 'Later.')];
   const { team, model, request, logs, dataOf } = await launchWith(children, script, {
     threads: 2,
     anthropic: { concurrency: 20 },
@@ -88,7 +93,8 @@ test('twenty agents that meet a 429 wait together for as long as asked, and retu
   await request(20);
   const refusedAt = performance.now();
   crowd.release();
-  expect((await request(21)).time - refusedAt).toBeGreaterThanOrEqual(1000);
+  await request(21);
+  expect(probedAt - refusedAt).toBeGreaterThanOrEqual(1000);
   await expect.poll(() => logs.filter(({ msg }) => msg.includes('429'))).toHaveLength(20);
   await team.usage();
   expect(model.requests).toHaveLength(21);

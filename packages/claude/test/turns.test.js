@@ -33,6 +33,7 @@ test('an ask is answered with the text, which streams and is journalled once', a
     { kind: 'user' },
     { kind: 'assistant', content: [{ text: answer }] },
   ]);
+  expect((await team.transcript('clerk'))[1]).not.toHaveProperty('basis');
 });
 
 test('it publishes through a typed tool, with the event as the cause, or stays silent', async () => {

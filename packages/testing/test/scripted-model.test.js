@@ -10,7 +10,7 @@ const full = {
   calls: [{ name: 'look', input: { word: 'ephemeral' } }],
 };
 
-test('a reply is the same whether or not it is streamed, and text comes in several pieces', async () => {
+test('a response is the same whether or not it is streamed, and text comes in several pieces', async () => {
   const { create, stream } = await connect(() => full);
   const deltas = [];
   const streamed = await stream()
@@ -58,7 +58,7 @@ test('a request for a summary uses up no step, but does reach a script that is o
   expect(await textOf(single.create(summary))).toBe('for undefined');
 });
 
-test('a step that throws or returns no reply fails its request', async () => {
+test('a step that throws or returns no response fails its request', async () => {
   const { create } = await connect([() => Promise.reject(new Error('oops')), () => {}]);
   await expect(create()).rejects.toThrow('The script threw: oops');
   await expect(create()).rejects.toThrow('What the script returned');
@@ -98,12 +98,11 @@ test('a request is recorded with its agent, tools, last words and results', asyn
       { name: 'look', text: 'saw', failed: false },
     ],
     body: { max_tokens: 2000 },
-    time: expect.any(Number),
     signal: { aborted: false },
   });
 });
 
-test('usage is estimated from the sizes unless the reply gives it', async () => {
+test('usage is estimated from the sizes unless the response gives it', async () => {
   const { stream } = await connect(['x'.repeat(40), { usage: { input: 1, output: 2, cacheRead: 3, cacheWrite: 4 } }]);
   const estimated = await stream({ messages: [user('y'.repeat(400))] }).finalMessage();
   expect(estimated.usage).toMatchObject({ input_tokens: 100, output_tokens: 10, cache_read_input_tokens: 0 });
@@ -151,7 +150,7 @@ test('a wrong key gets a 401, and reaches no script', async () => {
 test.each([
   ['overloaded', { type: 'overloaded_error', status: undefined }],
   ['disconnect', { message: expect.stringMatching(/terminated|connection/i) }],
-])('a reply that breaks off with %s fails after part of its text', async (breakOff, error) => {
+])('a response that breaks off with %s fails after part of its text', async (breakOff, error) => {
   const { stream, create } = await connect(() => ({ text: 'abcdefgh', breakOff }));
   let text = '';
   const streaming = stream().on('text', (delta) => (text += delta));

@@ -1,5 +1,5 @@
 // The answers of the control API, for the command line and the inspector. docs/control-api.md has the requests.
-import type { Entry } from '@troupe/claude/rules/transcript';
+import type { TranscriptEntry } from '@troupe/claude';
 import type { ClaudeCalls } from '@troupe/claude/team-calls';
 import type {
   AuditEntry,
@@ -37,7 +37,7 @@ export interface Reads extends RuntimeReads {
   '/v1/usage': Awaited<ReturnType<ClaudeCalls['usage']>>;
   '/v1/meters': Meter[];
   '/v1/conversations': string[];
-  '/v1/transcript': Entry[];
+  '/v1/transcript': TranscriptEntry[];
   '/v1/status': BoardStatus;
   '/v1/tasks': Task[];
   '/v1/decisions': Decision[];

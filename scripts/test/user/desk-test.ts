@@ -1,9 +1,9 @@
-import { type Reply, scriptedModel, type TestTeamOptions, testTeam } from 'troupe/testing';
+import { type ModelResponse, scriptedModel, type TestTeamOptions, testTeam } from 'troupe/testing';
 import desk, { type Orders } from './desk.js';
 
 const DAY = 86_400_000;
 
-const calls: Reply = {
+const calls: ModelResponse = {
   calls: [
     { name: 'lookUp', input: { id: 'A1' } },
     { name: 'notify', input: { name: 'Dana' } },

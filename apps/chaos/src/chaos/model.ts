@@ -1,4 +1,4 @@
-import type { ModelRequest, Reply } from 'troupe/testing';
+import type { ModelRequest, ModelResponse } from 'troupe/testing';
 import type { ModelFault } from './deck.js';
 import type { Evidence } from './evidence.js';
 import type { Job } from './team/protocol.js';
@@ -31,7 +31,7 @@ export class Model {
     this.#evidence = evidence;
   }
 
-  readonly script = (request: ModelRequest): Reply => {
+  readonly script = (request: ModelRequest): ModelResponse => {
     const { jobs, unpaid, unbooked } = read(request);
     this.#evidence.requests.push(jobs.map(({ n }) => n));
     const call = (name: string) => (job: Job) => ({ name, input: { job: JSON.stringify(job) } });

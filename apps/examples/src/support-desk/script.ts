@@ -1,16 +1,16 @@
 // What stands in for Claude when there is no key. It is a few fixed rules, and says so in each answer.
-import type { ModelRequest, Reply } from 'troupe/testing';
+import type { ModelRequest, ModelResponse } from 'troupe/testing';
 
 const ORDER = /\b[A-Z]-\d+\b/g;
 const DAMAGE = /\b(broke|broken|cracked|damaged|never arrived|smoke|sparks)\b/i;
 
-const call = (name: string, input: object): Reply => ({ calls: [{ name, input }] });
-const conclude = (outcome: string, reason: string): Reply => call('give_verdict', { outcome, reason });
+const call = (name: string, input: object): ModelResponse => ({ calls: [{ name, input }] });
+const conclude = (outcome: string, reason: string): ModelResponse => call('give_verdict', { outcome, reason });
 
 /** Events and results reach a model between two tags, each on a line of its own. */
 const bodiesOf = (text: string): string[] => text.split('\n').filter((line) => !/^<\/?troupe-/.test(line));
 
-export function script({ messages, results: [result] }: ModelRequest): Reply {
+export function script({ messages, results: [result] }: ModelRequest): ModelResponse {
   const blocks = messages.flatMap(({ content }) => content);
   const said = blocks.flatMap(({ type, text }) => (type === 'text' ? bodiesOf(text) : []));
   // The ticket's own name may look like an order's.

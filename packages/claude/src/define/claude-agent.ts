@@ -36,6 +36,8 @@ const texts = z
   .record(z.string(), z.string().optional())
   .transform((given) => Object.fromEntries(Object.entries(given).filter(([, text]) => text !== undefined)));
 
+const ownState = z.never('a Claude agent has a statechart of its own: leave this out').optional();
+
 const bounds = {
   approval: z.union([nameSchema, callable], "expected a person's name or a function").optional(),
   timeoutMs: z.number().positive().max(MAX_TIMEOUT_MS).optional(),
@@ -104,7 +106,14 @@ const specSchema = z.looseObject({
   maxHelpers: z.int().nonnegative().default(32),
   concurrency: count(32),
   compactAtTokens: count(150_000),
-  logic: z.never('a Claude agent has a statechart of its own').optional(),
+  logic: ownState,
+  flat: ownState,
+  state: ownState,
+  start: ownState,
+  on: ownState,
+  version: ownState,
+  migrate: ownState,
+  replies: z.never('a Claude agent answers with { text }: for more, give the ask an `output` schema').optional(),
 });
 
 /** What a role must have for the model to be offered all its own tools. */

@@ -72,7 +72,10 @@ export interface ClaudeSpec<
   /** The API's `max_tokens`, for each response. The default is 16,000. */
   maxTokens?: number;
   /** The API's `thinking`. The default is the model's. */
-  thinking?: { type: 'adaptive' | 'disabled' } | { type: 'enabled'; budget_tokens: number };
+  thinking?:
+    | { type: 'disabled' | 'between_tools' }
+    | { type: 'adaptive'; display?: 'summarized' | 'omitted' }
+    | { type: 'enabled'; budget_tokens: number; display?: 'summarized' | 'omitted' };
   /** How many requests one turn may make. The default is 50. */
   maxRequests?: number;
   /** How often one turn may call the same tool with the same input. The default is 5. */

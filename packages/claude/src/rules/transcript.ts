@@ -2,19 +2,29 @@
 import { type Block, isThinking, isToolUse, type Message } from '../content.js';
 
 /** One entry of a conversation's transcript. `at` is its place there, from 1. */
+export type TranscriptEntry = { at: number; time: number } & Said<unknown>;
+
+/** An entry as it is stored. */
 export type Entry = { at: number; time: number } & Said;
 
-export type Said =
+/** `basis` stands for the model, instructions and tools. */
+export type Said<Stored = { basis: string }> =
   /** Events, a tool's result or a note, for the model. */
   | { kind: 'user'; content: Block[] }
-  /** `tokens` is the size of the conversation up to here. `basis` stands for the model, instructions and tools. */
-  | { kind: 'assistant'; content: Block[]; model: string; tokens: number; basis: string }
+  /** `tokens` is the size of the conversation up to here. */
+  | ({ kind: 'assistant'; content: Block[]; model: string; tokens: number } & Stored)
   /** It takes the place of all before it. */
   | { kind: 'summary'; content: Block[] }
   /** A turn has failed, and the entries from `since` on are no longer sent. */
   | { kind: 'withdrawn'; since: number; reason: string }
   /** The API has refused the thinking before this, which is no longer sent. */
   | { kind: 'unbound' };
+
+export function publicEntry(entry: Entry): TranscriptEntry {
+  if (entry.kind !== 'assistant') return entry;
+  const { basis, ...shown } = entry;
+  return shown;
+}
 
 /** The entries that still count. */
 export function standing(entries: readonly Entry[]): Entry[] {

@@ -15,6 +15,7 @@ import type { ZodType } from 'zod';
 import * as z from 'zod';
 import { spentIn } from '../rules/budgets.js';
 import { fixedTools } from '../rules/toolbox.js';
+import { publicEntry } from '../rules/transcript.js';
 import type { ClaudeCalls } from '../team-calls.js';
 import { type Account, type Accounts, budgetOf } from './accounts.js';
 import type { Budgets } from './budgets.js';
@@ -113,9 +114,10 @@ export function operatorCommands({ hub, store, overrides, accounts, budgets }: P
       setBudget(accounts.ofConversation(open, open.head), budget, caller);
       store.putAway(open);
     }),
-    command('transcript', { name, options: page.prefault({}) }, ({ name: agent, options }) => {
+    command('transcript', { name, options: page.prefault({}) }, async ({ name: agent, options }) => {
       claudeNamed(hub, agent);
-      return store.transcript({ agent, key: options.conversation }, options.after, options.limit);
+      const entries = await store.transcript({ agent, key: options.conversation }, options.after, options.limit);
+      return entries.map(publicEntry);
     }),
     command('forget', { name, options: forgotten.prefault({}) }, async ({ name: agent, options }, caller) => {
       const key = options.event ?? options.conversation ?? '';

@@ -1,6 +1,6 @@
-// A reply in the API's shapes: as one message, and as the events that stream it.
+// A response in the API's shapes: as one message, and as the events that stream it.
 import { randomUUID } from 'node:crypto';
-import type { FullReply } from './reply.js';
+import type { FullResponse } from './response.js';
 import type { Accepted } from './rules/check.js';
 import type { Block } from './rules/shape.js';
 import { sign } from './rules/thinking.js';
@@ -32,7 +32,10 @@ function deltasOf(type: string, field: string, text: string): StreamEvent[] {
   return deltas;
 }
 
-function* blocksOf({ thinking, text, calls = [], stopReason }: FullReply, { params }: Accepted): Generator<Streamed> {
+function* blocksOf(
+  { thinking, text, calls = [], stopReason }: FullResponse,
+  { params }: Accepted,
+): Generator<Streamed> {
   if (thinking !== undefined) {
     const signature = sign(params, thinking);
     yield {
@@ -54,9 +57,9 @@ function* blocksOf({ thinking, text, calls = [], stopReason }: FullReply, { para
   }
 }
 
-export function compose(reply: FullReply, accepted: Accepted): { message: object; events: StreamEvent[] } {
-  const { text = '', thinking = '', calls = [], usage: given } = reply;
-  const blocks = [...blocksOf(reply, accepted)];
+export function compose(response: FullResponse, accepted: Accepted): { message: object; events: StreamEvent[] } {
+  const { text = '', thinking = '', calls = [], usage: given } = response;
+  const blocks = [...blocksOf(response, accepted)];
   const chars = text.length + thinking.length + (calls.length > 0 ? JSON.stringify(calls).length : 0);
   const usage = {
     input_tokens: given?.input ?? accepted.tokens,
@@ -65,7 +68,7 @@ export function compose(reply: FullReply, accepted: Accepted): { message: object
     cache_creation_input_tokens: given?.cacheWrite ?? 0,
   };
   const head = { id: newId('msg'), type: 'message', role: 'assistant', model: accepted.params.model };
-  const stopReason = reply.stopReason ?? (calls.length > 0 ? 'tool_use' : 'end_turn');
+  const stopReason = response.stopReason ?? (calls.length > 0 ? 'tool_use' : 'end_turn');
   const ending = { stop_reason: stopReason, stop_sequence: null, stop_details: null };
   const usageSoFar = { ...usage, output_tokens: Math.min(1, usage.output_tokens) };
   return {

@@ -17,8 +17,6 @@ export interface ModelRequest {
   results: { name: string; text: string; failed: boolean }[];
   /** The JSON as it was sent. */
   body: Untyped;
-  /** When it came, by `performance.now()`. */
-  time: number;
   /** Aborted when the connection ends before the response has. */
   signal: AbortSignal;
 }
@@ -39,7 +37,7 @@ function resultsOf(messages: readonly Message[]): ModelRequest['results'] {
   }));
 }
 
-export function describeRequest(params: Params, arrival: Pick<ModelRequest, 'body' | 'time' | 'signal'>): ModelRequest {
+export function describeRequest(params: Params, arrival: Pick<ModelRequest, 'body' | 'signal'>): ModelRequest {
   const { model, tools, messages } = params;
   const system = textOf(params.system);
   // The agent's instructions come first, and may say the same of someone else.

@@ -1,19 +1,19 @@
 import { messageOf, quote, TroupeError, unknownName } from '@troupe/core';
-import { type FullReply, type Reply, readReply } from './reply.js';
 import type { ModelRequest } from './request.js';
+import { type FullResponse, type ModelResponse, readResponse } from './response.js';
 
-type Responder = (request: ModelRequest) => Reply | Promise<Reply>;
+type Responder = (request: ModelRequest) => ModelResponse | Promise<ModelResponse>;
 
 /** Steps that are used in order, or one function for every request. */
-type Part = readonly (Reply | Responder)[] | Responder;
+type Part = readonly (ModelResponse | Responder)[] | Responder;
 
 /** What a scripted model answers: one part for all agents, or a part for each by name. */
 export type Script = Part | Readonly<Record<string, Part>>;
 
 /** It rejects when the script has no answer, with words for the author of the test. */
-export type Player = (request: ModelRequest) => Promise<FullReply>;
+export type Player = (request: ModelRequest) => Promise<FullResponse>;
 
-const DEFAULT_SUMMARY: FullReply = { text: 'A summary of the conversation so far.' };
+const DEFAULT_SUMMARY: FullResponse = { text: 'A summary of the conversation so far.' };
 const EXAMPLE =
   "Write scriptedModel(['Hello.']), scriptedModel((request) => 'Hello.') or scriptedModel({ depth: […] }).";
 
@@ -22,14 +22,14 @@ const isPart = (value: unknown): value is Part => typeof value === 'function' ||
 /** A request from no agent may also be a test's own, through the SDK. */
 const asksForSummary = ({ agent, system }: ModelRequest): boolean => agent === undefined && /summary/i.test(system);
 
-async function respond(responder: Responder, request: ModelRequest, title: string): Promise<FullReply> {
-  let reply: Reply;
+async function respond(responder: Responder, request: ModelRequest, title: string): Promise<FullResponse> {
+  let response: ModelResponse;
   try {
-    reply = await responder(request);
+    response = await responder(request);
   } catch (cause) {
     throw new TroupeError('MODEL_FAILED', `The ${title} threw: ${messageOf(cause)}`, { cause });
   }
-  return readReply(reply, `What the ${title} returned`);
+  return readResponse(response, `What the ${title} returned`);
 }
 
 /** A call that failed is the usual reason for one request more than the script's author had in mind. */
@@ -43,7 +43,7 @@ function failuresIn({ results, tools }: ModelRequest): string {
 function playerOfPart(part: Part, title: string): Player {
   if (typeof part === 'function') return (request) => respond(part, request, title);
   const steps = part.map((step, index) =>
-    typeof step === 'function' ? step : readReply(step, `Step ${index + 1} of the ${title}`),
+    typeof step === 'function' ? step : readResponse(step, `Step ${index + 1} of the ${title}`),
   );
   let requests = 0;
   return async (request) => {

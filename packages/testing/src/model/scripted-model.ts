@@ -8,7 +8,7 @@ import { newId } from './message.js';
 import { describeRequest, type ModelRequest } from './request.js';
 import { check } from './rules/check.js';
 import { playerOf, type Script } from './script.js';
-import { sendError, sendReply } from './wire.js';
+import { sendError, sendResponse } from './wire.js';
 
 export interface ScriptedModelOptions {
   /** A request of more tokens is refused as too long. The default is no limit. */
@@ -48,16 +48,15 @@ export async function scriptedModel(script: Script, options: ScriptedModelOption
   const requests: ModelRequest[] = [];
   const refused: string[] = [];
 
-  async function serve(incoming: IncomingMessage, response: ServerResponse, signal: AbortSignal): Promise<void> {
+  async function serve(incoming: IncomingMessage, outgoing: ServerResponse, signal: AbortSignal): Promise<void> {
     const refuse = (message: string, status = 400) => {
       refused.push(message);
-      sendError(response, { status, message });
+      sendError(outgoing, { status, message });
     };
     const bytes = await buffer(incoming);
-    const time = performance.now();
-    if (!hasKey(incoming)) return sendError(response, { status: 401, message: 'Invalid API key' });
+    if (!hasKey(incoming)) return sendError(outgoing, { status: 401, message: 'Invalid API key' });
     if (incoming.method !== 'POST' || incoming.url?.split('?')[0] !== '/v1/messages') {
-      return sendError(response, { status: 404, message: 'The scripted model serves only POST /v1/messages.' });
+      return sendError(outgoing, { status: 404, message: 'The scripted model serves only POST /v1/messages.' });
     }
     if (!incoming.headers['anthropic-version']) return refuse('anthropic-version: header is required');
     if (bytes.length > MAX_BODY_BYTES) return refuse('Request exceeds the maximum size', 413);
@@ -69,20 +68,20 @@ export async function scriptedModel(script: Script, options: ScriptedModelOption
     }
     const verdict = check(body, contextTokens);
     if ('refusal' in verdict) return refuse(verdict.refusal);
-    const request = describeRequest(verdict.params, { body, time, signal });
+    const request = describeRequest(verdict.params, { body, signal });
     requests.push(request);
-    const reply = await play(request);
-    if (!signal.aborted) await sendReply(response, reply, verdict, signal);
+    const response = await play(request);
+    if (!signal.aborted) await sendResponse(outgoing, response, verdict, signal);
   }
 
   // With no timeout, a client never finds that a connection closed just as it began to use it again.
-  const server = createServer({ keepAliveTimeout: 0 }, (incoming, response) => {
+  const server = createServer({ keepAliveTimeout: 0 }, (incoming, outgoing) => {
     const hangUp = new AbortController();
-    response.setHeader('request-id', newId('req'));
-    response.on('close', () => response.writableEnded || hangUp.abort());
-    serve(incoming, response, hangUp.signal).catch((error) => {
-      if (hangUp.signal.aborted || response.headersSent) response.destroy();
-      else sendError(response, { status: SCRIPT_FAILED, message: messageOf(error) });
+    outgoing.setHeader('request-id', newId('req'));
+    outgoing.on('close', () => outgoing.writableEnded || hangUp.abort());
+    serve(incoming, outgoing, hangUp.signal).catch((error) => {
+      if (hangUp.signal.aborted || outgoing.headersSent) outgoing.destroy();
+      else sendError(outgoing, { status: SCRIPT_FAILED, message: messageOf(error) });
     });
   });
   await once(server.listen({ host: '127.0.0.1', port: 0, backlog: BACKLOG }), 'listening');

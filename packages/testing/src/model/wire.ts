@@ -1,11 +1,11 @@
-// How replies and errors go out over HTTP.
+// How responses and errors go out over HTTP.
 import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { brokenOff, compose, type StreamEvent } from './message.js';
-import type { FullReply } from './reply.js';
+import type { FullResponse } from './response.js';
 import type { Accepted } from './rules/check.js';
 
-type Failure = NonNullable<FullReply['error']>;
+type Failure = NonNullable<FullResponse['error']>;
 
 /** `fetch` throws away what it has not yet handed over when its connection ends. */
 const BEFORE_DISCONNECT_MS = 25;
@@ -31,24 +31,29 @@ function errorBody({ status, type, message = 'An error from the script.' }: Fail
 const asStream = (events: readonly StreamEvent[]): string =>
   events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join('');
 
-export function sendError(response: ServerResponse, failure: Failure): void {
-  response.writeHead(failure.status, { 'content-type': 'application/json', ...failure.headers });
-  response.end(JSON.stringify({ ...errorBody(failure), request_id: response.getHeader('request-id') }));
+export function sendError(outgoing: ServerResponse, failure: Failure): void {
+  outgoing.writeHead(failure.status, { 'content-type': 'application/json', ...failure.headers });
+  outgoing.end(JSON.stringify({ ...errorBody(failure), request_id: outgoing.getHeader('request-id') }));
 }
 
-export async function sendReply(response: ServerResponse, reply: FullReply, accepted: Accepted, signal: AbortSignal) {
-  const { delayMs, error, breakOff } = reply;
+export async function sendResponse(
+  outgoing: ServerResponse,
+  response: FullResponse,
+  accepted: Accepted,
+  signal: AbortSignal,
+) {
+  const { delayMs, error, breakOff } = response;
   const { stream } = accepted.params;
   if (delayMs) await sleep(delayMs, undefined, { signal });
-  if (error) return sendError(response, error);
-  if (breakOff === 'overloaded' && !stream) return sendError(response, OVERLOADED);
-  const { message, events } = compose(reply, accepted);
+  if (error) return sendError(outgoing, error);
+  if (breakOff === 'overloaded' && !stream) return sendError(outgoing, OVERLOADED);
+  const { message, events } = compose(response, accepted);
   const whole = stream ? asStream(events) : JSON.stringify(message);
-  response.writeHead(200, { 'content-type': stream ? 'text/event-stream' : 'application/json' });
-  if (!breakOff) return void response.end(whole);
-  response.write(stream ? asStream(brokenOff(events)) : whole.slice(0, whole.length / 2));
-  if (breakOff === 'overloaded') response.end(asStream([errorBody(OVERLOADED)]));
+  outgoing.writeHead(200, { 'content-type': stream ? 'text/event-stream' : 'application/json' });
+  if (!breakOff) return void outgoing.end(whole);
+  outgoing.write(stream ? asStream(brokenOff(events)) : whole.slice(0, whole.length / 2));
+  if (breakOff === 'overloaded') outgoing.end(asStream([errorBody(OVERLOADED)]));
   if (breakOff !== 'disconnect') return;
   await sleep(BEFORE_DISCONNECT_MS, undefined, { signal });
-  response.destroy();
+  outgoing.destroy();
 }

@@ -1,5 +1,5 @@
 // What each agent does when no model is called. Every reply is worked out from the request.
-import type { ModelRequest, Reply } from 'troupe/testing';
+import type { ModelRequest, ModelResponse } from 'troupe/testing';
 import { plural } from '../../book-report/terminal/text.js';
 import { ARTICLE, type Draft, type Paragraph, paragraphsOf } from '../rules/draft.js';
 import type { Passage } from '../rules/passages.js';
@@ -152,6 +152,6 @@ function* editor(event: Heard): Play<undefined> {
 const parts: Record<string, Part> = { orchestrator, strategist, retriever, outliner, writer, editor };
 
 /** For `scriptedModel`. */
-export const script: Record<string, (request: ModelRequest) => Reply> = Object.fromEntries(
+export const script: Record<string, (request: ModelRequest) => ModelResponse> = Object.fromEntries(
   Object.entries(parts).map(([agent, part]) => [agent, (request) => nextReply(part, request)]),
 );

@@ -1,6 +1,6 @@
 // Plays a turn from the request alone. The script keeps nothing, so a later run can go on where another stopped.
 import type { Task } from 'troupe';
-import type { ModelRequest, Reply } from 'troupe/testing';
+import type { ModelRequest, ModelResponse } from 'troupe/testing';
 
 /** An event of the turn. The `body` of a message is its text, and that of any other is JSON. */
 export interface Heard {
@@ -57,7 +57,7 @@ function* playAll(part: Part, events: readonly Heard[]): Play<string> {
 }
 
 /** Runs the part from the start of the turn, through the results so far, and answers with what it does next. */
-export function nextReply(part: Part, { messages }: ModelRequest): Reply {
+export function nextReply(part: Part, { messages }: ModelRequest): ModelResponse {
   const start = messages.findLastIndex(({ role, content }) => role === 'user' && eventsIn(content).length > 0);
   const play = playAll(part, eventsIn(messages[start]?.content ?? []));
   const results = messages

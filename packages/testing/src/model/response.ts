@@ -2,7 +2,7 @@ import { conform } from '@troupe/core';
 import * as z from 'zod';
 
 /** What the model does in answer to one request. With no text, thinking or calls, the content is empty. */
-export interface FullReply {
+export interface FullResponse {
   text?: string;
   thinking?: string;
   calls?: readonly { name: string; input?: unknown }[];
@@ -14,16 +14,16 @@ export interface FullReply {
   usage?: { input?: number; output?: number; cacheRead?: number; cacheWrite?: number };
   /** Answer with this HTTP error. The default `type` is the one that the API gives that status. */
   error?: { status: number; type?: string; message?: string; headers?: Record<string, string | number> };
-  /** Send part of the reply, and then nothing more, an `overloaded_error`, or the end of the connection. */
+  /** Send part of the response, and then nothing more, an `overloaded_error`, or the end of the connection. */
   breakOff?: 'silence' | 'overloaded' | 'disconnect';
 }
 
 /** A string stands for `{ text }`. */
-export type Reply = string | FullReply;
+export type ModelResponse = string | FullResponse;
 
 const count = z.int().nonnegative().optional();
 
-const replySchema = z.strictObject({
+const responseSchema = z.strictObject({
   text: z.string().optional(),
   thinking: z.string().optional(),
   calls: z.array(z.strictObject({ name: z.string(), input: z.unknown().optional() })).optional(),
@@ -45,7 +45,7 @@ const replySchema = z.strictObject({
   breakOff: z.enum(['silence', 'overloaded', 'disconnect']).optional(),
 });
 
-export function readReply(given: unknown, subject: string): FullReply {
+export function readResponse(given: unknown, subject: string): FullResponse {
   if (typeof given === 'string') return { text: given };
-  return conform(replySchema, given, { code: 'INVALID_OPTIONS', subject, root: 'reply' });
+  return conform(responseSchema, given, { code: 'INVALID_OPTIONS', subject, root: 'response' });
 }
