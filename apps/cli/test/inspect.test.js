@@ -59,14 +59,14 @@ test("every route needs the inspector's own token, and a foreign Host or Origin 
   const { url, token, call } = await inspector(box);
   const authorization = `Bearer ${JSON.parse(box.read('.troupe/control.json')).token}`;
   for (const path of ['/', '/?token=wrong', '/v1/agents', `/v1/agents?token=${token}`, '/other', '//']) {
-    expect(await call(path, { headers: {} })).toEqual(refused(401, 'SERVE_FAILED'));
-    expect(await call(path, { authorization })).toEqual(refused(401, 'SERVE_FAILED'));
+    expect(await call(path, { headers: {} })).toEqual(refused(401, 'DENIED'));
+    expect(await call(path, { authorization })).toEqual(refused(401, 'DENIED'));
   }
   for (const path of [`/?token=${token}`, '/v1/agents']) {
     expect(await call(path, { host: 'example.test' })).toEqual(refused(403, 'DENIED'));
     expect(await call(path, { origin: 'http://example.test' })).toEqual(refused(403, 'DENIED'));
   }
-  expect(await call('/v1/../other')).toEqual(refused(404, 'SERVE_FAILED'));
+  expect(await call('/v1/../other')).toEqual(refused(404, 'INVALID_OPTIONS'));
   expect((await call('/v1/agents', { origin: url.origin })).status).toBe(200);
   const tooLarge = { body: '{}', 'content-length': `${2 ** 24 + 1}` };
   expect(await call('/v1/publish', tooLarge)).toEqual(refused(413, 'LIMIT_EXCEEDED'));

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { type Level, pino } from 'pino';
 import type { LogPage } from './control/answers.js';
 
 const MAX_LINES = 5000;
@@ -12,8 +13,8 @@ export interface LogQuery {
   run?: string;
   last?: number;
   agent?: string;
-  /** The least, as pino numbers it. */
-  level?: number;
+  /** The least. */
+  level?: Level;
   waitMs?: number;
 }
 
@@ -42,17 +43,18 @@ export class LogTail {
   }
 
   async page(
-    { after = 0, run = this.#run, last = MAX_LINES, agent, level = 0, waitMs = 0 }: LogQuery,
+    { after = 0, run = this.#run, last = MAX_LINES, agent, level, waitMs = 0 }: LogQuery,
     signal: AbortSignal,
   ): Promise<LogPage> {
     const deadline = Date.now() + waitMs;
     // A number past the last is one that an earlier process gave out.
     const from = after > this.#last || run !== this.#run ? 0 : after;
     while (this.#last === from && Date.now() < deadline && !signal.aborted) await sleep(POLL_MS);
+    const least = (level && pino.levels.values[level]) ?? 0;
     const lines: LogPage['lines'] = [];
     for (let at = this.#last; at > from && at >= this.#first && lines.length < last; at--) {
       const line = JSON.parse(this.#lines.get(at) as string);
-      if (line.level >= level && line.agent === (agent ?? line.agent)) lines.push(line);
+      if (line.level >= least && line.agent === (agent ?? line.agent)) lines.push(line);
     }
     return { lines: lines.reverse(), next: this.#last, run: this.#run, missed: Math.max(0, this.#first - 1 - from) };
   }

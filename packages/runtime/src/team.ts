@@ -137,13 +137,13 @@ export interface Team<Events = NoSchemas, Replies = NoSchemas> {
   /**
    * Calls `listener` with each published event that matches from now on, in order, and returns the function that ends
    * that. An async listener gets the next event when it has finished. With a `durable` name, the subscription resumes
-   * after the last event that its listener finished, until it is ended with `forget`.
+   * after the last event that its listener finished, until it is ended with `drop`.
    */
   subscribe<Pattern extends string>(
     pattern: Pattern,
     listener: (event: EventMatching<AsGiven<Events>, Pattern>) => unknown,
     options?: { durable?: string },
-  ): (options?: { forget?: boolean }) => void;
+  ): (options?: { drop?: boolean }) => void;
   /** Adds an agent, and resolves once it runs. If its first start fails, it rejects and the agent is gone. */
   spawn<Given>(
     definition: AgentDefinition<Untyped, Untyped, Given>,

@@ -46,9 +46,9 @@ test('every route refuses a request without the token, and does nothing', async 
     ['unknown'],
   ];
   for (const [route, body] of requests) {
-    expect(await call(route, body, {})).toEqual(refusal(401, 'SERVE_FAILED', 'token'));
-    expect(await call(route, body, { authorization: `Bearer ${token}x` })).toEqual(refusal(401, 'SERVE_FAILED'));
-    expect(await call(route, body, { authorization: token })).toEqual(refusal(400, 'SERVE_FAILED'));
+    expect(await call(route, body, {})).toEqual(refusal(401, 'DENIED', 'token'));
+    expect(await call(route, body, { authorization: `Bearer ${token}x` })).toEqual(refusal(401, 'DENIED'));
+    expect(await call(route, body, { authorization: token })).toEqual(refusal(400, 'DENIED'));
   }
   expect(await team.agents()).toMatchObject([{ status: 'running', restarts: 0 }]);
 });
@@ -123,7 +123,7 @@ test('a bad request is refused with a status, a code and its cause', async () =>
   expect(await post('kill', { name: 'eco' })).toEqual(refusal(404, 'UNKNOWN_AGENT', '"echo"'));
   expect(await post('ask', { to: 'echo', type: 'sing' })).toEqual(refusal(409, 'UNHANDLED'));
   expect(await post('ask', { to: 'echo', type: 'ignore', timeoutMs: 1 })).toEqual(refusal(504, 'ASK_TIMEOUT'));
-  expect(await call('unknown')).toEqual(refusal(404, 'SERVE_FAILED'));
+  expect(await call('unknown')).toEqual(refusal(404, 'INVALID_OPTIONS'));
 });
 
 test.each([

@@ -83,7 +83,7 @@ test('a durable subscription that nobody listens to is named at the limit, and c
   const unsubscribe = team.subscribe('count', () => {}, { durable: 'archive' });
   unsubscribe();
   expect((await fill(team)).error.message).toContain('"archive"');
-  unsubscribe({ forget: true });
+  unsubscribe({ drop: true });
   await team.publish('count');
 });
 

@@ -33,7 +33,7 @@ test('a durable listener that throws gets the same event until it has finished i
   await expect.poll(() => got).toEqual([1, 1, 1, 2]);
 });
 
-test('unsubscribing keeps the place, even from within the listener, and `forget` gives it up', async () => {
+test('unsubscribing keeps the place, even from within the listener, and `drop` gives it up', async () => {
   const { team } = await launch([]);
   const got = [];
   const takeOne = () => {
@@ -45,7 +45,7 @@ test('unsubscribing keeps the place, even from within the listener, and `forget`
   await team.idle();
   const unsubscribe = takeOne();
   await team.idle();
-  unsubscribe({ forget: true });
+  unsubscribe({ drop: true });
   takeOne();
   await publishAll(team, [4]);
   await team.idle();

@@ -17,7 +17,7 @@ interface LogFlags {
 
 async function listLogs(agent: string | undefined, flags: LogFlags, command: Command): Promise<void> {
   const dir = dirOf(command);
-  const filter = { agent, level: (LEVELS.indexOf(flags.level) + 1) * 10 };
+  const filter = { agent, level: flags.level };
   let cursor = {};
 
   async function printPage(read: Read, query: Query): Promise<number> {

@@ -1,4 +1,5 @@
 import type { Reads } from '@troupe/troupe/control-api';
+import type { OfflineTeam } from '@troupe/troupe/offline';
 import { type Command, Option } from 'commander';
 import { dirOf, duration } from '../arguments.js';
 import { liveOrStored, type Read } from '../control/reader.js';
@@ -7,21 +8,28 @@ import { show } from '../show.js';
 import type { Stalled } from '../views/problems.js';
 import { MAX_COUNTED, type Status, statusView } from '../views/status.js';
 
-async function gather(read: Read, team: Reads['/v1/team'], since: number): Promise<Status | Stalled> {
+async function gather(
+  read: Read,
+  team: Reads['/v1/team'],
+  since: number,
+  stored?: OfflineTeam,
+): Promise<Status | Stalled> {
   const problems = team.running ? (await read('/v1/health')).problems : null;
   // The board and the spend are read only once they are committed, so the team would refuse those reads.
   if (problems?.some(({ kind }) => kind === 'journal-unwritable')) return { team, problems };
   const newest = async (type: string) => (await read('/v1/events', { type, last: 1000, maxDataChars: 20_000 })).events;
-  const [board, troubles, held, agents, deadLetters, usage, people, meters] = await Promise.all([
+  const [board, troubles, agents, deadLetters, usage, people, meters] = await Promise.all([
     read('/v1/status'),
     newest('troupe.agent.crashed,troupe.task.stuck,troupe.task.unclaimable'),
-    read('/v1/held'),
     team.running ? read('/v1/agents') : null,
     read('/v1/dead-letters', { limit: MAX_COUNTED }),
     team.running ? read('/v1/usage') : null,
     team.running ? read('/v1/people') : [],
     read('/v1/meters'),
   ]);
+  const held = (agents ?? stored?.agents ?? [])
+    .filter(({ status }) => ['paused', 'stopped', 'failed'].includes(status))
+    .map(({ name, status, reason }) => ({ name, status, reason }));
   const exhausted = meters.filter(({ kind, quota }) => kind === 'guest' && quota?.reached);
   return { team, problems, since, ...board, held, agents, deadLetters, usage, exhausted, people, troubles };
 }
@@ -36,7 +44,7 @@ export function addStatus(program: Command): void {
     .action(async ({ since }: { since: number }, command: Command) => {
       show(
         command,
-        await liveOrStored(dirOf(command), (read, team) => gather(read, team, Date.now() - since)),
+        await liveOrStored(dirOf(command), (read, team, stored) => gather(read, team, Date.now() - since, stored)),
         statusView,
       );
     });

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Reads } from '@troupe/troupe/control-api';
+import type { OfflineTeam } from '@troupe/troupe/offline';
 import { EXIT, Failure } from '../failure.js';
 import { isElsewhere } from './address.js';
 import { ANSWER_MS, callTeam } from './client.js';
@@ -42,14 +43,17 @@ export function journalStamp(dir: string): string {
 }
 
 /** Runs `use` on the journal in `dir`, as it is now. */
-export async function fromJournal<Result>(dir: string, use: (read: Read) => Promise<Result>): Promise<Result> {
+export async function fromJournal<Result>(
+  dir: string,
+  use: (read: Read, stored: OfflineTeam) => Promise<Result>,
+): Promise<Result> {
   const refused = (error: Error & Refusal) => {
     throw failureOf(error, '');
   };
   const { readOffline } = await import('@troupe/troupe/offline');
   const team = await readOffline(dir).catch(refused);
   try {
-    return await use(((path, query = {}) => team.get(path, stringsOf(query)).catch(refused)) as Read);
+    return await use(((path, query = {}) => team.get(path, stringsOf(query)).catch(refused)) as Read, team);
   } finally {
     await team.close();
   }
@@ -58,11 +62,13 @@ export async function fromJournal<Result>(dir: string, use: (read: Read) => Prom
 /** Runs `use` on the team if it runs, and otherwise on the journal that it has left. */
 export async function liveOrStored<Result>(
   dir: string,
-  use: (read: Read, team: Reads['/v1/team']) => Promise<Result>,
+  use: (read: Read, team: Reads['/v1/team'], stored?: OfflineTeam) => Promise<Result>,
 ): Promise<Result> {
   const team = await live(dir)('/v1/team').catch((error) => {
     if (!isNoTeam(error) || isElsewhere()) throw error;
     if (!journalStamp(dir)) throw new Failure(EXIT.noTeam, error.message, `${error.hint ?? ''} ${ON_NATS}`.trim());
   });
-  return team ? use(live(dir), team) : fromJournal(dir, async (read) => use(read, await read('/v1/team')));
+  return team
+    ? use(live(dir), team)
+    : fromJournal(dir, async (read, stored) => use(read, await read('/v1/team'), stored));
 }

@@ -34,7 +34,7 @@ async function answer(options: InspectorOptions, key: string, incoming: Incoming
   const { pathname, search, searchParams } = new URL(`http://localhost${url.startsWith('/') ? url : '/-'}`);
   const given = pathname === '/' ? searchParams.get('token') : headers.authorization?.match(/^Bearer (.+)$/i)?.[1];
   if (!timingSafeEqual(hashOf(given ?? ''), hashOf(key))) {
-    throw new Refusal(401, 'SERVE_FAILED', 'This needs the token in the address that "troupe inspect" printed.');
+    throw new Refusal(401, 'DENIED', 'This needs the token in the address that "troupe inspect" printed.');
   }
   if (pathname === '/' && method === 'GET') {
     const { html, policy } = options.page;
@@ -43,7 +43,7 @@ async function answer(options: InspectorOptions, key: string, incoming: Incoming
       .end(html);
   } else if (pathname.startsWith('/v1/') && (method === 'GET' || method === 'POST')) {
     await forward(options, pathname + search, incoming, outgoing);
-  } else throw new Refusal(404, 'SERVE_FAILED', 'The inspector has no such route.');
+  } else throw new Refusal(404, 'INVALID_OPTIONS', 'The inspector has no such route.');
 }
 
 function refuse(outgoing: ServerResponse, error: unknown): void {

@@ -28,7 +28,8 @@ export interface Status extends Board {
   /** Where the look back begins. */
   since: number;
   agents: AgentInfo[] | null;
-  held: Reads['/v1/held'];
+  /** The agents that take no mail until someone resumes or restarts them. */
+  held: { name: string; status: string; reason?: string }[];
   deadLetters: Reads['/v1/dead-letters'];
   usage: Reads['/v1/usage'] | null;
   /** The guests that are paused for their quotas. */

@@ -7,10 +7,12 @@ const to = z.string().describe("The teammate's name.");
 const type = z.string().describe('The type of the event, such as "draft.ready".');
 const data = anyJson.optional().describe("The event's data. The default is {}.");
 
-const post: Tool['run'] = async (input, { seat, signal }) => {
-  const { seq, type, to } = await seat.call<TroupeEvent>('post', input, { signal });
-  return { seq, type, to };
-};
+const post =
+  (route: 'publish' | 'send'): Tool['run'] =>
+  async (input, { seat, signal }) => {
+    const { seq, type, to } = await seat.call<TroupeEvent>(route, input, { signal });
+    return { seq, type, to };
+  };
 
 export const TALK_TOOLS: readonly Tool[] = [
   tool({
@@ -26,7 +28,7 @@ export const TALK_TOOLS: readonly Tool[] = [
     description: 'Announces an event to every teammate that subscribes to its type. Nobody answers.',
     annotations: TALKS,
     input: z.strictObject({ type, data }),
-    run: post,
+    run: post('publish'),
   }),
   tool({
     name: 'send',
@@ -34,7 +36,7 @@ export const TALK_TOOLS: readonly Tool[] = [
       'Sends one teammate an event, and does not wait for it to be handled. For plain words, use the type "message" with the data {"text": "…"}.',
     annotations: TALKS,
     input: z.strictObject({ to, type, data }),
-    run: post,
+    run: post('send'),
   }),
   tool({
     name: 'ask',

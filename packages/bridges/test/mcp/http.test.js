@@ -128,13 +128,13 @@ test("the control routes are for the team's token, act for no agent, and have no
   expect(await api.post('participants/join', join)).toEqual(await api.post('participants/join', join));
 
   const person = api.as((await api.post('people/give', { name: 'dana' })).token);
-  const routes = ['check', 'join', 'stay', 'leave', 'self', 'board', 'post', 'ask', 'reply', 'events'];
+  const routes = ['check', 'join', 'stay', 'leave', 'self', 'board', 'publish', 'send', 'ask', 'reply', 'events'];
   for (const route of routes) {
     expect(await person.call(`participants/${route}`, ann)).toEqual(refused(403, 'DENIED', "team's own token"));
   }
   for (const who of [{ name: 'clerk' }, { lease: 'another-lease-of-some-length' }]) {
     const ended = refused(409, 'LEASE_ENDED');
-    expect(await api.call('participants/post', { ...ann, ...who, type: 'news.x' })).toEqual(ended);
+    expect(await api.call('participants/publish', { ...ann, ...who, type: 'news.x' })).toEqual(ended);
     expect(await api.call('participants/leave', { ...ann, ...who })).toEqual(ended);
   }
   await team.workspace.requestDecision({ id: 'go', question: 'Go?', owner: 'ann' });

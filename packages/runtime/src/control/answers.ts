@@ -69,8 +69,6 @@ export interface RuntimeReads {
   '/v1/team': { name: string; person: string | null; running: boolean; head: number; time: number };
   '/v1/health': Health;
   '/v1/agents': AgentInfo[];
-  /** The agents that take no mail until someone resumes or restarts them. */
-  '/v1/held': Pick<AgentInfo, 'name' | 'status' | 'reason'>[];
   /** The hub's first. It is empty unless the team is on NATS. */
   '/v1/machines': MachineInfo[];
   '/v1/tree': TreeInfo;

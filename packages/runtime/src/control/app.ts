@@ -39,7 +39,6 @@ function sourceFor(lifetime: Lifetime, people: People, person: string | undefine
     person,
     signal,
     team: teamHandle(lifetime, person),
-    standings: () => teamHandle(lifetime).agents(),
     command: commandOf(lifetime, person),
     logTail: lifetime.logTail,
     get journal() {
@@ -89,7 +88,7 @@ export function addRoutes(app: Hono<Env>, lifetime: Lifetime, people: People, li
     .use(({ env }, next) => inTraceOf(env.incoming.headers, next))
     // It stands apart from the other reads, which a closing team refuses.
     .get('/v1/health', async (context) => context.json(await healthOf(lifetime)))
-    .notFound((context) => context.json(refusal('SERVE_FAILED', 'The control API has no such route.'), 404))
+    .notFound((context) => context.json(refusal('INVALID_OPTIONS', 'The control API has no such route.'), 404))
     .onError((error, context) => {
       if (error instanceof HTTPException) return error.getResponse();
       const refused = refusalOf(error);

@@ -1,11 +1,13 @@
 // `team.handler` as far as it can go without hono, which only those who call it should have to load.
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { callable, messageOf } from '@troupe/core';
+import { callable, type ErrorCode, messageOf } from '@troupe/core';
 import * as z from 'zod';
 import { checkOptions } from '../arguments.js';
 import type { Lifetime } from '../lifetime.js';
 import type { Handler } from '../team.js';
 import { refusal } from './refusals.js';
+
+const NO_ROUTE = "Troupe's handler has no such route. Under a path, it needs that path as `base`.";
 
 const handlerOptions = z.strictObject({
   person: callable,
@@ -25,8 +27,8 @@ function routeOf({ url = '', originalUrl = url }: IncomingMessage & { originalUr
   return route === '/' || route.startsWith('/v1/') ? route : undefined;
 }
 
-function refuse(response: ServerResponse, status: number, message: string): void {
-  const body = JSON.stringify(refusal('SERVE_FAILED', message));
+function refuse(response: ServerResponse, status: number, code: ErrorCode, message: string): void {
+  const body = JSON.stringify(refusal(code, message));
   if (!response.headersSent) response.writeHead(status, { 'content-type': 'application/json' }).end(body);
 }
 
@@ -41,8 +43,10 @@ export function handlerOf(lifetime: Lifetime, given: unknown): Handler {
     if (route !== undefined) {
       loading
         .then((serve) => serve(route, request, response))
-        .catch(() => refuse(response, 500, "Troupe's handler could not be loaded. The team's log says why."));
+        .catch(() =>
+          refuse(response, 500, 'SERVE_FAILED', "Troupe's handler could not be loaded. The team's log says why."),
+        );
     } else if (next) next();
-    else refuse(response, 404, "Troupe's handler has no such route. Under a path, it needs that path as `base`.");
+    else refuse(response, 404, 'INVALID_OPTIONS', NO_ROUTE);
   };
 }

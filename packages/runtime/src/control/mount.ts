@@ -48,7 +48,7 @@ export function mount(lifetime: Lifetime, setting: Setting) {
       const fault = context.req.path === '/' ? undefined : crossSiteFault(incoming);
       if (fault) throw new TroupeError('DENIED', fault);
       const person = await nameOf(incoming, setting);
-      if (!person) return context.json(refusal('SERVE_FAILED', 'Nobody is signed in. Sign in, and try again.'), 401);
+      if (!person) return context.json(refusal('DENIED', 'Nobody is signed in. Sign in, and try again.'), 401);
       context.set('caller', { person, revoked: () => false });
       return next();
     })

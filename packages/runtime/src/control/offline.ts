@@ -8,6 +8,8 @@ import { Stored } from '../hub/stored.js';
 import { STORED_READS, type StoredSource } from './stored-reads.js';
 
 export interface OfflineTeam {
+  /** Each agent as it was left. One that would start with the team is `active`. */
+  agents: { name: string; status: string; reason?: string }[];
   /** Answers as the control API would. Rejects with `TEAM_CLOSED` for a route that needs a running team. */
   get(route: string, query?: Record<string, string>): Promise<unknown>;
   close(): Promise<void>;
@@ -34,13 +36,12 @@ export async function openOffline(dir: string, makeService: MakeService): Promis
     name: stored.team?.name ?? '',
     running: false,
     journal,
-    standings: async () =>
-      [...stored.agents].map(([name, { standing, reason }]) => ({ name, status: standing, reason })),
     bounds: () => ({ head, trimmed }),
     command: async (name, data) =>
       JSON.parse(await services.answer(name, JSON.stringify(data), { name: OUTSIDE })).result,
   };
   return {
+    agents: [...stored.agents].map(([name, { standing, reason }]) => ({ name, status: standing, reason })),
     async get(path, query = {}) {
       const read = STORED_READS[path];
       if (read) return read(source, query);

@@ -18,7 +18,7 @@ import { storedLetters } from '../hub/mail/pages.js';
 import { awaitNews, type News } from '../hub/participants/news.js';
 import type { Ticket } from '../hub/participants/seats.js';
 import { statusOf } from '../hub/views.js';
-import { type Route, route, text } from './route.js';
+import { type Route, route } from './route.js';
 import type { Source } from './source.js';
 
 /** What the routes answer, where that is more than an event or a call's result. */
@@ -82,6 +82,9 @@ async function committed<Result>({ ledger }: Hub, act: () => Result | Promise<Re
   }
 }
 
+const post = (source: Source, body: Ticket & { type: string; data?: unknown; to?: string }) =>
+  committed(source.hub, () => source.hub.intake.post({ ...messageOf(source, body), to: body.to }));
+
 function askOf({ asks, roles }: Hub, name: string, replyTo: string) {
   const ask = asks.get(replyTo);
   if (ask?.to === name) return ask;
@@ -121,9 +124,8 @@ const ROUTES: Record<string, Route<Source>> = {
       return JSON.parse(await hub.services.answer(`workspace.${call}`, json, { name }));
     });
   }),
-  post: route({ ...event, to: text }, (source, body) =>
-    committed(source.hub, () => source.hub.intake.post({ ...messageOf(source, body), to: body.to })),
-  ),
+  publish: route(event, post),
+  send: route({ ...event, to: z.string() }, post),
   ask: route({ ...event, to: z.string(), timeoutMs: z.number().positive().optional() }, (source, body) => {
     const { hub, signal } = source;
     const { name, to, timeoutMs } = body;

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { describeTree } from '../hub/views.js';
 import { INSPECTION_READS } from '../inspection/routes.js';
+import { LOG_LEVELS } from '../team-options.js';
 import { describeInFull } from './describe.js';
 import { sampleLoad } from './load.js';
 import { count, type Route, route, text, waitMs } from './route.js';
@@ -19,7 +20,14 @@ export const READS: Record<string, Route<Source>> = {
   '/v1/agent': route({ name }, ({ hub }, query) => describeInFull(hub, query.name)),
   '/v1/load': route({ ms: count(5000) }, ({ hub }, { ms = 500 }) => sampleLoad(hub, ms)),
   '/v1/logs': route(
-    { after: count(), run: text, last: count(), agent: text, level: count(), waitMs },
+    {
+      after: count(),
+      run: text,
+      last: count(),
+      agent: text,
+      level: z.enum(LOG_LEVELS).exclude(['silent']).optional(),
+      waitMs,
+    },
     ({ logTail, signal }, query) => logTail.page(query, signal),
   ),
   '/v1/roles': route({}, ({ team }) => team.roles()),

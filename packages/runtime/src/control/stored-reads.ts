@@ -9,7 +9,6 @@ export interface StoredSource extends EventSource {
   name: string;
   running: boolean;
   person?: string;
-  standings(): Promise<{ name: string; status: string; reason?: string }[]>;
   /** Runs a service's command. */
   command(name: string, data: unknown): Promise<Untyped>;
 }
@@ -29,11 +28,6 @@ export const STORED_READS: Record<string, Route<StoredSource>> = {
     return { name, person, running, head: bounds().head, time: Date.now() };
   }),
   '/v1/events': route(eventQuery, eventPage),
-  '/v1/held': route({}, async ({ standings }) =>
-    (await standings())
-      .filter(({ status }) => ['paused', 'stopped', 'failed'].includes(status))
-      .map(({ name, status, reason }) => ({ name, status, reason })),
-  ),
   '/v1/dead-letters': route({ after: count(), limit: count(10_000) }, ({ journal }, { after = 0, limit = 1000 }) =>
     deadLettersIn(journal, after, limit),
   ),

@@ -9,7 +9,7 @@ import { refusal } from './refusals.js';
 
 /** The control API for those who have a token. */
 export function tokenApp(lifetime: Lifetime, people: People, hosts: readonly string[]): Hono<Env> {
-  const denied = { message: refusal('SERVE_FAILED', 'Send the token from control.json as a bearer token.') };
+  const denied = { message: refusal('DENIED', 'Send the token from control.json as a bearer token.') };
   const app = new Hono<Env>()
     .use(async (context, next) => {
       const fault = foreignness(context.req.header('host'), context.req.header('origin'), hosts);

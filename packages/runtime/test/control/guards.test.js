@@ -72,7 +72,7 @@ test("a person's token is in the audit by name, outlasts a restart, is not store
   const open = await dana.open('ask', { to: 'a', type: 'get', stream: true, timeoutMs: 600_000 });
   await post('people/revoke', { name: 'dana' });
   expect(await open.text()).toBe('');
-  expect(await dana.call('agents')).toEqual(refused(401, 'SERVE_FAILED'));
+  expect(await dana.call('agents')).toEqual(refused(401, 'DENIED'));
 });
 
 test('two people cannot have one token', async () => {

@@ -77,7 +77,7 @@ test('the log is read by agent and level, and from where the last page ended', a
   await say('b', { level: 'warn', text: 'two' });
   await team.idle();
   const texts = async (query) => (await get('logs', query)).lines.map(({ msg }) => msg);
-  expect([await texts({ agent: 'a' }), await texts({ level: 40 })]).toEqual([['one'], ['two']]);
+  expect([await texts({ agent: 'a' }), await texts({ level: 'warn' })]).toEqual([['one'], ['two']]);
   const next = texts({ after: (await get('logs')).next, waitMs: 60_000 });
   await say('a', { level: 'info', text: 'three' });
   expect(await next).toEqual(['three']);

@@ -12,7 +12,7 @@ test.each([[undefined], [null], ['']])('with %j for a name, nothing is shown or 
   const { team, notes } = await launch([named('a')]);
   const { call } = await service(team, { person: async () => name });
   for (const [path, body] of [[''], ['/v1/team'], ['/v1/health'], ['/v1/watch?name=a'], ['/v1/send', NOTE]]) {
-    expect(await call(path, body)).toEqual(refused(401, 'SERVE_FAILED', 'Nobody is signed in'));
+    expect(await call(path, body)).toEqual(refused(401, 'DENIED', 'Nobody is signed in'));
   }
   expect(await notes('a')).toEqual([]);
 });
@@ -67,7 +67,7 @@ test("the routes of the team's own token are refused, also with that token", asy
   for (const route of ['spawn', 'invite', 'close', 'people/give', 'people/revoke']) {
     expect(await call(`/v1/${route}`, { name: 'ann' }, bearer)).toEqual(refused(403, 'DENIED', "team's own token"));
   }
-  expect(await visitor(url, bearer).call('/v1/team')).toEqual(refused(401, 'SERVE_FAILED'));
+  expect(await visitor(url, bearer).call('/v1/team')).toEqual(refused(401, 'DENIED'));
   expect((await call('/v1/people')).body).toEqual(['ann']);
   expect(await get('team')).toMatchObject({ person: null, running: true });
 });

@@ -45,7 +45,7 @@ describe.each([
       expect(answer).toEqual(refused(413, 'LIMIT_EXCEEDED', 'The request'));
     }
     expect(await call('/v1/pause', '')).toEqual(refused(400, 'INVALID_OPTIONS', 'name'));
-    expect(await call('/v1/nothing')).toEqual(refused(404, 'SERVE_FAILED', 'no such route'));
+    expect(await call('/v1/nothing')).toEqual(refused(404, 'INVALID_OPTIONS', 'no such route'));
     expect(await notes('a')).toEqual(['é', 2]);
   });
 
@@ -74,7 +74,7 @@ test('what is not its own goes to the next handler, and with none is a 404 that 
 
   const outside = visitor((await onNode(team)).origin);
   for (const path of ['/', '/v1/team', `${BASE}x`, `${BASE}v1/team`]) {
-    expect(await outside.call(path)).toEqual(refused(404, 'SERVE_FAILED', '`base`'));
+    expect(await outside.call(path)).toEqual(refused(404, 'INVALID_OPTIONS', '`base`'));
   }
 });
 

@@ -14,7 +14,7 @@ export interface SubscriptionRecord {
   cursor: number;
 }
 
-export type Unsubscribe = (options?: { forget?: boolean }) => void;
+export type Unsubscribe = (options?: { drop?: boolean }) => void;
 
 interface Parts {
   ledger: Ledger;
@@ -48,7 +48,7 @@ export class Subscribers {
     return (options) => {
       if (subscribed) subscriber.listen(undefined);
       subscribed = false;
-      if (durable === undefined || (options?.forget && !subscriber.listening)) this.#remove(subscriber);
+      if (durable === undefined || (options?.drop && !subscriber.listening)) this.#remove(subscriber);
     };
   }
 
@@ -128,6 +128,6 @@ function checkFree({ listening, mailbox }: Subscriber, pattern: string): void {
   if (listening)
     throw new TroupeError('NAME_TAKEN', `${mailbox.owner} has a listener already. Unsubscribe that first.`);
   if (mailbox.patterns[0] === pattern) return;
-  const advice = 'Give the new pattern a new name, and end the old subscription with unsubscribe({ forget: true }).';
+  const advice = 'Give the new pattern a new name, and end the old subscription with unsubscribe({ drop: true }).';
   throw new TroupeError('INVALID_OPTIONS', `${mailbox.owner} is for "${mailbox.patterns[0]}". ${advice}`);
 }
