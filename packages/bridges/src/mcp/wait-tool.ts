@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { TroupeError } from '@troupe/core';
-import type { ParticipantAnswers } from '@troupe/runtime';
+import type { ParticipantAnswers } from '@troupe/runtime/for-bridges';
 import * as z from 'zod';
 import { hasCode, type Seat } from './seat.js';
 import { type Call, READS, tool } from './tool.js';

@@ -1,7 +1,6 @@
 import { TroupeError } from '@troupe/core';
 import { hasJournal, holdsTeam, type Journal, readJournal } from '@troupe/journal';
-import type { TeamOptions } from '@troupe/runtime';
-import type { Backing } from '@troupe/runtime/backing';
+import type { Backing, TeamOptions } from '@troupe/runtime/for-bridges';
 import type { Logger } from 'pino';
 import { connectNats, type Nats } from './connection.js';
 import { hostNetwork } from './hosts/network.js';

@@ -2,7 +2,7 @@ import { hostname } from 'node:os';
 import { resolve } from 'node:path';
 import { TroupeError } from '@troupe/core';
 import { hasJournal, type MovableJournal, moveJournal, moveOf, openForMove } from '@troupe/journal';
-import { checkOptions } from '@troupe/runtime/arguments';
+import { checkOptions } from '@troupe/runtime/for-bridges';
 import * as z from 'zod';
 import { connectNats } from './connection.js';
 import { checkHasJournal, openNatsForMove } from './journal/open.js';

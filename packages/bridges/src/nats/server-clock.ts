@@ -1,5 +1,5 @@
 import type { Clock } from '@troupe/core';
-import { alarm } from '@troupe/runtime/alarm';
+import { alarm } from '@troupe/runtime/for-bridges';
 import type { Lease } from './lease.js';
 
 /** Clocks that NTP keeps are closer than this, and are then left to agree with `Date.now()`. */

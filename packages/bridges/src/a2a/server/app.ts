@@ -1,7 +1,7 @@
 import { AGENT_CARD_PATH } from '@a2a-js/sdk';
 import { agentCardHandler } from '@a2a-js/sdk/server/express';
 import { type ErrandDesk, quote } from '@troupe/core';
-import { foreignness } from '@troupe/runtime/control/foreign';
+import { foreignness } from '@troupe/runtime/for-bridges';
 import express, { type ErrorRequestHandler, type Express, type RequestHandler, type Response } from 'express';
 import { cardOf } from './card.js';
 import { answerRpc } from './json-rpc.js';

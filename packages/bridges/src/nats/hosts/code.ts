@@ -7,9 +7,8 @@ import Module from 'node:module';
 import { basename, dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { quote } from '@troupe/core';
-import { placeInBuild } from '@troupe/runtime/builds';
-import { type Landmarks, relocate } from '@troupe/runtime/hub/relocation';
-import type { Fingerprint, Sample, Verdict } from '@troupe/runtime/network';
+import type { Fingerprint, Sample, Verdict } from '@troupe/runtime/for-bridges';
+import { type Landmarks, placeInBuild, relocate } from '@troupe/runtime/for-bridges';
 import type { Plugin } from 'esbuild';
 
 export const troupeVersion = (): string => Module.createRequire(import.meta.url)('troupe/package.json').version;

@@ -1,8 +1,6 @@
 import { messageOf } from '@troupe/core';
-import type { Landmarks } from '@troupe/runtime/hub/relocation';
-import type { LocalMachine } from '@troupe/runtime/hub/threads/local-machine';
-import type { FromMachine, Offer, Sample, ToMachine } from '@troupe/runtime/network';
-import { monotonicMs } from '@troupe/runtime/telemetry/time';
+import type { FromMachine, Landmarks, LocalMachine, Offer, Sample, ToMachine } from '@troupe/runtime/for-bridges';
+import { monotonicMs } from '@troupe/runtime/for-bridges';
 import { troupeVersion, vet } from './code.js';
 import { type NatsLine, TICK_MS } from './line.js';
 import { LentThreads } from './threads.js';

@@ -1,9 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type Cancel, messageOf, quote, TroupeError } from '@troupe/core';
-import { alarm, within } from '@troupe/runtime/alarm';
-import { deferred } from '@troupe/runtime/deferred';
-import type { LocalMachine } from '@troupe/runtime/hub/threads/local-machine';
-import type { Offer } from '@troupe/runtime/network';
+import type { LocalMachine, Offer } from '@troupe/runtime/for-bridges';
+import { alarm, deferred, within } from '@troupe/runtime/for-bridges';
 import type { Logger } from 'pino';
 import type { Nats } from '../connection.js';
 import { Engagement } from './engagement.js';

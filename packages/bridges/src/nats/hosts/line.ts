@@ -1,6 +1,6 @@
 import type { NatsConnection, Subscription } from '@nats-io/transport-node';
 import { messageOf } from '@troupe/core';
-import type { Line, LineListener } from '@troupe/runtime/network';
+import type { Line, LineListener } from '@troupe/runtime/for-bridges';
 import { Packer, Unpacker } from './parts.js';
 
 export const TICK_MS = 250;

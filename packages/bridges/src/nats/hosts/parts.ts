@@ -1,6 +1,6 @@
 // Messages of any size as a stream of bytes, which can be cut anywhere. They are copied as `postMessage` copies them.
 import { deserialize, serialize } from 'node:v8';
-import { Queue } from '@troupe/runtime/queue';
+import { Queue } from '@troupe/runtime/for-bridges';
 
 const LENGTH_BYTES = 4;
 

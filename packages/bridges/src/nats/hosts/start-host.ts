@@ -1,14 +1,17 @@
 import { hostname } from 'node:os';
 import { resolve } from 'node:path';
 import { nameSchema } from '@troupe/core';
-import { checkOptions } from '@troupe/runtime/arguments';
-import { DEFAULT_DRAIN_MS } from '@troupe/runtime/hub/machines/moves';
-import { landmarksOf } from '@troupe/runtime/hub/relocation';
-import { Vault } from '@troupe/runtime/hub/roles/vault';
-import { LocalMachine } from '@troupe/runtime/hub/threads/local-machine';
-import { openLog } from '@troupe/runtime/log';
-import { logSchema, type TeamOptions } from '@troupe/runtime/team-options';
-import { loadTeam } from '@troupe/runtime/team-source';
+import {
+  checkOptions,
+  DEFAULT_DRAIN_MS,
+  LocalMachine,
+  landmarksOf,
+  loadTeam,
+  logSchema,
+  openLog,
+  type TeamOptions,
+  Vault,
+} from '@troupe/runtime/for-bridges';
 import * as z from 'zod';
 import { connectCore } from '../connection.js';
 import { type NatsOptions, natsSchema } from '../options.js';

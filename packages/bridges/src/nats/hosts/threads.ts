@@ -1,7 +1,5 @@
-import type { LocalMachine } from '@troupe/runtime/hub/threads/local-machine';
-import { retire } from '@troupe/runtime/hub/threads/retire';
-import type { Thread, ThreadSettings } from '@troupe/runtime/hub/threads/thread';
-import type { FromMachine, ToMachine } from '@troupe/runtime/network';
+import type { FromMachine, LocalMachine, Thread, ThreadSettings, ToMachine } from '@troupe/runtime/for-bridges';
+import { retire } from '@troupe/runtime/for-bridges';
 import type { NatsLine } from './line.js';
 
 const OBSERVE_EVERY_MS = 5;

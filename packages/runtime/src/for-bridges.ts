@@ -1,0 +1,30 @@
+// All that `packages/bridges` takes from the runtime. It is apart from the index, which every agent's thread loads.
+export { alarm, within } from './alarm.js';
+export { checkOptions } from './arguments.js';
+export type { Backing } from './backing.js';
+export { placeInBuild } from './builds.js';
+export { foreignness } from './control/foreign.js';
+export type { ParticipantAnswers } from './control/participants.js';
+export { deferred } from './deferred.js';
+export { DEFAULT_DRAIN_MS } from './hub/machines/moves.js';
+export { type Landmarks, landmarksOf, relocate } from './hub/relocation.js';
+export { Vault } from './hub/roles/vault.js';
+export { LocalMachine } from './hub/threads/local-machine.js';
+export { retire } from './hub/threads/retire.js';
+export type { Thread, ThreadSettings } from './hub/threads/thread.js';
+export { openLog } from './log.js';
+export type {
+  Fingerprint,
+  FromMachine,
+  Line,
+  LineListener,
+  Network,
+  Offer,
+  Sample,
+  ToMachine,
+  Verdict,
+} from './network.js';
+export { Queue } from './queue.js';
+export { logSchema, type TeamOptions } from './team-options.js';
+export { loadTeam } from './team-source.js';
+export { monotonicMs } from './telemetry/time.js';
