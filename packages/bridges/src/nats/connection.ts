@@ -24,6 +24,9 @@ const DEFAULTS = {
 /** JetStream's codes for an account, and for a server, that does not have it. */
 const NOT_ENABLED = [10039, 10076];
 
+/** The server's monitoring shows the `name`. */
+type Named = NatsOptions & { name?: string };
+
 export interface Nats {
   connection: NatsConnection;
   /** For messages, as in `NATS at 10.0.0.5:4222`. It holds no password. */
@@ -39,7 +42,7 @@ function adviceFor(error: unknown): string {
 }
 
 /** For a host, which needs no JetStream. */
-export async function connectCore({ servers: given, creds, replicas, ...rest }: NatsOptions): Promise<Nats> {
+export async function connectCore({ servers: given, creds, replicas, ...rest }: Named): Promise<Nats> {
   const { servers, login } = readAddresses(given);
   const where = `NATS at ${servers.join(', ')}`;
   const set = Object.fromEntries(Object.entries(rest).filter(([, value]) => value !== undefined));
@@ -67,7 +70,7 @@ async function lacksJetStream(connection: NatsConnection): Promise<boolean> {
 }
 
 /** Connects to servers through which JetStream can be reached. */
-export async function connectNats(options: NatsOptions): Promise<Nats> {
+export async function connectNats(options: Named): Promise<Nats> {
   const nats = await connectCore(options);
   if (!(await lacksJetStream(nats.connection))) return nats;
   await nats.connection.close();
