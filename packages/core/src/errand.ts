@@ -51,6 +51,17 @@ export interface ErrandMessage {
   timeoutMs?: number;
 }
 
+/** The errand is not the caller's, or is past what was asked of it. A bridge puts this in its protocol's terms. */
+export class ErrandRefusal extends Error {
+  override name = 'ErrandRefusal';
+  readonly reason: 'unknown' | 'takes-no-input' | 'ended';
+
+  constructor(reason: ErrandRefusal['reason'], message: string) {
+    super(message);
+    this.reason = reason;
+  }
+}
+
 /** All that it gives out has been committed. */
 export interface ErrandDesk {
   readonly log: Logger;

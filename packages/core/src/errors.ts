@@ -40,8 +40,6 @@ export type ErrorCode =
   | 'HUB_DEPOSED'
   | 'HOST_REFUSED'
   | 'KEY_REUSED'
-  | 'UNKNOWN_TASK'
-  | 'TASK_REFUSED'
   | 'SERVE_FAILED'
   | 'UNKNOWN_DEAD_LETTER'
   | 'MODEL_FAILED'

@@ -53,7 +53,7 @@ export async function serveOverHttp(seat: Seat, { port, token, idleMs }: HttpOpt
   const deadlines = { headersTimeout: SLOW_MS, requestTimeout: SLOW_MS, connectionsCheckingInterval: 1000 };
   const server = createServer(deadlines, listener);
   await once(server.listen(port, '127.0.0.1'), 'listening').catch((error) => {
-    throw asTroupeError(error, 'MCP_FAILED', `Could not serve MCP on port ${port}`);
+    throw asTroupeError(error, 'SERVE_FAILED', `Could not serve MCP on port ${port}`);
   });
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${PATH}`,

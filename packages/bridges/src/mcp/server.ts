@@ -57,7 +57,7 @@ export function serverFactory(seat: Seat): (client: string) => McpServer {
       }
       return { content: contentOf(await texts()) };
     } catch (error) {
-      const code = error instanceof TroupeError ? error.code : 'MCP_FAILED';
+      const code = error instanceof TroupeError ? error.code : 'SERVE_FAILED';
       return { content: contentOf([`${code}: ${messageOf(error)}`]), isError: true };
     }
   }

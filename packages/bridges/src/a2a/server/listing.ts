@@ -1,5 +1,5 @@
 import { type ListTasksRequest, type ListTasksResponse, type Task, TaskState } from '@a2a-js/sdk';
-import type { ErrandDesk, ErrandHead, ErrandScope } from '@troupe/core';
+import { type ErrandDesk, type ErrandHead, ErrandRefusal, type ErrandScope } from '@troupe/core';
 import * as z from 'zod';
 import { checked, historyLength } from './messages.js';
 import { STATES, taskOf } from './tasks.js';
@@ -39,7 +39,7 @@ export async function listTasks(
     nextPageToken = index + 1 < rest.length ? place : '';
     const errand = await desk.read(scope, id).catch((error) => {
       // It has expired since it was listed.
-      if (error.code !== 'UNKNOWN_TASK') throw error;
+      if (!(error instanceof ErrandRefusal)) throw error;
     });
     if (!errand) continue;
     const task = taskOf(scope.agent, errand, shown.historyLength);

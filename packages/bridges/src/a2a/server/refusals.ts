@@ -3,10 +3,11 @@ import {
   A2AError,
   JsonRpcTransportError,
   RequestMalformedError,
+  TaskNotCancelableError,
   TaskNotFoundError,
   UnsupportedOperationError,
 } from '@a2a-js/sdk/errors';
-import { type ErrandDesk, type ErrorCode, TroupeError } from '@troupe/core';
+import { type ErrandDesk, ErrandRefusal, type ErrorCode, TroupeError } from '@troupe/core';
 
 export const FAULT = "The server failed on this request. Its host's log says why.";
 
@@ -20,6 +21,12 @@ const FAILURES: Partial<Record<ErrorCode, string>> = {
   AGENT_UNAVAILABLE: 'went out of service before it answered',
 };
 
+const REFUSALS = {
+  unknown: TaskNotFoundError,
+  'takes-no-input': UnsupportedOperationError,
+  ended: TaskNotCancelableError,
+};
+
 /** Why a task has failed. */
 export function failureOf(agent: string, fault: ErrorCode | undefined): string {
   return `"${agent}" ${(fault && FAILURES[fault]) ?? "failed on this task. Its host's log says why"}.`;
@@ -30,12 +37,9 @@ const withStatus = (code: number, message: string): A2AError =>
 
 export function refusalOf(error: unknown, agent: string, log: ErrandDesk['log']): A2AError {
   if (error instanceof A2AError) return error;
+  if (error instanceof ErrandRefusal) return new REFUSALS[error.reason](error.message);
   const { code, message = '' } = error instanceof TroupeError ? error : {};
   switch (code) {
-    case 'UNKNOWN_TASK':
-      return new TaskNotFoundError(message);
-    case 'TASK_REFUSED':
-      return new UnsupportedOperationError(message);
     case 'INVALID_OPTIONS':
     case 'INVALID_EVENT':
     case 'KEY_REUSED':

@@ -9,7 +9,7 @@ import type {
   SubscribeToTaskRequest,
   Task,
 } from '@a2a-js/sdk';
-import { TaskNotCancelableError, UnsupportedOperationError } from '@a2a-js/sdk/errors';
+import { UnsupportedOperationError } from '@a2a-js/sdk/errors';
 import type { A2ARequestHandler } from '@a2a-js/sdk/server';
 import type { Errand, ErrandDesk, ErrandScope } from '@troupe/core';
 import { cardOf } from './card.js';
@@ -74,9 +74,7 @@ export class Requests implements A2ARequestHandler {
   cancelTask(request: CancelTaskRequest): Promise<Task> {
     return this.#guarded(async ({ desk, scope }) => {
       const { id } = checked(taskParams, request);
-      await desk.cancel(scope, id).catch((error) => {
-        throw error.code === 'TASK_REFUSED' ? new TaskNotCancelableError(error.message) : error;
-      });
+      await desk.cancel(scope, id);
       return taskOf(scope.agent, await desk.read(scope, id));
     });
   }

@@ -2,12 +2,12 @@ import { createHash } from 'node:crypto';
 import {
   type ErrandHead,
   type ErrandLine,
+  ErrandRefusal,
   type ErrandScope,
   type HubAccess,
   quote,
   type Shelves,
   type Table,
-  TroupeError,
 } from '@troupe/core';
 import type { Ask } from '../asks.js';
 
@@ -63,7 +63,7 @@ export class ErrandBook {
   get(scope: ErrandScope, id: string): ErrandRecord {
     const record = this.#table.get(id);
     if (record?.agent === scope.agent && ownerOf(record) === ownerOf(scope)) return record;
-    throw new TroupeError('UNKNOWN_TASK', `You have no task ${quote(id)} with "${scope.agent}". It may have expired.`);
+    throw new ErrandRefusal('unknown', `You have no task ${quote(id)} with "${scope.agent}". It may have expired.`);
   }
 
   of(scope: ErrandScope): ErrandRecord[] {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import {
   type ErrandMessage,
+  ErrandRefusal,
   type ErrandScope,
   type ErrandState,
   type ErrorCode,
@@ -35,7 +36,7 @@ function checkGoesOn({ id, state, conversation, messages, chars }: ErrandRecord,
   }
   if (state === 'asking' && messages.length < MAX_MESSAGES && chars < MAX_CHARS) return;
   const why = state === 'asking' ? 'is as long as a task may be' : `is ${state}, and waits for no input`;
-  throw new TroupeError('TASK_REFUSED', `The task "${id}" ${why}. Begin another in the same context.`);
+  throw new ErrandRefusal('takes-no-input', `The task "${id}" ${why}. Begin another in the same context.`);
 }
 
 /** Takes callers' errands from state to state. Each change is committed together with the event behind it. */
@@ -84,7 +85,7 @@ export class Errands {
       gate.record('troupe.control', { action: 'cancel', target: scope.agent, details: { task: id }, by: scope.caller });
       this.giveUp(record, 'cancelled');
     } else if (record.state !== 'cancelled') {
-      throw new TroupeError('TASK_REFUSED', `The task "${id}" is ${record.state}, so it is too late to cancel it.`);
+      throw new ErrandRefusal('ended', `The task "${id}" is ${record.state}, so it is too late to cancel it.`);
     }
     await ledger.acknowledged();
   }
