@@ -1,58 +1,149 @@
-import { execFile } from 'node:child_process';
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
-import { expect, onTestFinished, test } from 'vitest';
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { blocksOf, blocksOfKind, pages, root, spansOf, textOf } from './docs/pages.js';
+import { project, run } from './docs/project.js';
+import { commandsOf, objectionTo, runInTerminal, troupeArgumentsOf, unknownIn } from './docs/shell.js';
 
-const root = fileURLToPath(new URL('../..', import.meta.url));
-const pages = ['README.md', 'CONTRIBUTING.md', ...readdirSync(join(root, 'docs')).map((name) => `docs/${name}`)].filter(
-  (page) => page.endsWith('.md'),
-);
-const textOf = (page) => readFileSync(join(root, page), 'utf8');
+const { scripts } = JSON.parse(textOf('package.json'));
+const filesOf = (page) => blocksOf(page).map(({ file }) => file);
+const byPlace = (kind) => blocksOfKind(kind).map((block) => [block.place, block]);
 
-function project() {
-  const dir = mkdtempSync(join(tmpdir(), 'troupe-docs-'));
-  onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
-  mkdirSync(join(dir, 'node_modules'));
-  symlinkSync(root, join(dir, 'node_modules', 'troupe'), 'junction');
-  for (const name of ['xstate', 'zod', 'pino', '@opentelemetry', '@modelcontextprotocol']) {
-    symlinkSync(join(root, 'node_modules', name), join(dir, 'node_modules', name), 'junction');
-  }
-  writeFileSync(join(dir, 'package.json'), '{ "type": "module" }');
-  return dir;
-}
+test('every block is of a kind that is checked here, or is text', () => {
+  const known = ['js', 'ts', 'sh', 'json', 'ini', 'dockerfile', 'text'];
+  const others = pages.flatMap(blocksOf).filter(({ kind }) => !known.includes(kind));
+  expect(others.map(({ place }) => place)).toEqual([]);
+});
 
-// Each sample names its file on its first line. A `main.js` is run, and must print the next `text` block.
-test.each(pages.filter((page) => textOf(page).includes('```js\n')))(
-  'the samples in %s print what it says',
-  async (page) => {
+describe('programs', () => {
+  const isOfProgram = ({ kind, file }) => kind === 'js' || (kind === 'ts' && file?.endsWith('.ts'));
+
+  // Each sample names its file on its first line. A `main` is run, and must print the next `text` block.
+  test.each(pages.filter((page) => blocksOf(page).some(isOfProgram)))(
+    'the samples in %s are all loaded, and print what it says',
+    async (page) => {
+      const dir = project();
+      const blocks = blocksOf(page);
+      const markOf = (block) => join(dir, `loaded-${blocks.indexOf(block)}`);
+      for (const [index, block] of blocks.entries()) {
+        if (!isOfProgram(block)) continue;
+        const { kind, file, code, place } = block;
+        expect(file, `the file that ${place} names`).toBeDefined();
+        const mark = `process.getBuiltinModule('fs').writeFileSync(${JSON.stringify(markOf(block))}, '');`;
+        writeFileSync(join(dir, file), `${mark} ${code}`);
+        if (file !== `main.${kind}`) continue;
+        const { stdout } = await run(dir, process.execPath, kind === 'ts' ? ['--import', 'tsx', file] : [file]);
+        expect(stdout).toBe(blocks.slice(index).find((later) => later.kind === 'text').code);
+      }
+      const unloaded = blocks.filter(isOfProgram).filter((block) => !existsSync(markOf(block)));
+      expect(unloaded.map(({ place }) => place)).toEqual([]);
+    },
+  );
+
+  /** What a page's fragments take to be there already. */
+  const GIVEN = {
+    'docs/audit.md': `
+      declare const sha256: (text: string) => string, salt: string, previous: string;
+      declare const { index, kind, by, seq, type, time, cause, data }: import('troupe').AuditEntry;
+      declare let payloadHash: string, hash: string;`,
+    'docs/mounting.md': `
+      declare const app: import('express').Express, requireAdmin: import('express').RequestHandler;
+      declare const team: import('troupe').Team;
+      declare global { namespace Express { interface Request { user?: { email: string } } } }`,
+    'docs/telemetry.md': `declare const url: string, self: import('troupe').Self;`,
+  };
+
+  test('the TypeScript samples pass a strict check against the built package', async () => {
     const dir = project();
-    const blocks = [...textOf(page).matchAll(/^```(js|text)\n(.*?)^```/gms)];
-    let runs = 0;
-    for (const [index, [, language, code]] of blocks.entries()) {
-      if (language !== 'js') continue;
-      const [, file] = code.match(/^\/\/ (\S+\.js)\n/);
-      writeFileSync(join(dir, file), code);
-      if (file !== 'main.js') continue;
-      const env = { ...process.env, NO_COLOR: '1', FORCE_COLOR: undefined };
-      const { stdout } = await promisify(execFile)(process.execPath, [file], { cwd: dir, env });
-      expect(stdout).toBe(blocks[index + 1][2]);
-      runs++;
+    const readmeTeam = blocksOf('README.md').find(({ file }) => file === 'team.ts');
+    for (const { page, file, code, place } of blocksOfKind('ts')) {
+      const folder = join(dir, basename(page));
+      // A page that imports a team and shows none gets the README's.
+      if (mkdirSync(folder, { recursive: true })) writeFileSync(join(folder, 'team.ts'), readmeTeam.code);
+      const name = file?.endsWith('.ts') ? file : `line-${place.split(':')[1]}.ts`;
+      writeFileSync(join(folder, name), `${code}${GIVEN[page] ?? ''}`);
     }
-    expect(runs).toBeGreaterThan(0);
-  },
-);
+    const compilerOptions = { rootDir: '.', noEmit: true, emitDeclarationOnly: false, skipLibCheck: true };
+    const config = { extends: join(root, 'scripts/test/user/tsconfig.json'), compilerOptions, include: ['*.md/*.ts'] };
+    writeFileSync(join(dir, 'tsconfig.json'), JSON.stringify(config));
+    const tsc = join(root, 'node_modules', 'typescript', 'bin', 'tsc');
+    await run(dir, process.execPath, [tsc]).catch(({ message, stdout }) => expect.fail(`${message}${stdout}`));
+  });
+});
+
+describe('commands', () => {
+  test.each(byPlace('sh'))('those at %s name scripts, files and flags that exist', async (_place, { code }) => {
+    let folder = root;
+    for (const words of await commandsOf(code)) {
+      const args = troupeArgumentsOf(words);
+      if (args) expect(await objectionTo(args), words.join(' ')).toBeUndefined();
+      const [program, first, second] = words.filter((word) => !word.startsWith('-'));
+      if (program === 'npm' && !['init', 'pkg', 'install', 'ci', 'pack'].includes(first)) {
+        expect(scripts).toHaveProperty([first === 'run' ? second : first]);
+      }
+      // A path is checked where it leads into the repository, and not where it stands for a file of the reader's.
+      const paths = words.filter((word) => (folder === root ? /^(apps|packages|scripts)\// : /\.[jt]s$/).test(word));
+      expect(paths.filter((path) => !existsSync(join(folder, path)))).toEqual([]);
+      if (program === 'cd' && paths.length > 0) folder = join(folder, first);
+    }
+  });
+
+  test('those in running text name scripts and flags that exist', () => {
+    const unknown = (span) => {
+      const [, script] = span.match(/^npm run ([a-z][\w:-]*)/) ?? [];
+      if (script) return script in scripts ? [] : [script];
+      return /^(npx )?troupe [a-z-]/.test(span) ? unknownIn(span.replace('npx ', '')) : [];
+    };
+    const found = pages.flatMap((page) => spansOf(page).flatMap((span) => unknown(span).map((word) => [page, word])));
+    expect(found).toEqual([]);
+  });
+
+  test('those of getting-started run its team, steer it from another terminal, and end it', async () => {
+    const dir = project();
+    const blocks = blocksOf('docs/getting-started.md');
+    for (const { kind, file, code } of blocks) if (kind === 'js') writeFileSync(join(dir, file), code);
+    const [first, second] = blocks.filter(({ kind, code }) => kind === 'sh' && code.startsWith('npx troupe'));
+    const running = runInTerminal(dir, first.code);
+    await Promise.race([running, expect.poll(() => existsSync(join(dir, '.troupe', 'control.json'))).toBe(true)]);
+    expect((await runInTerminal(dir, second.code)).stdout).toMatch(/"cents": ?50\b/);
+    await running;
+  });
+});
+
+describe('settings', () => {
+  test.each(byPlace('json'))('the JSON at %s parses, and starts no command that does not exist', async (_, block) => {
+    for (const { args = [] } of Object.values(JSON.parse(block.code).mcpServers ?? {})) {
+      if (args.length > 0) expect(await objectionTo(troupeArgumentsOf(args))).toBeUndefined();
+    }
+  });
+
+  test.each(byPlace('ini'))('the unit at %s is well formed, and names files of its page', (_, { page, code }) => {
+    expect(code.split('\n').filter((line) => !/^(# .*|\[\w+\]|\w+=.+|)$/.test(line))).toEqual([]);
+    const named = code.match(/[\w-]+\.(js|socket|service)\b/g);
+    expect(filesOf(page).map((file) => basename(file ?? ''))).toEqual(expect.arrayContaining(named));
+  });
+
+  test.skipIf(spawnSync('systemd-analyze', ['--version']).error)('systemd finds no fault with the units', async () => {
+    const dir = project();
+    const units = blocksOfKind('ini').map(({ file, code }) => {
+      const path = join(dir, basename(file));
+      writeFileSync(path, code.replace('/usr/bin/node', process.execPath));
+      return path;
+    });
+    // A key that it does not know is only a warning. So are faults in the machine's own units, which are not ours.
+    const { stderr } = await run(dir, 'systemd-analyze', ['verify', ...units]);
+    expect(stderr).not.toContain(dir);
+  });
+
+  test.each(byPlace('dockerfile'))('the image at %s holds the samples that its command needs', (_, { page, code }) => {
+    expect(code).toMatch(/^FROM .+\n((WORKDIR|COPY|RUN|USER|ENV|VOLUME|CMD) .+\n)+$/);
+    const copied = code.match(/(?<=^COPY .*)\b\w+\.js\b/gm);
+    const [, entry] = JSON.parse(code.match(/^CMD (.*)/m)[1]);
+    const sample = blocksOf(page).find(({ file }) => file === entry);
+    expect(new Set(copied)).toEqual(new Set(sample.code.match(/\w+\.js\b/g)));
+  });
+});
 
 test.each(pages)('the links in %s lead somewhere', (page) => {
   const slug = (heading) =>
