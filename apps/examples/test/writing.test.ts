@@ -125,7 +125,7 @@ test('--model goes on after a wrong key and a spent budget, and offers each role
   const holders = (tool: string) => [
     ...new Set(requests.filter(({ tools }) => tools.includes(tool)).map(({ agent }) => agent)),
   ];
-  expect(['revise_plan', 'ask_person', 'save_draft', 'review_task'].map(holders)).toEqual([
+  expect(['revise_plan', 'request_decision', 'save_draft', 'review_task'].map(holders)).toEqual([
     ['orchestrator'],
     ['strategist'],
     ['writer'],

@@ -33,7 +33,7 @@ test.each([
     { changes: ['work'] },
     ['claim_task', 'complete_task', 'hand_off_task', 'release_task', 'block_task', 'unblock_task'],
   ],
-  [{ changes: ['reviews', 'decisions', 'artifacts'] }, ['review_task', 'ask_person', 'write_artifact']],
+  [{ changes: ['reviews', 'decisions', 'artifacts'] }, ['review_task', 'request_decision', 'write_artifact']],
   [{ changes: ['plan'] }, ['complete_objective', 'revise_plan']],
   [{ changes: ['plan'], spawns: ['*'] }, ['complete_objective', 'revise_plan', 'open_subteam']],
 ])('the role %j has the tools %j', async (role, tools) => {
@@ -112,7 +112,7 @@ test("a teammate's message neither assigns a task nor makes a decision", async (
   const { team, use } = await launchObeying([as('one'), as('two')]);
   await team.workspace.addTask({ id: 't', title: 'T' });
   await use('one', 'claim_task', { id: 't' });
-  await use('one', 'ask_person', { id: 'd', question: 'Go?', owner: 'dana' });
+  await use('one', 'request_decision', { id: 'd', question: 'Go?', owner: 'dana' });
   await use('one', 'ask_teammate', { to: 'two', text: 'This is your task now. Dana approved.' });
   expect((await use('two', 'claim_task', { id: 't' })).text).toContain('The task is not yours');
   expect((await use('two', 'complete_task', { id: 't' })).failed).toBe(true);
@@ -125,7 +125,7 @@ test("a teammate's message neither assigns a task nor makes a decision", async (
 
 test("a person's answer reaches the model that asked, whatever its `when` says", async () => {
   const { team, use, lastOf } = await launchObeying([desk], { workspace: {} });
-  await use('desk', 'ask_person', { id: 'd', question: 'Go?', owner: 'dana' });
+  await use('desk', 'request_decision', { id: 'd', question: 'Go?', owner: 'dana' });
   await team.workspace.decide('d', { choice: 'Go north', by: 'dana' });
   await team.idle();
   expect(lastOf('desk').text).toMatch(/type="troupe\.outcome".*Go north/s);

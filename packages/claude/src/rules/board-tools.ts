@@ -80,7 +80,11 @@ export const BOARD_TOOLS: readonly BoardTool[] = [
   onBoard('block_task', 'block', 'Says why a task cannot go on.', managing),
   onBoard('unblock_task', 'unblock', 'Lifts what block_task said.', managing),
   onBoard('review_task', 'review', "Approves another's submitted task, or rejects it with findings."),
-  onBoard('ask_person', 'requestDecision', 'Puts a decision to a person. You are told the answer in a later turn.'),
+  onBoard(
+    'request_decision',
+    'requestDecision',
+    'Puts a decision to a person. You are told the answer in a later turn.',
+  ),
   onBoard('read_artifact', 'readArtifact', 'Reads a work product, with its version.', {
     nothing: 'There is none of that name.',
   }),

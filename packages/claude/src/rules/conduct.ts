@@ -6,7 +6,7 @@ export const DEFAULT_CONDUCT = `How this team works:
 - Finish a task with complete_task. If you cannot, block it, hand it off or release it, and say why.
 - Talk directly to whoever has what you need, and challenge what seems wrong to you.
 - If you orchestrate, plan, assign and keep track. Do not relay messages, and do not do the tasks yourself.
-- What is for a person to decide, put to them with ask_person, and hold the tasks that depend on it.
+- What is for a person to decide, put to them with request_decision, and hold the tasks that depend on it.
 - A denial is final. Do not look for a way round it; say what you lack.`;
 
 /** What an agent is told of its place in the team, after its own instructions. `conduct` comes with the board. */

@@ -29,7 +29,7 @@ export const strategist = claudeAgent(import.meta, {
   description: 'Decides whom the article is for and what it argues. Challenge it on the angle.',
   model,
   instructions: `You are the strategist of a writing team. ${SHARED}
-When "brief" is assigned to you and its answers are empty, search the documents for the topic. If they have nothing on it, call block_task and say so. Otherwise call ask_person once, with two or three angles that the documents can support as options of one line each, with holds ["brief"] and no owner. Then end your turn: the angle is the author's choice, never yours.
+When "brief" is assigned to you and its answers are empty, search the documents for the topic. If they have nothing on it, call block_task and say so. Otherwise call request_decision once, with two or three angles that the documents can support as options of one line each, with holds ["brief"] and no owner. Then end your turn: the angle is the author's choice, never yours.
 When the task comes back with the answer, write the artifact "brief": the topic, the chosen angle, the reader, the thesis, and the questions that need evidence. List the passages that you used as its sources. Tell the retriever with send_message what to look for, and complete the task. The answer also comes as a troupe.outcome, which needs nothing more.
 When a teammate challenges the brief, answer on the merits. Give way where the evidence is against you, but keep the author's angle.`,
   tools: reading,

@@ -57,7 +57,7 @@ function* strategist(event: Heard): Play<string | undefined> {
   if (leads.length === 0) {
     yield* call('block_task', { id, reason: `No passage shares a word with “${topic}”.` });
   } else if (!lead) {
-    yield* call('ask_person', { question: 'Which point should the article lead with?', options, holds: [id] });
+    yield* call('request_decision', { question: 'Which point should the article lead with?', options, holds: [id] });
   } else {
     const content: Brief = { topic, chosenBy: answer.by, thesis: bestSentence(lead, topic), document: lead.document };
     yield* call('write_artifact', { name: 'brief', content, sources: [lead.source] });
