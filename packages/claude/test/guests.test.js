@@ -1,8 +1,9 @@
+import { readJournal } from '@troupe/journal';
 import { manifestOf } from 'troupe';
 import { expect, test } from 'vitest';
 import { worker } from '../../runtime/test/guests/agents.js';
 import { clerk } from './agents.js';
-import { calling, containing, held, launchWith, refusal, wordsOf } from './harness.js';
+import { calling, containing, held, launchWith, refusal, tempDir, wordsOf } from './harness.js';
 
 test("a Claude agent's manifest asks for its tools and its events, and has nothing of its statechart", () => {
   const { description, takes, publishes, permissions } = manifestOf(clerk);
@@ -53,9 +54,8 @@ test('replaced in the middle of a turn, a Claude agent hands over its ask and it
   await chat('clerk', 'First.');
   const second = chat('clerk', 'Second.');
   await request(2);
+  await team.pause('clerk');
   await team.publish('answer.given', { text: 'Waiting.' });
-  // Mail that it had yet to take would reach the newcomer ahead of the ask.
-  await expect.poll(() => team.agents()).toMatchObject([{ mailbox: 0 }]);
   await team.invite(clerk, { replace: 'clerk', drainMs: 0 });
   stuck.release();
   expect(await second).toBe('From the newcomer.');
@@ -73,6 +73,20 @@ test('a handler agent answers the ask that a Claude agent was working on, and it
   await until('troupe.decision.withdrawn');
   await team.idle();
   expect(said()).toEqual(['clerk new starts']);
+});
+
+test('an ask that has waited for a person until the journal trimmed it still reaches the newcomer', async () => {
+  const options = { dir: tempDir(), threads: 1, retention: { maxAgeMs: 20 } };
+  const { team, until } = await launchWith([clerk], [calling('refund', { amount: 500 })], options);
+  const answer = team.ask('clerk', 'echo', { n: 1 });
+  const { seq } = await until('troupe.decision.requested');
+  async function trimmed() {
+    const journal = await readJournal(options.dir);
+    return (await journal.load().finally(journal.close)).trimmed;
+  }
+  await expect.poll(trimmed).toBeGreaterThanOrEqual(seq);
+  await team.invite(worker, { replace: 'clerk', input: { tag: 'new' }, drainMs: 0 });
+  expect(await answer).toEqual({ n: 1, by: 'new' });
 });
 
 test("a Claude agent takes over a handler agent's mail and tasks, and its tokens go on its own meter", async () => {

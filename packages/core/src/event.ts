@@ -77,8 +77,6 @@ export interface RuntimeEvents extends BoardEvents {
   'troupe.agent.left': { agent: string; reason: string };
   /** `from` is the newcomer's package, file or URL. It is absent if the team's definition has taken the name back. */
   'troupe.agent.replaced': { agent: string; from?: string; role?: string; by: string };
-  /** Mail that carries an event which a replaced agent had taken and not dealt with. The newcomer gets that event. */
-  'troupe.handover': TroupeEvent;
   'troupe.agent.configured': { agent: string; changed: string[]; by?: string };
   'troupe.supervisor.gave-up': { supervisor: string; child: string; reason: string };
   'troupe.thread.lost': { thread: number; machine?: string; reason: string; agents: string[]; charged?: string };
@@ -162,12 +160,6 @@ export interface Cause {
   detached?: true;
   /** From a host to the hub: the number of the traced step or invoke, whose span is the parent of what it makes. */
   work?: number;
-}
-
-/** The event that a `troupe.handover` carries, in the handover's place in the order. Any other letter is as it was. */
-export function unwrapped(letter: Letter): Letter {
-  const { type, seq, data } = letter.event;
-  return type === 'troupe.handover' && data ? { ...letter, event: Object.freeze({ ...data, seq }) } : letter;
 }
 
 export function causeOf({ event, trail }: Origin): Cause {

@@ -25,8 +25,7 @@ async function lettersOf({ history }: HubAccess, agent: string, { seqs, until }:
   const taken = [...(await history.letters(seqs)).values()];
   const windows = taken.filter(({ event }) => event.type === 'troupe.window.closed');
   const triggers = await history.letters(windows.flatMap(({ event }) => event.cause ?? []));
-  const copies = [...windows, ...taken.filter(({ event }) => event.type === 'troupe.handover')];
-  const letters = [...[...taken, ...triggers.values()].filter(({ event }) => event.source !== RUNTIME), ...copies];
+  const letters = [...[...taken, ...triggers.values()].filter(({ event }) => event.source !== RUNTIME), ...windows];
   const causes = new Set(seqs);
   const wanted = ({ type, source }: Header) =>
     source === RUNTIME ? TELLING.test(type) : source === agent || type === 'troupe.reply';

@@ -1,3 +1,4 @@
+import type { Letter } from '../event.js';
 import { patternsFor } from '../patterns.js';
 
 /** As much of an event as routing needs. */
@@ -7,6 +8,10 @@ export interface Header {
   source: string;
   /** The agent whose mail it is, `NO_MAILBOX`, or `null` if it was published. */
   target: string | null;
+}
+
+export function headerOf({ event: { seq, type, source, to } }: Letter): Header {
+  return { seq, type, source, target: to ?? null };
 }
 
 /** The target of an event that is on the record but is nobody's mail, such as a reply. No agent has this name. */

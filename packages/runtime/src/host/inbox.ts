@@ -1,4 +1,4 @@
-import { type Letter, unwrapped } from '@troupe/core';
+import type { Letter } from '@troupe/core';
 import type { Inheritance, StartOrder } from '../protocol.js';
 import { Queue } from '../queue.js';
 import { endsWithForerunner } from './adoption.js';
@@ -41,8 +41,7 @@ export class Inbox {
     this.#stretches.push({ letters: own, next: 0, end: count });
   }
 
-  #adopt(inherited: Letter): Letter {
-    const letter = unwrapped(inherited);
+  #adopt(letter: Letter): Letter {
     if (!endsWithForerunner(letter, this.#agent)) return letter;
     this.#skips ??= new Set();
     this.#skips.add(letter.event.seq);

@@ -50,13 +50,6 @@ export class Answers {
     this.#ledger.write('answer', keyOf(record), () => JSON.stringify(record));
   }
 
-  /** Stores what has changed in an ask, if an agent waits on it. */
-  saveAsk(ask: Ask): void {
-    for (const calls of this.#byAgent.get(ask.from)?.values() ?? []) {
-      for (const record of calls.values()) if (record.ask === ask) this.save(record);
-    }
-  }
-
   delete(record: AnswerRecord): void {
     if (this.get(record) !== record) return;
     this.#byAgent.get(record.agent)?.get(record.holder)?.delete(record.name);

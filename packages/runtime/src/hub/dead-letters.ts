@@ -6,7 +6,6 @@ import {
   type Trail,
   type TroupeError,
   toErrorData,
-  unwrapped,
 } from '@troupe/core';
 import type { Logger } from 'pino';
 import type { AnswerRecord } from './answers.js';
@@ -42,7 +41,7 @@ export class DeadLetters {
 
   /** For an event in `agent`'s mailbox. If it is an ask that is still waiting, the asker hears why. */
   bury(agent: string, letter: Letter, why: TroupeError, calls: readonly AnswerRecord[] = []): void {
-    const { event, trail } = unwrapped(letter);
+    const { event, trail } = letter;
     if (event.replyTo !== undefined) this.#parts.asks.fail(event.replyTo, why);
     const finished = calls.filter(({ idempotencyKey, answer }) => idempotencyKey && answer);
     // The first announcement is on the record, and a second could set off a third.

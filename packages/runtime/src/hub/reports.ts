@@ -8,6 +8,7 @@ import type { Gate } from './gate.js';
 import type { Ledger } from './ledger.js';
 import type { CatchUp } from './mail/catch-up.js';
 import type { Mailbox } from './mail/mailbox.js';
+import { dropUnfinished } from './mail/unfinished.js';
 import type { Post } from './post.js';
 import type { Services } from './services/services.js';
 import type { HostLink } from './threads/host-link.js';
@@ -115,6 +116,7 @@ export class Reports {
     if (passed > 0) {
       mailbox.pass(cursor, passed);
       ledger.writeLater('cursor', name, String(cursor));
+      dropUnfinished(ledger, mailbox, cursor);
       strikes.prune(member);
     }
     if (state !== undefined) {

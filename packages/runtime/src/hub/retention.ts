@@ -117,7 +117,7 @@ export class Retention implements Tap {
   /** The last `seq` that nobody has yet to read. A mailbox with no mail holds nothing back. */
   #floor(): number {
     const { router } = this.#parts;
-    return router.slowest()?.cursor ?? router.routed;
+    return router.slowest()?.readTo ?? router.routed;
   }
 
   /** How far to trim: past all that is too old, and far enough to free `excess` bytes. */

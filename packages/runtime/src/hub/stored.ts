@@ -2,6 +2,7 @@ import type { Override, Role } from '@troupe/core';
 import type { Records } from '@troupe/journal';
 import type { AnswerRecord } from './answers.js';
 import type { SubscriptionRecord } from './mail/subscribers.js';
+import { readUnfinished, type Unfinished } from './mail/unfinished.js';
 import type { MarkRecord } from './mark.js';
 import type { RecordKind } from './pending.js';
 import type { Landmarks } from './relocation.js';
@@ -28,6 +29,7 @@ export class Stored {
   readonly agents: Map<string, AgentRecord>;
   readonly timers: TimerRecord[];
   readonly answers: AnswerRecord[];
+  readonly unfinished: Map<string, Unfinished[]>;
   readonly #records: Records;
   readonly #markSeq: number;
   readonly #behind: Map<string, number>;
@@ -41,6 +43,7 @@ export class Stored {
     this.agents = this.#parsed('agent');
     this.timers = [...this.#parsed<TimerRecord>('timer').values()];
     this.answers = [...this.#parsed<AnswerRecord>('answer').values()];
+    this.unfinished = readUnfinished(records.get('unfinished') ?? []);
     const mark = this.#parsed<MarkRecord>('mark').get('');
     this.#markSeq = mark?.seq ?? 0;
     this.#behind = new Map(mark?.behind);

@@ -39,6 +39,8 @@ export type TraceNote = { agent: string } & (
       inputJson?: string;
       subscribes: readonly string[];
       eras?: readonly Sight[];
+      /** Up to `floor`, its only mail is these events, which an agent that it replaced had left. */
+      unfinished?: { floor: number; seqs: number[] };
       role?: string;
       sights?: readonly Sight[];
       /** The names of those that it may read. */
@@ -125,7 +127,7 @@ export class Trace implements Tap {
     const { address, spawned, guest, inputJson } = record;
     const time = Date.now();
     this.#based.add(member);
-    const { patterns: subscribes, eras } = mailbox;
+    const { patterns: subscribes, eras, floor } = mailbox;
     this.note({
       kind: 'base',
       agent,
@@ -139,6 +141,7 @@ export class Trace implements Tap {
       inputJson,
       subscribes,
       eras,
+      unfinished: cursor < floor ? { floor, seqs: mailbox.unfinished.map(({ seq }) => seq) } : undefined,
       role: member.role ?? undefined,
       sights: mailbox.sights,
       secrets: this.#roles.secretsOf(member),

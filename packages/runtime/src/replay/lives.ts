@@ -33,10 +33,10 @@ async function* traceOf(journal: JournalReader): AsyncGenerator<[seq: number, no
   }
 }
 
-function periodsOf({ agent, subscriptions, end, mail }: Life): Period[] {
+function periodsOf({ agent, base, subscriptions, end, mail }: Life): Period[] {
   return subscriptions.map(({ cursor, subscribes, eras, sights }, index) => {
     const until = Math.min(subscriptions[index + 1]?.cursor ?? end, end);
-    return { agent, subscribes, eras, sights, after: cursor, until, mail };
+    return { agent, subscribes, eras, sights, after: Math.max(cursor, base.unfinished?.floor ?? 0), until, mail };
   });
 }
 
@@ -79,6 +79,7 @@ export async function readLives(
         end: now,
         mail: new Mail(),
       };
+      for (const seq of base.unfinished?.seqs ?? []) life.mail.add(seq, seq);
       lives.push(life);
       living.set(agent, life);
     }

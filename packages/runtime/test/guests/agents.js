@@ -126,6 +126,22 @@ export const worker = defineAgent(import.meta, {
   },
 });
 
+/** Publishes the `seq` of each event that it finishes. Its input can hold it up in one, or have it fail on one. */
+export const scribe = defineAgent(import.meta, {
+  name: 'scribe',
+  subscribes: ['job'],
+  on: {
+    async '*'({ event, self }) {
+      const { gate, at = 0, failsOn } = self.input ?? {};
+      say(self, `reads ${event.data.n}`);
+      if (gate && event.data.n === at) await waitFor(gate);
+      if (event.data.n === failsOn) throw new Error('Illegible.');
+      self.publish('read', { n: event.data.n, seq: event.seq, copy: await self.once('copy', () => event.data.n) });
+      if (event.replyTo) self.reply(event.data.n);
+    },
+  },
+});
+
 /** A statechart that takes an ask, and works on it in an invoked promise. */
 export const slowChart = defineAgent(import.meta, {
   name: 'slow-chart',

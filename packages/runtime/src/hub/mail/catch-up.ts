@@ -44,11 +44,28 @@ export class CatchUp {
     while (this.#waiting.size > 0) {
       await nextTurn();
       const [first] = this.#waiting;
-      if (first?.hungry) await this.#page(first.fedTo);
-      else for (const mailbox of this.#waiting) if (!mailbox.hungry) this.#waiting.delete(mailbox);
+      if (!first?.hungry) this.#dropSated();
+      else if (first.fedTo < first.floor) this.#feedUnfinished(first);
+      else await this.#page(first.fedTo);
     }
     this.#busy = false;
     this.#router.dropRecentIfFed();
+  }
+
+  #dropSated(): void {
+    for (const mailbox of this.#waiting) if (!mailbox.hungry) this.#waiting.delete(mailbox);
+  }
+
+  #feedUnfinished(mailbox: Mailbox): void {
+    const { parcel, reader } = mailbox.outlet as Outlet;
+    const unfed = mailbox.unfinished.filter(({ seq }) => seq > mailbox.fedTo);
+    for (const { seq, body } of unfed) {
+      if (!mailbox.hasRoom()) break;
+      parcel.add(reader, { index: 0, count: 1 }, 1, () => body);
+      mailbox.fed(seq, 1, body.length);
+    }
+    if (mailbox.fedTo >= (unfed.at(-1)?.seq ?? 0)) mailbox.fedTo = mailbox.floor;
+    this.#router.sendParcels();
   }
 
   /** Reads a page once, for all who wait within it. */
@@ -59,7 +76,7 @@ export class CatchUp {
     const end = headers.length < HELD.count ? routed : (headers.at(-1) as SizedHeader).seq;
     const shares = new Map<Mailbox, Share>();
     for (const mailbox of this.#waiting) {
-      if (!mailbox.hungry || mailbox.fedTo < after || mailbox.fedTo > end) continue;
+      if (!mailbox.hungry || mailbox.fedTo < Math.max(after, mailbox.floor) || mailbox.fedTo > end) continue;
       shares.set(mailbox, { mailbox, outlet: mailbox.outlet as Outlet, count: 0, bytes: 0, full: false });
       this.#waiting.delete(mailbox);
     }

@@ -1,5 +1,6 @@
 import { matchesAny, type Sight } from '@troupe/core';
 import type { Parcel } from './parcel.js';
+import type { Unfinished } from './unfinished.js';
 
 /** How much of a mailbox its reader holds in memory. The rest waits in the journal. */
 export const HELD = { count: 4096, bytes: 4 * 1024 * 1024 };
@@ -19,7 +20,7 @@ export interface MailboxSpec {
   latestOnly?: readonly string[];
 }
 
-const NONE: readonly string[] = [];
+const NONE: readonly never[] = [];
 
 /** A cursor in the journal, and counts of the events past it that are meant for one reader. */
 export class Mailbox {
@@ -31,6 +32,10 @@ export class Mailbox {
   sights: readonly Sight[] | undefined;
   /** Everything up to here is handled, or was not meant for it. */
   cursor: number;
+  /** Up to here its only mail is `unfinished`: the rest was dealt with by an agent that had the mailbox before. */
+  floor = 0;
+  /** In order, and all past the cursor. */
+  unfinished: readonly Unfinished[] = NONE;
   /** The events past the cursor. */
   depth = 0;
   /** How many of those the reader has not been given. All of them lie past `fedTo`. */
@@ -56,6 +61,20 @@ export class Mailbox {
   follow(earlier: readonly Sight[]): void {
     this.eras = [...earlier, { patterns: this.patterns }];
     this.patterns = [...new Set(this.eras.flatMap(({ patterns }) => patterns))];
+  }
+
+  /** Puts what an earlier agent left unfinished ahead of the mail past `floor`. Call it before it has a reader. */
+  leadWith(unfinished: readonly Unfinished[], floor: number): void {
+    this.floor = floor;
+    this.unfinished = unfinished;
+    this.depth += unfinished.length;
+    if (unfinished[0]) this.cursor = unfinished[0].seq - 1;
+    this.connect(undefined);
+  }
+
+  /** The mail that the journal holds for it lies past here. */
+  get readTo(): number {
+    return Math.max(this.cursor, this.floor);
   }
 
   get owner(): string {

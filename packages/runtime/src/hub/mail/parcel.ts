@@ -3,6 +3,8 @@ import type { ToHost } from '../../protocol.js';
 
 export type Delivery = Extract<ToHost, { kind: 'mail' | 'newest' }>;
 
+type Stretch = Pick<Run, 'index' | 'count'>;
+
 /** The mail for one thread. Each letter is in it once, however many readers there get it. */
 export class Parcel {
   readonly #send: (delivery: Delivery) => void;
@@ -10,7 +12,7 @@ export class Parcel {
   #bodies: string[] = [];
   #picks: number[] = [];
   #news: [number, string, number][] = [];
-  #lastRun: Run | undefined;
+  #lastRun: Stretch | undefined;
 
   /** It puts itself in `unsent` while it holds anything. */
   constructor(send: (delivery: Delivery) => void, unsent: Set<Parcel>) {
@@ -19,7 +21,7 @@ export class Parcel {
   }
 
   /** Gives `reader` the last `count` events of `run`. All who get some of one run are added before the next run. */
-  add(reader: number, run: Run, count: number, bodyAt: (index: number) => string): void {
+  add(reader: number, run: Stretch, count: number, bodyAt: (index: number) => string): void {
     if (run !== this.#lastRun) {
       this.#lastRun = run;
       for (let offset = 0; offset < run.count; offset++) this.#bodies.push(bodyAt(run.index + offset));

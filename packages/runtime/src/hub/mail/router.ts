@@ -43,7 +43,7 @@ export class Router implements Tap {
   /** Where the earliest cursor stands, whether or not there is mail past it. */
   earliestCursor(latest: number): number {
     let earliest = latest;
-    for (const { cursor } of this.#all) earliest = Math.min(earliest, cursor);
+    for (const { readTo } of this.#all) earliest = Math.min(earliest, readTo);
     return earliest;
   }
 
@@ -51,7 +51,7 @@ export class Router implements Tap {
   slowest(): Mailbox | undefined {
     let slowest: Mailbox | undefined;
     for (const mailbox of this.#all)
-      if (mailbox.depth > 0 && (!slowest || mailbox.cursor < slowest.cursor)) slowest = mailbox;
+      if (mailbox.depth > 0 && (!slowest || mailbox.readTo < slowest.readTo)) slowest = mailbox;
     return slowest;
   }
 
@@ -74,6 +74,12 @@ export class Router implements Tap {
     for (const mailbox of this.#subscriptions.of(type)) if (mailbox.name === undefined) visit(mailbox);
   }
 
+  reaches(header: Header, mailbox: Mailbox): boolean {
+    let meant = false;
+    this.receivers(header, (receiver) => (meant ||= receiver === mailbox));
+    return meant;
+  }
+
   committed(entries: readonly Entry[]): void {
     this.route(entries, (index) => (entries[index] as Entry).body);
     this.dropRecentIfFed();
@@ -94,7 +100,7 @@ export class Router implements Tap {
       const last = run.seq + run.count - 1;
       this.receivers(run, (mailbox) => {
         // One that joined within the run starts from there.
-        const count = countPast(run, mailbox.cursor);
+        const count = countPast(run, mailbox.readTo);
         if (count <= 0) return;
         const keepingUp = mailbox.unfed === 0 && mailbox.hasRoom();
         mailbox.arrive(run.type, last - count + 1, count);

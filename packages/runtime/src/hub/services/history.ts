@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Header, type History, type Letter, RUNTIME, TroupeError } from '@troupe/core';
+import { type History, headerOf, type Letter, RUNTIME, TroupeError } from '@troupe/core';
 import type { DeadLetterNote } from '../dead-letters.js';
 import { letterOf } from '../envelope.js';
 import type { Hub } from '../hub.js';
@@ -10,8 +10,6 @@ const DEAD_LETTER = 'troupe.dead-letter';
 const NOTES_PER_PAGE = 256;
 const READ_WAIT_MS = 2000;
 const POLL_MS = 10;
-
-const headerOf = ({ event: { seq, type, source, to } }: Letter): Header => ({ seq, type, source, target: to ?? null });
 
 /** The announcement of a stored dead letter, which outlasts that event. */
 function announcementOf(text: string, seq: number): Letter {
@@ -36,8 +34,12 @@ export function openHistory({ ledger, journal, router, roster, trace, windows, s
     let behind: Mailbox | undefined;
     for (const header of letters.map(headerOf)) {
       router.receivers(header, (mailbox) => {
-        if (mailbox.depth > 0 && mailbox.cursor < header.seq) behind = mailbox;
+        if (mailbox.depth > 0 && mailbox.readTo < header.seq) behind = mailbox;
       });
+    }
+    const seqs = new Set(letters.map(({ event }) => event.seq));
+    for (const { mailbox } of roster.members.values()) {
+      if (mailbox.unfinished.some(({ seq }) => seqs.has(seq))) behind = mailbox;
     }
     return behind;
   }

@@ -60,8 +60,11 @@ export interface AgentRecord {
   guest?: GuestRecord;
   /** A guest's, which those that it spawns share. */
   map?: EventMap;
-  /** Present if it has replaced another, whose mail may still be waiting. `eras` has what those before subscribed to. */
-  inherited?: Inheritance & { eras: Sight[] };
+  /**
+   * Present if it has replaced another, whose mail may still be waiting. `after` is how far that one had read, and `eras`
+   * has what those before subscribed to.
+   */
+  inherited?: Inheritance & { after: number; eras: Sight[] };
   /** The `seq` at which it joined, which gives the order of start. */
   joined: number;
   /** The last `seq` when its state was last as new. It tells the lives of one name apart. */

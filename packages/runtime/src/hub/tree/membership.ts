@@ -3,6 +3,8 @@ import {
   type Cause,
   type EventMap,
   type Header,
+  headerOf,
+  type Letter,
   RUNTIME,
   type RunOptions,
   type Terms,
@@ -12,10 +14,12 @@ import type { Journal } from '@troupe/journal';
 import type { AnswerRecord, Answers } from '../answers.js';
 import type { Asks } from '../asks.js';
 import type { DeadLetters } from '../dead-letters.js';
+import { letterOf } from '../envelope.js';
 import type { Gate } from '../gate.js';
 import type { Ledger } from '../ledger.js';
 import { letterPages } from '../mail/pages.js';
 import type { Router } from '../mail/router.js';
+import { dropUnfinished } from '../mail/unfinished.js';
 import type { Roles } from '../roles/roles.js';
 import type { Services } from '../services/services.js';
 import type { Hosts } from '../threads/hosts.js';
@@ -207,23 +211,21 @@ export class Membership {
     calls: AnswerRecord[],
   ): Promise<void> {
     const { journal, ledger, router, deadLetters } = this.#parts;
-    const unread = (header: Header) => {
-      let meant = false;
-      router.receivers(header, (receiver) => (meant ||= receiver === mailbox));
-      // The runtime's announcements are not mail that anyone sent, and what only wakes the agent ends with it.
-      const incidental = (header.source === RUNTIME && header.target === null) || WAKE_UPS.has(header.type);
-      return meant && !incidental && !record.skips.includes(header.seq);
+    // The runtime's announcements are not mail that anyone sent, and what only wakes the agent ends with it.
+    const counts = ({ seq, type, source, target }: Header) =>
+      !(source === RUNTIME && target === null) && !WAKE_UPS.has(type) && !record.skips.includes(seq);
+    const bury = (letter: Letter) => {
+      const { seq } = letter.event;
+      const ofItsStep = calls.filter(({ holder }) => holder === seq);
+      deadLetters.bury(name, letter, why, ofItsStep);
+      mailbox.cursor = seq;
     };
-    for await (const page of letterPages(journal, mailbox.cursor, until, unread)) {
-      for (const { header, letter } of page) {
-        deadLetters.bury(
-          name,
-          letter,
-          why,
-          calls.filter(({ holder }) => holder === header.seq),
-        );
-        mailbox.cursor = header.seq;
-      }
+    for (const letter of mailbox.unfinished.map(({ body }) => letterOf(body)))
+      if (counts(headerOf(letter))) bury(letter);
+    dropUnfinished(ledger, mailbox, until);
+    const unread = (header: Header) => counts(header) && router.reaches(header, mailbox);
+    for await (const page of letterPages(journal, mailbox.readTo, until, unread)) {
+      for (const { letter } of page) bury(letter);
       ledger.write('cursor', name, String(mailbox.cursor));
       await ledger.settled();
     }

@@ -99,19 +99,20 @@ export class Replacements {
     throw new TroupeError('TEAM_CLOSED', `The team closed before "${former.name}" was replaced.`);
   }
 
-  #memberFor(former: Member, newcomer: Newcomer): Member {
+  #memberFor(former: Member, newcomer: Newcomer, { letters: [first] }: Estate): Member {
     const { membership, ledger } = this.#hub;
     const { joined, skips } = former.record;
     // What has become a dead letter stays one, but an event that only failed the other starts with a clean slate.
     const strikes = Object.fromEntries(skips.map((seq) => [seq, 1]));
     const history = { joined, born: ledger.head, restarts: 0, streak: 0, strikes, skips: [...skips] };
     const record: AgentRecord = { ...membership.placeOf(newcomer), ...history, standing: 'active' };
-    return new Member(former.name, record, newcomer.definition, former.parent, former.mailbox.cursor);
+    const cursor = Math.min(former.mailbox.cursor, first ? first.event.seq - 1 : Number.POSITIVE_INFINITY);
+    return new Member(former.name, record, newcomer.definition, former.parent, cursor);
   }
 
   async #try(former: Member, newcomer: Newcomer, estate: Estate): Promise<void> {
     const { starts, hosts, machines } = this.#hub;
-    const member = this.#memberFor(former, newcomer);
+    const member = this.#memberFor(former, newcomer, estate);
     const vetting = machines.vet([member]);
     if (vetting) await vetting;
     let failure: ErrorData | undefined;

@@ -27,6 +27,7 @@ function revive(
   const cursor = stored.cursorOf(name, was);
   const record = was.inherited && was.inherited.until <= cursor ? { ...was, inherited: undefined } : was;
   const member = new Member(name, record, code, parent, cursor);
+  if (record.inherited) member.mailbox.leadWith(stored.unfinished.get(name) ?? [], record.inherited.after);
   const windows = stored.windowsOf(name);
   member.state = stored.stateOf(name);
   membership.enrol(member, windows);

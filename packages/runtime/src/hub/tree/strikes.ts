@@ -37,7 +37,8 @@ export class Strikes {
     const { name, record } = member;
     const reading = journal.bodies([seq]);
     member.burial = reading;
-    const letter = letterOf((await reading).get(seq) as string);
+    const copy = member.mailbox.unfinished.find((each) => each.seq === seq);
+    const letter = letterOf(((await reading).get(seq) ?? copy?.body) as string);
     member.burial = undefined;
     const times = count === 1 ? 'once' : `${count} times`;
     const message = `"${name}" failed ${times} on "${letter.event.type}" (seq ${seq}): ${error.message}`;

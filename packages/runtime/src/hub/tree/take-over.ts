@@ -1,10 +1,12 @@
 // The moment at which one agent takes another's place. It is all done in one turn, and so is committed whole.
-import { type Letter, type Relief, RUNTIME, type Sight, TroupeError, unwrapped, withSight } from '@troupe/core';
+import { type Letter, type Relief, RUNTIME, type Sight, TroupeError, withSight } from '@troupe/core';
 import type { Logger } from 'pino';
 import type { AnswerRecord } from '../answers.js';
+import { letterOf } from '../envelope.js';
 import type { Machines } from '../machines/machines.js';
 import type { CatchUp } from '../mail/catch-up.js';
 import { storedLetters } from '../mail/pages.js';
+import { dropUnfinished, saveUnfinished, type Unfinished } from '../mail/unfinished.js';
 import type { Start } from '../threads/starts.js';
 import type { Launcher } from './launcher.js';
 import { agentsIn, type Member } from './member.js';
@@ -23,6 +25,7 @@ export interface Parts extends MembershipParts {
 
 /** What an agent that has ended had taken from its mailbox and not dealt with. */
 export interface Estate {
+  /** In order. */
   letters: Letter[];
   reliefs: Relief[];
 }
@@ -31,50 +34,51 @@ export async function readEstate({ journal, asks, services }: Parts, { name, mai
   const reliefs = await services.relieve(name);
   const taken = asks.to.of(name).flatMap(({ seq }) => (seq <= mailbox.cursor ? seq : []));
   const asked = await storedLetters(journal, taken);
-  const all = [...[...asked.values()].map(unwrapped), ...reliefs.flatMap(({ letters }) => letters)];
+  const inherited = mailbox.unfinished.map(({ body }) => letterOf(body));
+  const all = [...asked.values(), ...reliefs.flatMap(({ letters }) => letters), ...inherited];
   const letters = [...new Map(all.map((letter) => [letter.event.seq, letter])).values()];
   return { letters: letters.sort((one, other) => one.event.seq - other.event.seq), reliefs };
 }
 
-function handOver({ ledger, asks, answers }: Parts, { name, mailbox }: Member, letters: readonly Letter[]): void {
-  for (const { event, trail } of letters) {
-    const ask = event.replyTo === undefined ? undefined : asks.get(event.replyTo);
-    if (event.forgotten || (event.replyTo !== undefined && !ask)) continue;
-    const json = JSON.stringify(event);
-    const { seq } = ledger.append({
-      type: 'troupe.handover',
-      json,
-      source: RUNTIME,
-      to: name,
-      cause: event.seq,
-      trail,
-    });
-    // It is in the mailbox again, so it no longer counts as taken.
-    if (ask) answers.saveAsk(Object.assign(ask, { seq }));
+/** Those of the letters that somebody still wants dealt with. An ask that is not among them can get no answer. */
+function stillWanted({ asks }: Parts, { name, mailbox }: Member, letters: readonly Letter[]): Unfinished[] {
+  const wanted = letters.filter(({ event: { forgotten, replyTo } }) => !forgotten && (!replyTo || asks.get(replyTo)));
+  const seqs = new Set(wanted.map(({ event }) => event.seq));
+  const message = `"${name}" was replaced after it had taken the ask, which the journal no longer has to pass on.`;
+  for (const { seq, replyTo } of asks.to.of(name)) {
+    if (seq <= mailbox.cursor && !seqs.has(seq)) asks.fail(replyTo, new TroupeError('AGENT_UNAVAILABLE', message));
   }
-  const message = `"${name}" was replaced after it had taken the ask, which the journal no longer has to hand over.`;
-  asks.failAllTo(name, new TroupeError('AGENT_UNAVAILABLE', message), mailbox.cursor);
+  return wanted.map((letter) => ({ seq: letter.event.seq, body: JSON.stringify(letter) }));
 }
 
-/** The newcomer reads on from the other's cursor. What was published up to `until` is routed as it was. */
-function moveMailbox(hub: Parts, former: Member, { member, link, number }: Start, until: number): void {
+/**
+ * The newcomer gets what the other left unfinished, and then reads on from its cursor. What was published up to `until`
+ * is routed as it was.
+ */
+function moveMailbox(hub: Parts, former: Member, start: Start, unfinished: Unfinished[], until: number): void {
   const { ledger, router, catchUp, roles } = hub;
+  const { member, link, number } = start;
   const { mailbox, record } = member;
-  const { depth, eras = [{ patterns: former.mailbox.patterns }], sights } = former.mailbox;
-  const cursor = depth === 0 ? Math.max(former.mailbox.cursor, router.routed) : former.mailbox.cursor;
+  const { outlet } = mailbox;
+  const { readTo, eras = [{ patterns: former.mailbox.patterns }], sights } = former.mailbox;
+  const depth = former.mailbox.depth - former.mailbox.unfinished.length;
+  const cursor = depth === 0 ? Math.max(readTo, router.routed) : readTo;
   const upToNow = (all: readonly Sight[]) =>
     withSight(all, until, []).filter((each) => each.until !== undefined && each.until > cursor);
   const observes = sights && (roles.sightsOf(member)[0] as Sight).patterns;
-  record.inherited = { until, observes, eras: upToNow(eras) };
+  record.inherited = { after: cursor, until, observes, eras: upToNow(eras) };
   record.sights = sights && upToNow(sights);
   mailbox.sights = record.sights?.concat(roles.sightsOf(member));
   mailbox.follow(record.inherited.eras);
   Object.assign(mailbox, { cursor, depth });
-  ledger.write('cursor', member.name, String(cursor));
+  mailbox.leadWith(unfinished, cursor);
+  dropUnfinished(ledger, former.mailbox, until);
+  saveUnfinished(ledger, mailbox);
+  ledger.write('cursor', member.name, String(mailbox.cursor));
   router.remove(former.mailbox);
   router.add(mailbox);
   link.call((host) => host.inherit(number, { until, observes }));
-  mailbox.connect(mailbox.outlet);
+  mailbox.connect(outlet);
   catchUp.offer(mailbox);
 }
 
@@ -94,14 +98,14 @@ export function takeOver(hub: Parts, former: Member, start: Start, estate: Estat
   timers.cancelAll(former);
   // The calls of a first step are the newcomer's own.
   answers.release(name, (call) => call.holder !== 0 && !outlivesAgent(call));
-  handOver(hub, former, estate.letters);
+  const unfinished = stillWanted(hub, former, estate.letters);
   const news = { agent: name, from: newcomer.terms?.from, role: role ?? undefined, by };
   const { seq } = gate.announce('troupe.agent.replaced', news);
 
   roster.swap(former, newcomer);
   former.record.standing = 'left';
   hosts.vacate(former);
-  moveMailbox(hub, former, start, seq);
+  moveMailbox(hub, former, start, unfinished, seq);
   windows.replace(name, definition?.window, newcomer.mailbox, role === former.role);
   ledger.write('state', name, null);
   roster.save(newcomer);
