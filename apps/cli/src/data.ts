@@ -70,7 +70,7 @@ export function withData(command: Command): Command {
   return command
     .argument('[json]', "the event's data, or - for standard input (default: {})")
     .addOption(new Option('--file <path>', 'read the data from a JSON file').conflicts(['text', 'textFile']))
-    .addOption(new Option('-t, --text <text>', 'send { "text": … }; - reads standard input').conflicts('textFile'))
+    .addOption(new Option('--text <text>', 'send { "text": … }; - reads standard input').conflicts('textFile'))
     .option('--text-file <path>', 'send a text file as { "text": … }');
 }
 

@@ -19,6 +19,7 @@ import { addLogs } from './commands/logs.js';
 import { addMcp } from './commands/mcp.js';
 import { addMove } from './commands/move.js';
 import { addPublish, addSend } from './commands/post.js';
+import { addQuota } from './commands/quota.js';
 import { addReplay } from './commands/replay.js';
 import { addRun } from './commands/run.js';
 import { addBudget, addConfigure, addRole } from './commands/settings.js';
@@ -27,7 +28,7 @@ import { addStatus } from './commands/status.js';
 import { addSupervision } from './commands/supervise.js';
 import { addToken } from './commands/token.js';
 import { addTop } from './commands/top.js';
-import { addQuota, addUsage } from './commands/usage.js';
+import { addUsage } from './commands/usage.js';
 import { useCredentials } from './control/address.js';
 import { examples } from './help.js';
 import { complain } from './terminal/output.js';
@@ -56,12 +57,13 @@ export function createProgram(): Command {
     .description('Run a team of agents, and look at it or talk to it from another terminal.')
     .version(version)
     .option('--dir <path>', 'the folder that keeps the team', parseDir, DEFAULT_DIR)
-    .addOption(new Option('--token <token>', "act with a person's own token").env('TROUPE_TOKEN'))
-    .addOption(new Option('--url <url>', 'with --token: reach a team without its folder').env('TROUPE_URL'))
+    .addOption(
+      new Option('--url <url>', 'reach a team without its folder, with the token in TROUPE_TOKEN').env('TROUPE_URL'),
+    )
     .configureHelp({ showGlobalOptions: true, subcommandTerm: termOf, minWidthToWrap: 20 })
     .configureOutput({ outputError: (text) => complain(text.replace(/^error: /, '')) })
     .exitOverride()
-    .hook('preAction', (root) => useCredentials(root.opts()))
+    .hook('preAction', (root) => useCredentials({ url: root.opts().url, token: process.env.TROUPE_TOKEN }))
     .addHelpText(
       'after',
       examples(

@@ -20,7 +20,7 @@ test("a Claude agent answers with the environment's key, and its conversation an
   const { output } = await run('claude-team.js');
   expect(await ask('Who am I?')).toMatchObject({ code: 0, stdout: '{"text":"Meg."}\n' });
   expect(model.requests[1].messages).toHaveLength(3);
-  expectFailure(await ask('And now?', '--timeout', '50'), 5, /did not answer/);
+  expectFailure(await ask('And now?', '--timeout', '50ms'), 5, /did not answer/);
   await expect.poll(() => output.stderr).toContain("The team's budget is spent");
   expect(model.requests).toHaveLength(2);
 });

@@ -94,7 +94,7 @@ test('a signal ends a run whose module never loads, and leaves the team that has
 test('a signal ends a run that waits for the lock, and leaves the holder alone', async () => {
   const { run, start, troupe, reached } = gated();
   await run('team.js');
-  const second = start(['run', fixture('gated-team.js'), '--wait-for-lock', '600000']);
+  const second = start(['run', fixture('gated-team.js'), '--wait-for-lock', '10m']);
   await reached('import');
   expect((await troupe('ps')).code).toBe(0);
   second.child.kill('SIGTERM');

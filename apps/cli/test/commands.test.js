@@ -83,13 +83,13 @@ test('an event that the team refuses, or that an agent cannot handle, says why',
 
 test('an ask that is not answered ends at its --timeout', async () => {
   const { troupe } = await shop();
-  expectFailure(await troupe('ask', 'echo', 'ignore', '--timeout', '50'), 5, /within 50 ms.*raise --timeout/);
+  expectFailure(await troupe('ask', 'echo', 'ignore', '--timeout', '50ms'), 5, /within 50 ms.*raise --timeout/);
 });
 
 test('a team that has frozen ends a ps, but not an ask whose --timeout is longer', async () => {
   const { troupe, start, team } = await shop();
   team.child.kill('SIGSTOP');
-  const ask = start(['ask', 'echo', 'echo', '1', '--timeout', '2000000000']);
+  const ask = start(['ask', 'echo', 'echo', '1', '--timeout', '20d']);
   expectFailure(await troupe('ps'), 5, /did not answer within 10 s/);
   team.child.kill('SIGCONT');
   expect(await ask.ended).toMatchObject({ code: 0, stdout: '1\n', stderr: '' });
@@ -131,9 +131,9 @@ test('the commands that talk to a team load neither the runtime nor its librarie
   }
 });
 
-test('a second publish with the same --key adds nothing, and reports the first event', async () => {
+test('a second publish with the same --idempotency-key adds nothing, and reports the first event', async () => {
   const { json } = await shop();
-  const publish = () => json('publish', 'count.added', '{"by":2}', '--key', 'order-7');
+  const publish = () => json('publish', 'count.added', '{"by":2}', '--idempotency-key', 'order-7');
   expect(await publish()).toEqual(await publish());
   expect(await json('ask', 'counter', 'count.asked')).toEqual({ total: 2 });
 });

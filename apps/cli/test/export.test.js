@@ -32,15 +32,15 @@ test('createMachine takes what is exported, and makes the same states and transi
   const till = createMachine(await json('export', 'till'));
   expect([...till.root.transitions.keys()]).toEqual(['coin.*', 'note', 'flood', 'order', 'get', 'exit']);
   expectFailure(await troupe('export', 'caff'), 4, /"cafe"/);
-  expectFailure(await troupe('export', 'cafe', '--format', 'png'), 2, /mermaid/);
+  expectFailure(await troupe('export', 'cafe', '--mermaid', '--json'), 2, /cannot be used with/);
 });
 
 test('a Mermaid diagram has the regions of a parallel state, and names only as escaped text', async () => {
   const { troupe } = await street();
-  const cafe = (await troupe('export', 'cafe', '--format', 'mermaid')).stdout;
+  const cafe = (await troupe('export', 'cafe', '--mermaid')).stdout;
   expect(cafe).toContain('      }\n      --\n      state "door" as s8 {\n');
   expect(cafe).toContain('  s9 --> s10 : after 10 min<br>after patience\n');
-  expect((await troupe('export', 'odd', '--format', 'mermaid')).stdout).toBe(`stateDiagram-v2
+  expect((await troupe('export', 'odd', '--mermaid')).stdout).toBe(`stateDiagram-v2
   state "odd.one" as s0 {
     state "say #34;hi#34;#59; #60;b#62;" as s1
     state "v1.2" as s2

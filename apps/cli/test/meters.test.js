@@ -10,7 +10,7 @@ test("usage shows a guest's meter and quota as a table, JSON and CSV, also once 
   write('guest.mjs', GUEST);
   await run('greeting-team.js');
   await text('invite', './guest.mjs', '--name', '=sum, "all"');
-  expect(await text('quota', '=sum, "all"', '--messages', '4', '--time', '8h')).toContain(
+  expect(await text('quota', '=sum, "all"', '--messages', '4', '--present', '8h')).toContain(
     '8:00:00 present, 4 messages in all',
   );
   await text('ask', '=sum, "all"', 'ping');
@@ -37,10 +37,10 @@ test('status gives the command that lets a guest at its quota go on', async () =
   install();
   write('guest.mjs', GUEST);
   await run('greeting-team.js');
-  await text('invite', './guest.mjs', '--messages', '1', '--time', '8h');
+  await text('invite', './guest.mjs', '--messages', '1', '--present', '8h');
   await text('ask', 'echo', 'ping');
   const [, command] = /\$ troupe (.*)/.exec(await text('status'));
-  expect(command).toBe('quota echo --time 480m --messages 2');
+  expect(command).toBe('quota echo --present 480m --messages 2');
   await text(...command.split(' '));
   expect(await json('ask', 'echo', 'ping')).toBe('pong');
 });
@@ -49,7 +49,7 @@ test.each([
   ['usage --month 2026-13', /month such as/],
   ['usage --month 2026-01 --from 2026-01-05', /cannot be used with/],
   ['usage --csv --json', /cannot be used with/],
-  ['quota ann', /Give --time/],
+  ['quota ann', /Give --present/],
   ['quota ann --per day', /With --per/],
   ['quota ann --tasks 1 --reset', /or else --reset/],
 ])('"%s" is refused as bad usage', async (line, pattern) => {

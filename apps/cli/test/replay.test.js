@@ -16,7 +16,7 @@ test('replay finds no difference in unchanged code, whether or not the team runs
   expect(await troupe('replay', FILE)).toMatchObject(same);
   await troupe('down');
   expect(await troupe('replay', FILE, '--agent', 'greeter')).toMatchObject(same);
-  expect((await troupe('replay', FILE, '--since', '999')).stdout).toMatch(/^Skipped "greeter".*\n.*nothing to replay/);
+  expect((await troupe('replay', FILE, '--after', '999')).stdout).toMatch(/^Skipped "greeter".*\n.*nothing to replay/);
 });
 
 test('replay shows the first difference and exits 7, also with --json', async () => {

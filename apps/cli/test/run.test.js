@@ -97,8 +97,8 @@ test('run shows where a definition is wrong', async () => {
 test('with --wait-for-lock, a successor takes the folder when the first team has closed, or gives up', async () => {
   const { run, start, troupe } = sandbox();
   await run('team.js');
-  const successor = start(['run', fixture('team.js'), '--wait-for-lock', '60000']);
-  const impatient = await troupe('run', fixture('team.js'), '--wait-for-lock', '500');
+  const successor = start(['run', fixture('team.js'), '--wait-for-lock', '1m']);
+  const impatient = await troupe('run', fixture('team.js'), '--wait-for-lock', '500ms');
   const [logged, ...rest] = impatient.stderr.split('\n');
   expect(JSON.parse(logged).msg).toMatch(/^Waiting up to 500 ms for process \d+/);
   expectFailure({ ...impatient, stderr: rest.join('\n') }, 6, /in use by process \d+/);

@@ -34,7 +34,7 @@ test('streamed text keeps its lines and tabs, and no other control', async () =>
 
 test('a response that breaks off starts again on a new line, and says so', async () => {
   replies.push({ text: 'The first attempt at an answer.', breakOff: 'overloaded' }, 'The second.');
-  const { code, stdout, stderr } = await troupe('ask', 'desk', '-t', 'Hi');
+  const { code, stdout, stderr } = await troupe('ask', 'desk', '--text', 'Hi');
   expect({ code, stderr }).toEqual({ code: 0, stderr: 'troupe: The response broke off, and starts again.\n' });
   expect(stdout).toMatch(/^The.*\nThe second\.\n$/);
 });
@@ -44,9 +44,9 @@ test('configure changes the next turn, until it is reset', async () => {
   await text('configure', 'desk', '--instructions-file', 'desk.md', '--tools', '');
   expect(await text('describe', 'desk')).toContain('Instructions\n  Answer in verse.');
   replies.push('Verse.', 'Prose.');
-  await text('ask', 'desk', '-t', 'Hi');
+  await text('ask', 'desk', '--text', 'Hi');
   await text('configure', 'desk', '--reset');
-  await text('ask', 'desk', '-t', 'Hi');
+  await text('ask', 'desk', '--text', 'Hi');
   const seen = model.requests
     .slice(-2)
     .map(({ system, tools }) => [system.includes('in verse'), tools.includes('look')]);
@@ -59,7 +59,7 @@ test('configure changes the next turn, until it is reset', async () => {
 test('a spent budget shows in usage and status, whose command lets the work go on', async () => {
   await text('budget', 'desk', '--turns', '0', '--usd', '2.50');
   replies.push('At last.');
-  const ask = start(['ask', 'desk', '-t', 'Hi']);
+  const ask = start(['ask', 'desk', '--text', 'Hi']);
   await expect.poll(() => text('events', '--type', 'troupe.budget.spent')).toContain('desk');
   expect(await text('usage')).toMatch(/\ndesk +\d+% +\d+ of 0 turns/);
   const [, command] = (await text('status')).match(/The budget of desk is spent.*\n +\$ troupe (.*)/);

@@ -83,7 +83,7 @@ test('data comes from a file or standard input, as editors and shells save it', 
     expect(await json('ask', 'clerk', 'echo', '--file', 'data.json')).toEqual({ name: 'Zoë' });
   }
   expect((await withInput(saved, 'ask', 'clerk', 'echo', '-', '--json')).stdout).toBe('{"name":"Zoë"}\n');
-  expect((await withInput('a\r\nb\r\n', 'ask', 'clerk', 'echo', '-t', '-', '--json')).stdout).toBe(
+  expect((await withInput('a\r\nb\r\n', 'ask', 'clerk', 'echo', '--text', '-', '--json')).stdout).toBe(
     '{"text":"a\\nb"}\n',
   );
   expectFailure(await withInput(Buffer.from('"Zoë"', 'latin1'), 'publish', 'a', '-'), 2, /not UTF-8/);

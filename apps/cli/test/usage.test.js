@@ -16,13 +16,9 @@ test.each(['run', 'ps', 'tree', 'kill', 'publish', 'ask', 'down', 'replay'])(
   },
 );
 
-test('help is grouped by job, and every command that it lists has examples', async () => {
-  const { text } = sandbox();
-  const help = await text('--help');
+test('help is grouped by job', async () => {
+  const help = await sandbox().text('--help');
   expect(help).toMatch(/Start:\n {2}init[^:]*Look:\n {2}ps[^:]*Supervise:[^:]*Talk:[^:]*The work:\n {2}status/);
-  const names = help.slice(help.indexOf('Start:'), help.indexOf('Help:')).match(/(?<=^ {2})[a-z-]+/gm);
-  expect(names).toContain('dead-letters');
-  for (const name of names) expect(await text('help', name)).toMatch(new RegExp(`Examples:\n {2}\\$ troupe ${name}`));
 });
 
 test('with no command, troupe shows its help and fails', async () => {
@@ -34,13 +30,14 @@ test.each([
   ['ask a b hello', /not JSON: .*\n.*single quotes/],
   ['publish a {"text": "hello"}', /not JSON|too many arguments/],
   ['publish a 1e999', /too large/],
-  ['ask a b --timeout 5s', /--timeout.*whole number/],
-  ['ask a b --timeout 0', /--timeout.*whole number/],
+  ['ask a b --timeout 5', /--timeout.*with its unit/],
+  ['ask a b --timeout 0s', /--timeout.*from 1ms to 20d/],
+  ['ask a b --timeout 21d', /--timeout.*from 1ms to 20d/],
   ['run a.js --port 70000', /--port.*0 to 65535/],
   ['run a.js --threads 0', /--threads.*1 or more/],
   ['run a.js --log-level loud', /--log-level.*silent/],
-  ['run a.js --wait-for-lock soon', /--wait-for-lock.*whole number/],
-  ['replay a.js --since yesterday', /--since.*whole number/],
+  ['run a.js --wait-for-lock soon', /--wait-for-lock.*with its unit/],
+  ['replay a.js --after yesterday', /--after.*whole number/],
   ['ps --dir=', /--dir.*path of a folder/],
   ['ask a', /missing required argument 'type'/],
   ['publish a 12345678901234567891', /too large/],

@@ -95,20 +95,22 @@ test.each([
 test("a person's token decides for them and for nobody else, until it is revoked", async () => {
   expectFailure(await troupe('decide', 'tone', 'plain'), 2, /--by NAME/);
   const token = (await text('token', 'dana')).trim();
+  const asDana = (...args) => withEnv({ TROUPE_TOKEN: token }, ...args);
   expect(await json('token')).toEqual(['dana']);
+  expect(await text('decisions')).toContain('With the token of dana in TROUPE_TOKEN:\n  $ troupe decide tone plain\n');
   expectFailure(await troupe('decide', 'tone', 'plain', '--by', 'dana'), 9, /token of their own/);
-  expectFailure(await troupe('token', 'eve', '--token', token), 9, /team's own token/);
-  expectFailure(await troupe('down', '--token', token), 9, /team's own token/);
+  expectFailure(await asDana('token', 'eve'), 9, /team's own token/);
+  expectFailure(await asDana('down'), 9, /team's own token/);
   const { url } = JSON.parse(read('.troupe/control.json'));
-  expect(await text('decisions', '--token', token, '--url', url, '--dir', 'nowhere')).toContain(
+  expect((await asDana('decisions', '--url', url, '--dir', 'nowhere')).stdout).toContain(
     `decide tone plain --url ${url}\n`,
   );
-  const decided = await withEnv({ TROUPE_TOKEN: token }, 'decide', 'tone', 'plain', '--note', 'Short.');
+  const decided = await asDana('decide', 'tone', 'plain', '--note', 'Short.');
   expect(decided).toMatchObject({ code: 0, stdout: 'dana decided "tone": plain\n' });
   expect(await text('decisions', '--all')).toContain('made by dana: plain: Short.');
   expect(await lines('audit', '--by', 'dana', '--kind', 'decision')).toMatchObject([{ type: 'troupe.decision.made' }]);
   await text('token', 'dana', '--revoke');
-  expectFailure(await troupe('status', '--token', token), 9, /does not know this token/);
+  expectFailure(await asDana('status'), 9, /does not know this token/);
 });
 
 test('the work can be read after the team has closed', async () => {

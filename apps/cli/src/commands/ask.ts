@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { dirOf, wholeNumber } from '../arguments.js';
+import { dirOf, wait } from '../arguments.js';
 import { ANSWER_MS, callTeam } from '../control/client.js';
 import { type DataFlags, eventOf, withData } from '../data.js';
 import { examples } from '../help.js';
@@ -9,9 +9,6 @@ import { toOneAgent } from './post.js';
 
 /** Without `--timeout` the team chooses the deadline, and never a later one than this. */
 const LONGEST_DEFAULT_MS = 600_000;
-
-/** About 23 days. With `ANSWER_MS` on top, it is still within what a timer can count. */
-const MAX_TIMEOUT_MS = 2_000_000_000;
 
 interface AskFlags extends DataFlags {
   timeout?: number;
@@ -51,9 +48,9 @@ export function addAsk(program: Command): void {
     .summary('ask one agent, and print its reply')
     .description("send an event to one agent, and print its reply's data, or a Claude agent's text as it comes")
     .option(
-      '--timeout <ms>',
-      'how long the agent has to reply (default: 30000, or 600000 for a Claude agent)',
-      wholeNumber(1, MAX_TIMEOUT_MS),
+      '--timeout <time>',
+      'how long the agent has to reply (default: 30s, or 10m for a Claude agent)',
+      wait('1ms'),
     )
     .option('--json', 'wait for the reply, and print its data as one line of JSON')
     .addHelpText(
@@ -61,7 +58,7 @@ export function addAsk(program: Command): void {
       examples(
         `troupe ask desk "What is left to do?"`,
         'git diff | troupe ask reviewer --text -',
-        `troupe ask grader grade.asked '{"student": "Meg"}' --timeout 120000`,
+        `troupe ask grader grade.asked '{"student": "Meg"}' --timeout 2m`,
       ),
     )
     .action(ask);

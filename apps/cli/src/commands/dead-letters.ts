@@ -46,10 +46,7 @@ export function addDeadLetters(program: Command): void {
     .addHelpText(
       'after',
       examples('troupe dead-letters', 'troupe dead-letters retry 41 --to spare', 'troupe dead-letters drop --all'),
-    );
-  parent
-    .command('list', { isDefault: true })
-    .description('list them, the oldest first (the default); takes --json')
+    )
     .option('--json', 'print what team.deadLetters.list() returns')
     .action(async (_flags: unknown, command: Command) =>
       show(command, await liveOrStored(dirOf(command), allLetters), deadLettersView),

@@ -11,12 +11,12 @@ export function addExport(program: Command): void {
     .command('export')
     .description("print an agent's machine, for Stately's editor or as a Mermaid diagram")
     .argument('<agent>', "the agent's name")
-    .addOption(new Option('--format <format>', 'what to print').choices(['json', 'mermaid']).default('json'))
-    .addOption(new Option('--json', 'the same as --format json').conflicts('format'))
-    .addHelpText('after', examples('troupe export alarm > alarm.json', 'troupe export alarm --format mermaid'))
-    .action(async (name: string, { format }: { format: string }, command: Command) => {
+    .addOption(new Option('--mermaid', 'print a Mermaid state diagram').conflicts('json'))
+    .option('--json', 'print the machine as one line')
+    .addHelpText('after', examples('troupe export alarm > alarm.json', 'troupe export alarm --mermaid'))
+    .action(async (name: string, { mermaid, json }: { mermaid?: true; json?: true }, command: Command) => {
       const query = new URLSearchParams({ name });
-      if (format === 'mermaid') print(mermaidOf(await callTeam<Chart>(dirOf(command), `/v1/statechart?${query}`)));
-      else printJson(await callTeam(dirOf(command), `/v1/statechart/config?${query}`), 2);
+      if (mermaid) print(mermaidOf(await callTeam<Chart>(dirOf(command), `/v1/statechart?${query}`)));
+      else printJson(await callTeam(dirOf(command), `/v1/statechart/config?${query}`), json ? undefined : 2);
     });
 }

@@ -1,14 +1,13 @@
 import { type Command, Option } from 'commander';
-import { dirOf, wholeNumber } from '../arguments.js';
-import { callTeam } from '../control/client.js';
+import { dirOf, list, wait, wholeNumber } from '../arguments.js';
+import { callTeam, STEP_MS } from '../control/client.js';
 import { EXIT, Failure } from '../failure.js';
+import { type LogLevel, logLevelFlag } from '../flags/log-level.js';
+import { type NatsFlags, natsOptionsOf, withNatsFlags } from '../flags/nats.js';
 import { examples } from '../help.js';
 import { untilInterrupted } from '../run/signals.js';
-import { notStarted, type RunFlags, showLog } from '../run/start-up.js';
+import { notStarted, showLog } from '../run/start-up.js';
 import { print } from '../terminal/output.js';
-import { addNatsFlags, type NatsFlags, natsOptionsOf } from './nats-flags.js';
-import { LOG_LEVELS } from './run.js';
-import { STEP_MS } from './supervise.js';
 
 interface HostFlags extends NatsFlags {
   nats: string;
@@ -16,11 +15,11 @@ interface HostFlags extends NatsFlags {
   label?: string[];
   threads?: number;
   drain?: number;
-  logLevel: RunFlags['logLevel'];
+  logLevel: LogLevel;
 }
 
 const drainFlag = () =>
-  new Option('--drain <ms>', 'how long running work gets to finish (default: 30000)').argParser(wholeNumber(0));
+  new Option('--drain <time>', 'how long running work gets to finish (default: 30s)').argParser(wait());
 
 async function host(file: string, flags: HostFlags): Promise<void> {
   const { name, label: labels, threads, drain: drainMs, logLevel: level } = flags;
@@ -45,15 +44,11 @@ export function addHost(program: Command): void {
     .argument('<file>', 'the module whose default export is the team, or its build')
     .requiredOption('--nats <url>', "the team's NATS server")
     .option('--name <name>', "this machine's name in the team (default: its hostname)")
-    .option(
-      '--label <label>',
-      'what agents may ask for with `machine`; repeat it for more',
-      (one, all: string[] = []) => [...all, one],
-    )
+    .option('--label <labels>', 'what agents may ask for with `machine`, with commas', list)
     .option('--threads <count>', 'how many threads it lends (default: 8, or the cores if more)', wholeNumber(1))
     .addOption(drainFlag())
-    .addOption(new Option('--log-level <level>', 'the least level to log').choices(LOG_LEVELS).default('info'));
-  addNatsFlags(command)
+    .addOption(logLevelFlag());
+  withNatsFlags(command)
     .addHelpText(
       'after',
       examples(
@@ -70,7 +65,7 @@ export function addDrain(program: Command): void {
     .description("move a host's agents away, and have it exit")
     .argument('<machine>', "the host's name")
     .addOption(drainFlag())
-    .addHelpText('after', examples('troupe drain box-2', 'troupe drain box-2 --drain 120000'))
+    .addHelpText('after', examples('troupe drain box-2', 'troupe drain box-2 --drain 2m'))
     .action(async (name: string, { drain: drainMs }: { drain?: number }, command: Command) => {
       await callTeam(dirOf(command), '/v1/drain', { body: { name, drainMs }, waitMs: STEP_MS + (drainMs ?? 0) });
       print([`Drained "${name}".`]);

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
 import { dirOf, wholeNumber } from '../arguments.js';
-import type { Credentials } from '../control/address.js';
+import { givenCredentials } from '../control/address.js';
 import { examples } from '../help.js';
 import { print } from '../terminal/output.js';
 
@@ -20,10 +20,9 @@ async function inspect({ port, open, stately }: Flags, command: Command): Promis
     import('../inspect/browser.js'),
   ]);
   const dir = dirOf(command);
-  const given = command.optsWithGlobals<Credentials>();
-  const token = given.token?.trim() || undefined;
+  const given = givenCredentials();
   const page = stately ? statelyPage() : await inspectorPage();
-  const { url, close } = await serveInspector({ dir, token, port, page });
+  const { url, close } = await serveInspector({ dir, token: given.token, port, page });
   if (stately) print(["With --stately, your agents' events and state go to a page from stately.ai."]);
   print([`The inspector for ${given.url || dir} is at ${url}`]);
   if (open && process.stdout.isTTY) openBrowser(url);

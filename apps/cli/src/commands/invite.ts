@@ -2,23 +2,20 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Invitation } from 'troupe';
-import { dirOf, duration, list } from '../arguments.js';
-import { callTeam } from '../control/client.js';
-import { readJson } from '../data.js';
+import { dirOf, list, wait } from '../arguments.js';
+import { callTeam, STEP_MS } from '../control/client.js';
+import { type MemberFlags, memberIn, withMemberFlags } from '../flags/member.js';
+import { type QuotaFlags, quotaIn, withQuotaFlags } from '../flags/quota.js';
+import { type RemoteFlags, remoteIn, secretNote, withRemoteFlags } from '../flags/remote.js';
 import { examples } from '../help.js';
 import { settingOf, show } from '../show.js';
 import { print } from '../terminal/output.js';
 import { invitationView } from '../views/manifest.js';
-import { type RemoteFlags, remoteIn, secretNote, withRemoteFlags } from './remote-flags.js';
-import { STEP_MS } from './supervise.js';
-import { type QuotaFlags, quotaIn, withQuotaFlags } from './usage.js';
 
 type Names = Record<string, string>;
 
-interface InviteFlags
-  extends QuotaFlags,
-    RemoteFlags,
-    Partial<Record<'agent' | 'name' | 'role' | 'input' | 'inputFile' | 'under' | 'replace', string>> {
+interface InviteFlags extends QuotaFlags, RemoteFlags, MemberFlags {
+  replace?: string;
   map?: Names;
   drain?: number;
   dryRun?: true;
@@ -40,17 +37,13 @@ function specOf(given: string): string {
 const existsAsFile = (path: string) => statSync(path, { throwIfNoEntry: false })?.isFile() === true;
 
 async function invite(given: string, flags: InviteFlags, command: Command): Promise<void> {
-  const { agent, name, role, under, replace, map, drain: drainMs } = flags;
-  const input = await readJson(flags.input, flags.inputFile);
+  const { agent, replace, map, drain: drainMs } = flags;
   const options = {
+    ...(await memberIn(flags)),
     agent,
-    name,
-    role,
-    under,
     replace,
     map,
     drainMs,
-    input,
     quota: quotaIn(flags),
     remote: remoteIn(flags),
   };
@@ -73,18 +66,13 @@ export function addInvite(program: Command): void {
     .command('invite')
     .summary('add a guest from a package, a file or a URL')
     .description("show an agent's manifest and add it as a guest; even a dry run runs the module of a package or file")
-    .argument('<spec>', "a package that is installed in the team's project, a file, or an A2A URL")
-    .option('--agent <name>', 'which definition, if there are several')
-    .option('--name <name>', "its name in the team (default: the definition's)")
-    .option('--role <role>', 'the role that you grant it')
+    .argument('<spec>', "a package that is installed in the team's project, a file, or an A2A URL");
+  withMemberFlags(command)
     .option('--map <own=team>', "the team's name for one of its events, or prefixes; may be repeated", names)
-    .addOption(new Option('--input <json>', 'its input, or - for standard input').conflicts('inputFile'))
-    .option('--input-file <path>', 'read its input from a JSON file')
-    .option('--under <name>', 'the supervisor or agent above it (default: the root)')
     .addOption(
       new Option('--replace <name>', "take over that agent's name, mail and tasks").conflicts(['name', 'under']),
     )
-    .option('--drain <time>', 'with --replace: how long that agent has to finish (default: 5s)', duration);
+    .option('--drain <time>', 'with --replace: how long that agent has to finish (default: 5s)', wait());
   withQuotaFlags(withRemoteFlags(command))
     .option('--dry-run', 'only show the manifest, and how the role compares')
     .option('--json', 'print the invitation, with the manifest')

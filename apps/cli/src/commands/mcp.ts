@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { dirOf, duration, wholeNumber } from '../arguments.js';
+import { dirOf, wait, wholeNumber } from '../arguments.js';
 import { EXIT, Failure } from '../failure.js';
+import { type QuotaFlags, quotaIn, withQuotaFlags } from '../flags/quota.js';
 import { examples } from '../help.js';
-import { type QuotaFlags, quotaIn, withQuotaFlags } from './usage.js';
 
 interface Flags extends QuotaFlags {
   name: string;
@@ -12,14 +12,11 @@ interface Flags extends QuotaFlags {
 }
 
 const DEFAULT_IDLE_MS = 30 * 60_000;
-/** Well under the longest that a timer can wait. */
-const MAX_IDLE_MS = 7 * 86_400_000;
 
 async function mcp({ name, role, http: port, idle, ...flags }: Flags, command: Command): Promise<void> {
   if (idle !== undefined && port === undefined) {
     throw new Failure(EXIT.usage, '--idle is for --http. On standard input, the client has gone when that closes.');
   }
-  if (idle === 0 || (idle ?? 0) > MAX_IDLE_MS) throw new Failure(EXIT.usage, '--idle takes from 1s to 7d.');
   const participant = { dir: dirOf(command), name, role, quota: quotaIn(flags) };
   const { overHttp, overStdio } = await import('../mcp/serve.js');
   await (port === undefined ? overStdio(participant) : overHttp(participant, port, idle ?? DEFAULT_IDLE_MS));
@@ -37,7 +34,7 @@ export function addMcp(program: Command): void {
       'serve HTTP on loopback, and not standard input; 0 takes any port. TROUPE_MCP_TOKEN sets its token',
       wholeNumber(0, 65_535),
     )
-    .option('--idle <time>', 'with --http: a client that is silent for so long has gone (default: 30m)', duration);
+    .option('--idle <time>', 'with --http: a client that is silent for so long has gone (default: 30m)', wait('1s'));
   withQuotaFlags(command)
     .addHelpText(
       'after',

@@ -2,9 +2,9 @@ import type { Command } from 'commander';
 import type { MoveOptions } from 'troupe/nats';
 import { dirOf } from '../arguments.js';
 import { EXIT, Failure } from '../failure.js';
+import { type NatsFlags, natsOptionsOf, replicasFlag, withNatsFlags } from '../flags/nats.js';
 import { examples } from '../help.js';
 import { print } from '../terminal/output.js';
-import { addNatsFlags, type NatsFlags, natsOptionsOf, replicasFlag } from './nats-flags.js';
 
 const ABOUT = `
 The team must not be running. The copy is compared with the source, which is then
@@ -29,7 +29,7 @@ export function addMove(program: Command): void {
     .option('--to-nats <url>', "move the folder's team to this server")
     .option('--from-nats <url>', 'move a team from this server to the folder')
     .option('--team <name>', 'with --from-nats: which team');
-  addNatsFlags(move)
+  withNatsFlags(move)
     .addOption(replicasFlag())
     .addHelpText('after', ABOUT)
     .addHelpText(

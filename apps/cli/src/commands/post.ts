@@ -8,11 +8,11 @@ import { show } from '../show.js';
 
 const withPosting = (command: Command) =>
   withData(command)
-    .option('--key <key>', 'an idempotency key: a second call with it adds nothing, and reports the first event')
+    .option('--idempotency-key <key>', 'a second call with the same key adds nothing, and reports the first event')
     .option('--json', 'print the committed event');
 
 async function post(command: Command, route: string, event: object): Promise<void> {
-  const body = { ...event, idempotencyKey: command.opts().key };
+  const body = { ...event, idempotencyKey: command.opts().idempotencyKey };
   show(command, await callTeam<TroupeEvent>(dirOf(command), route, { body }), ({ type, to, seq }) => [
     to ? `Sent "${type}" to "${to}" as event ${seq}.` : `Published "${type}" as event ${seq}.`,
   ]);
@@ -25,7 +25,7 @@ export function addPublish(program: Command): void {
       'after',
       examples(
         `troupe publish answer.given --text 'Meg is brave.'`,
-        `troupe publish order.paid '{"id": 7}' --key paid-7`,
+        `troupe publish order.paid '{"id": 7}' --idempotency-key paid-7`,
         'troupe publish order.placed --file order.json',
         `jq '.[0]' orders.json | troupe publish order.placed -`,
       ),

@@ -1,14 +1,14 @@
 import type { Command } from 'commander';
 import type { Difference, ReplayReport, TroupeError } from 'troupe';
-import { dirOf, wholeNumber } from '../arguments.js';
+import { dirOf, wait, wholeNumber } from '../arguments.js';
 import { EXIT, Failure } from '../failure.js';
+import { checkNatsFlags, type NatsFlags, natsOptionsOf, withNatsFlags } from '../flags/nats.js';
 import { examples } from '../help.js';
 import { stalled } from '../run/stalled.js';
 import { whereThrown } from '../run/where-thrown.js';
 import { print, printJson } from '../terminal/output.js';
 import { shorten } from '../terminal/table.js';
 import { counted } from '../views/words.js';
-import { addNatsFlags, checkNatsFlags, type NatsFlags, natsOptionsOf } from './nats-flags.js';
 
 const ABOUT = `
 Asks, spawns and self.once are answered from the journal, which is not changed.
@@ -18,7 +18,7 @@ The team need not be running. The exit code is ${EXIT.differs} if an output diff
 interface ReplayFlags extends NatsFlags {
   nats?: string;
   agent?: string;
-  since?: number;
+  after?: number;
   timeout?: number;
   json?: true;
 }
@@ -48,7 +48,8 @@ function summaryOf({ agents, events, differences: { length } }: ReplayReport): s
 
 async function replayFile(file: string, dir: string, flags: ReplayFlags): Promise<ReplayReport> {
   checkNatsFlags(flags);
-  const { agent, since, timeout } = flags;
+  const { agent, after, timeout } = flags;
+  const since = after === undefined ? undefined : after + 1;
   const nats = flags.nats === undefined ? undefined : natsOptionsOf(flags.nats, flags);
   const { replay } = await import('troupe');
   try {
@@ -66,13 +67,13 @@ export function addReplay(program: Command): void {
     .description("check today's code against the recorded history")
     .argument('<file>', 'a JavaScript or TypeScript module whose default export is the team')
     .option('--agent <name>', 'replay only this agent')
-    .option('--since <seq>', 'begin at the first state stored from this event on', wholeNumber(0))
-    .option('--timeout <ms>', 'how long one step may take (default: 30000)', wholeNumber(1))
+    .option('--after <seq>', 'begin at the first state stored after this event', wholeNumber(0))
+    .option('--timeout <time>', 'how long one step may take (default: 30s)', wait('1ms'))
     .option('--json', 'print what replay() returns')
     .option('--nats <url>', 'read the journal that the team has in NATS');
-  addNatsFlags(replay)
+  withNatsFlags(replay)
     .addHelpText('after', ABOUT)
-    .addHelpText('after', examples('troupe replay team.ts', 'troupe replay team.ts --agent grader --since 5000'))
+    .addHelpText('after', examples('troupe replay team.ts', 'troupe replay team.ts --agent grader --after 5000'))
     .action(async (file: string, flags: ReplayFlags, command: Command) => {
       const report = await replayFile(file, dirOf(command), flags);
       const skips = report.skipped.map(({ agent, reason }) => `Skipped "${agent}". ${shorten(reason)}`);

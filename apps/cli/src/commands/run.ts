@@ -1,14 +1,13 @@
-import { type Command, Option } from 'commander';
-import { dirOf, list, wholeNumber } from '../arguments.js';
+import type { Command } from 'commander';
+import { dirOf, list, wait, wholeNumber } from '../arguments.js';
 import { EXIT, Failure } from '../failure.js';
+import { logLevelFlag } from '../flags/log-level.js';
+import { checkNatsFlags, replicasFlag, withNatsFlags } from '../flags/nats.js';
 import { examples } from '../help.js';
 import { announce, runTeam } from '../run/run-team.js';
 import { checkServeFlags } from '../run/serve.js';
 import { untilInterrupted } from '../run/signals.js';
 import type { RunFlags } from '../run/start-up.js';
-import { addNatsFlags, checkNatsFlags, replicasFlag } from './nats-flags.js';
-
-export const LOG_LEVELS: RunFlags['logLevel'][] = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
 
 async function run(file: string, { watch, ...flags }: RunFlags & { watch?: true }, command: Command): Promise<void> {
   const dir = dirOf(command);
@@ -33,12 +32,12 @@ export function addRun(program: Command): void {
     .option('--a2a-host <address>', 'the address that it listens on (default: 127.0.0.1)')
     .option('--a2a-url <url>', 'where callers reach it, such as behind a proxy')
     .option('--a2a-callers <file>', "JSON with each caller's token, role and quota")
-    .option('--a2a-timeout <ms>', 'how long an agent has to answer a caller', wholeNumber(1))
+    .option('--a2a-timeout <time>', 'how long an agent has to answer a caller', wait('1ms'))
     .option('--threads <count>', 'how many threads the agents share (default: 8, or the cores if more)', wholeNumber(0))
-    .option('--wait-for-lock <ms>', 'how long to wait for another process to let go of the folder', wholeNumber(0))
-    .addOption(new Option('--log-level <level>', 'the least level to log').choices(LOG_LEVELS).default('info'))
+    .option('--wait-for-lock <time>', 'how long to wait for another process to let go of the folder', wait())
+    .addOption(logLevelFlag())
     .option('--nats <url>', 'keep the team in NATS, and stand by while another process runs it');
-  addNatsFlags(command)
+  withNatsFlags(command)
     .addOption(replicasFlag())
     .addHelpText(
       'after',

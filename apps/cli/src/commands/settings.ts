@@ -1,12 +1,11 @@
 // The commands that change an agent's instructions, role or budget. Each change lasts until it is reset.
 import { type Command, Option } from 'commander';
 import { amount, dirOf, list, wholeNumber } from '../arguments.js';
-import { callTeam } from '../control/client.js';
+import { callTeam, STEP_MS } from '../control/client.js';
 import { readPlain } from '../data.js';
 import { EXIT, Failure } from '../failure.js';
 import { examples } from '../help.js';
 import { print } from '../terminal/output.js';
-import { STEP_MS } from './supervise.js';
 
 const reset = (...others: string[]) => new Option('--reset', 'go back to what the code says').conflicts(others);
 

@@ -1,11 +1,8 @@
 import type { Command } from 'commander';
 import { dirOf } from '../arguments.js';
-import { callTeam } from '../control/client.js';
+import { callTeam, STEP_MS } from '../control/client.js';
 import { examples } from '../help.js';
 import { print } from '../terminal/output.js';
-
-/** These wait for a running step, or for resources to open, and both may take five minutes by default. */
-export const STEP_MS = 330_000;
 
 const VERBS = [
   {

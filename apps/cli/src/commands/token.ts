@@ -23,7 +23,7 @@ async function token(name: string | undefined, { revoke }: { revoke?: true }, co
   if (process.stdout.isTTY)
     complain(
       `This token of "${name}" is shown once, and replaces any earlier one.`,
-      'Send it with --token or TROUPE_TOKEN.',
+      'Commands send it when it is in TROUPE_TOKEN.',
     );
 }
 

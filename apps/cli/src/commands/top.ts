@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { dirOf, wholeNumber } from '../arguments.js';
+import { dirOf, wait } from '../arguments.js';
 import { isAway } from '../control/follow.js';
 import { live, type Read } from '../control/reader.js';
 import { examples } from '../help.js';
@@ -42,14 +42,10 @@ export function addTop(program: Command): void {
   program
     .command('top')
     .description('watch who keeps each thread busy')
-    .option(
-      '--interval <ms>',
-      'how long a sample lasts (default: 1000, or 100 for a single one)',
-      wholeNumber(50, 5000),
-    )
+    .option('--interval <time>', 'how long a sample lasts (default: 1s, or 100ms for a single one)', wait('50ms', '5s'))
     .option('--once', 'print one sample, as happens in a pipe')
     .option('--json', 'print one sample as JSON')
-    .addHelpText('after', examples('troupe top', 'troupe top --once --interval 5000'))
+    .addHelpText('after', examples('troupe top', 'troupe top --once --interval 5s'))
     .action(async ({ interval, once, json }: { interval?: number; once?: true; json?: true }, command: Command) => {
       const dir = dirOf(command);
       if (process.stdout.isTTY && process.env.TERM !== 'dumb' && !once && !json)

@@ -1,15 +1,11 @@
-// What the team, its guests and its callers have used, and the quotas that bound the last two.
+// What the team, its guests and its callers have used.
 import type { Reads } from '@troupe/troupe/control-api';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { dirOf, duration, wholeNumber } from '../arguments.js';
-import { callTeam } from '../control/client.js';
+import { dirOf } from '../arguments.js';
 import { liveOrStored } from '../control/reader.js';
-import { EXIT, Failure } from '../failure.js';
 import { examples } from '../help.js';
 import { show } from '../show.js';
 import { escapeLine } from '../terminal/escape.js';
-import { print } from '../terminal/output.js';
-import { quotaText } from '../views/meters.js';
 import { usageView } from '../views/usage.js';
 
 type Days = { from?: string; to?: string };
@@ -56,57 +52,4 @@ export function addUsage(program: Command): void {
       examples('troupe usage', 'troupe usage --json | jq .team.usd', 'troupe usage --month 2026-03 --csv'),
     )
     .action(usage);
-}
-
-export interface QuotaFlags {
-  time?: number;
-  tasks?: number;
-  messages?: number;
-  tokens?: number;
-  per?: 'hour' | 'day' | 'month';
-}
-
-/** The flags that make up a quota, for each command that takes one. */
-export function withQuotaFlags(command: Command): Command {
-  return command
-    .option('--time <time>', 'quota: the most time present, as 30m, 8h or 3d', duration)
-    .option('--tasks <count>', 'quota: the most tasks', wholeNumber(0))
-    .option('--messages <count>', 'quota: the most messages', wholeNumber(0))
-    .option('--tokens <count>', 'quota: the most tokens', wholeNumber(0))
-    .addOption(
-      new Option('--per <period>', 'when the quota renews (default: never)').choices(['hour', 'day', 'month']),
-    );
-}
-
-/** Nothing, if none of the flags was given. */
-export function quotaIn({ time: presentMs, tasks, messages, tokens, per }: QuotaFlags) {
-  const amounts = { presentMs, tasks, messages, tokens };
-  if (Object.values(amounts).some((amount) => amount !== undefined)) return { ...amounts, per };
-  if (per) throw new Failure(EXIT.usage, 'With --per, give --time, --tasks, --messages or --tokens.');
-  return undefined;
-}
-
-async function setQuota(name: string, flags: QuotaFlags & { reset?: true }, command: Command): Promise<void> {
-  const quota = quotaIn(flags) ?? null;
-  if (!quota === !flags.reset) {
-    const message = 'Give --time, --tasks, --messages or --tokens, or else --reset.';
-    throw new Failure(EXIT.usage, message, '"troupe usage" shows the quotas.');
-  }
-  await callTeam(dirOf(command), '/v1/quota', { body: { name, quota } });
-  print([`The quota of "${name}" is now ${quota ? quotaText(quota) : 'the one that it came with'}.`]);
-}
-
-export function addQuota(program: Command): void {
-  const command = program
-    .command('quota')
-    .summary("replace a guest's or a caller's quota")
-    .description("replace a guest's or a caller's quota, whole: a limit that is left out no longer holds")
-    .argument('<name>', 'a guest or a caller');
-  withQuotaFlags(command)
-    .option('--reset', 'go back to the quota that it came with')
-    .addHelpText(
-      'after',
-      examples('troupe quota analyst --time 8h --per day', 'troupe quota acme --tasks 500 --per month'),
-    )
-    .action(setQuota);
 }

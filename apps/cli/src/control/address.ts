@@ -24,11 +24,12 @@ export function useCredentials({ url, token }: Credentials): void {
   if (url && !(URL.canParse(url) && new URL(url).protocol === 'http:')) {
     throw new Failure(EXIT.usage, '--url takes the address of a control API, such as http://127.0.0.1:7070.');
   }
-  if (url && !token) throw new Failure(EXIT.usage, '--url needs a token, from --token or TROUPE_TOKEN.');
-  if (token && !isToken(token.trim()))
-    throw new Failure(EXIT.usage, 'What --token or TROUPE_TOKEN holds is not a token.');
+  if (url && !token) throw new Failure(EXIT.usage, '--url needs a token, in TROUPE_TOKEN.');
+  if (token && !isToken(token.trim())) throw new Failure(EXIT.usage, 'What TROUPE_TOKEN holds is not a token.');
   given = token ? { url, token: token.trim() } : undefined;
 }
+
+export const givenCredentials = (): Credentials => given ?? {};
 
 /** Whether the team is named by its URL, so that the folder says nothing of it. */
 export const isElsewhere = (): boolean => Boolean(given?.url);

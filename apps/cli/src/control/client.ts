@@ -7,6 +7,9 @@ import { failureOf, type Refusal } from './refusals.js';
 /** How long a team has for what it should answer at once. */
 export const ANSWER_MS = 10_000;
 
+/** For a call that waits for a running step, or for resources to open. Both may take five minutes by default. */
+export const STEP_MS = 330_000;
+
 interface Call {
   /** With a body the call is a POST, and without one a GET. */
   body?: object;
@@ -84,7 +87,7 @@ export async function callTeam<Result>(dir: string, route: string, call: Call = 
   const { error } = (answer ?? {}) as { error?: Partial<Refusal> };
   if (status === 200 && answer && !(call.onDelta && error)) return answer as Result;
   if (status === 401 && given) {
-    const hint = 'It came from --token or TROUPE_TOKEN. "troupe token NAME" gives a new one.';
+    const hint = 'It came from TROUPE_TOKEN. "troupe token NAME" gives a new one.';
     throw new Failure(EXIT.denied, `The team ${place} does not know this token.`, hint);
   }
   if (status === 401 || !error?.code || typeof error.message !== 'string') throw stranger();

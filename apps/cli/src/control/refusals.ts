@@ -24,7 +24,7 @@ const reworded = (message: string) =>
       /Set it in the environment, .*`remote.token`/,
       '--secret takes the name of a variable that holds the token',
     )
-    .replace(/^Say in `by` who answers.*/, 'Say who answers with --by NAME, or send their own token with --token.');
+    .replace(/^Say in `by` who answers.*/, 'Say who answers with --by NAME, or set TROUPE_TOKEN to their own token.');
 
 export function failureOf({ code, message }: Refusal, route: string): Failure {
   // An ask that fails on a denial failed on the agent's, and not on the caller's.

@@ -1,6 +1,7 @@
-import type { Team, TeamOptions } from 'troupe';
-import { type NatsFlags, natsOptionsOf } from '../commands/nats-flags.js';
+import type { Team } from 'troupe';
 import { EXIT, Failure } from '../failure.js';
+import type { LogLevel } from '../flags/log-level.js';
+import { type NatsFlags, natsOptionsOf } from '../flags/nats.js';
 import { widthOf } from '../show.js';
 import { print, writeLog } from '../terminal/output.js';
 import { logsView } from '../views/events.js';
@@ -15,7 +16,7 @@ export interface RunFlags extends ServeFlags, NatsFlags {
   token?: string;
   threads?: number;
   waitForLock?: number;
-  logLevel: NonNullable<Extract<TeamOptions['log'], { level?: unknown }>['level']>;
+  logLevel: LogLevel;
 }
 
 /** A person gets lines to read, and a program pino's own. */

@@ -129,7 +129,8 @@ export function decisionView(decision: Decision, { person, people }: Answerers, 
     open && decision.overdue && 'overdue',
     open && holds.length > 0 && shorten(`holds ${holds.join(', ')}`),
   ]);
-  const as = person === owner ? [] : people.includes(owner) ? ['--token', 'TOKEN'] : ['--by', owner];
+  const hasToken = people.includes(owner);
+  const as = person === owner || hasToken ? [] : ['--by', owner];
   const outcome = joined([`${status} by ${decision.by}`, decision.choice, decision.note], ': ');
   // Whoever approves a call must see all of its input, which the question may only begin.
   const input =
@@ -138,6 +139,9 @@ export function decisionView(decision: Decision, { person, people }: Answerers, 
     ...wrap(toned(open ? (decision.overdue ? 'red' : 'yellow') : 'dim', '? '), bold(question), width),
     ...wrap('  ', dim(about), width),
     ...(open && input && !question.includes(input) ? wrap('  ', input, width) : []),
+    ...(open && hasToken && person !== owner
+      ? wrap('  ', dim(`With the token of ${owner} in TROUPE_TOKEN:`), width)
+      : []),
     ...(open
       ? indent((options ?? ['ANSWER']).map((choice) => toRun(setting, 'decide', [id, choice], as)))
       : wrap('  ', outcome, width)),

@@ -27,7 +27,9 @@ export function raisedQuota({ quota }: Meter): string[] {
   if (!quota) return [];
   const flags = limitsIn(quota).flatMap(({ unit, most }) => {
     const amount = quota.used[unit] >= most ? 2 * quota.used[unit] || 1 : most;
-    return unit === 'presentMs' ? ['--time', `${Math.ceil(amount / 60_000)}m`] : [`--${unit}`, `${Math.ceil(amount)}`];
+    return unit === 'presentMs'
+      ? ['--present', `${Math.ceil(amount / 60_000)}m`]
+      : [`--${unit}`, `${Math.ceil(amount)}`];
   });
   return quota.per ? [...flags, '--per', quota.per] : flags;
 }

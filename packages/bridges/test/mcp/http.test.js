@@ -113,7 +113,7 @@ test('what the team would refuse is said at the start', async () => {
   const withToken = (TROUPE_MCP_TOKEN) => box.withEnv({ TROUPE_MCP_TOKEN }, ...http, ...EDITOR);
   expectFailure(await box.troupe(...http, '--name', 'ann'), 2, /"ann" needs a role, .*"editor"/);
   expectFailure(await box.troupe(...http, '--name', 'ann', '--role', 'editr'), 2, /nearest name is "editor"/);
-  expectFailure(await box.troupe(...http, ...EDITOR, '--token', person), 9, /needs the team's own token/);
+  expectFailure(await box.withEnv({ TROUPE_TOKEN: person }, ...http, ...EDITOR), 9, /needs the team's own token/);
   expectFailure(await box.troupe('mcp', ...EDITOR, '--http', new URL(server.url).port), 1, /EADDRINUSE/);
   expectFailure(await withToken(clientOf(dir).token), 2, /is the control API's token/);
   expectFailure(await withToken('short'), 2, /16 or more/);

@@ -1,7 +1,7 @@
 // What `invite` takes with a URL. No token is on the command line, where other users could read it.
 import type { Command } from 'commander';
 import type { RemoteOptions } from 'troupe';
-import { duration, list } from '../arguments.js';
+import { list, wait } from '../arguments.js';
 
 export interface RemoteFlags {
   secret?: string;
@@ -21,7 +21,7 @@ export const withRemoteFlags = (command: Command): Command =>
     .option('--publishes <types>', 'for a URL: the events that its answers may become', list)
     .option('--instructions <text>', 'for a URL: what is put before each event and task')
     .option('--allow-origin <urls>', 'for a URL: other origins to which its card may point', list)
-    .option('--task-timeout <time>', 'for a URL: how long it may take over a task (default: 10m)', duration);
+    .option('--task-timeout <time>', 'for a URL: how long it may take over a task (default: 10m)', wait('1ms'));
 
 export function remoteIn(flags: RemoteFlags): RemoteOptions | undefined {
   const { secret, header, subscribes, publishes, instructions, allowOrigin, taskTimeout } = flags;

@@ -13,7 +13,7 @@ export interface NatsFlags {
 }
 
 /** Adds the flags that go with a NATS address. The flag for the address is the command's own. */
-export function addNatsFlags(command: Command): Command {
+export function withNatsFlags(command: Command): Command {
   return command
     .option('--nats-creds <file>', 'a NATS credentials file; or set NATS_USER and NATS_PASSWORD, or NATS_TOKEN')
     .option('--nats-ca <file>', "the authority that signed the NATS server's certificate")
