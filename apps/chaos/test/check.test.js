@@ -24,7 +24,7 @@ function round({ took = {}, buried = [], traps = [], more = [], second = {} } = 
   const letters = buried.map(([agent, n]) =>
     heard('troupe.dead-letter', 'troupe.dead-letter', 'troupe', {
       agent,
-      reason: 'STEP_FAILED',
+      code: 'STEP_FAILED',
       event: { data: { n } },
     }),
   );

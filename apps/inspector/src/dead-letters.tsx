@@ -11,13 +11,13 @@ import { Reveal } from './parts/reveal.js';
 const PAGE = 25;
 
 function Letter({ letter }: { letter: Reads['/v1/dead-letters'][number] }) {
-  const { id, time, reason, message, agent, event, error: thrown } = letter;
+  const { id, time, code, message, agent, event, error: thrown } = letter;
   const { post, offline, error } = useWrite();
   return (
     <article className="card">
       <div className="line">
         <h3 className="mono">{event.type}</h3>
-        <Pill of={reason} tone="bad" />
+        <Pill of={code} tone="bad" />
         <span className="quiet grow">
           {event.source} → {agent} · {dateAndTime(time)}
         </span>

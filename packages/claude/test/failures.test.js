@@ -34,7 +34,7 @@ test.each([
   await team.publish('answer.given', { text: 'risky' });
   await team.idle();
   const [letter] = await team.deadLetters.list();
-  expect(letter).toMatchObject({ reason: code, agent: 'clerk', event: { type: 'answer.given' } });
+  expect(letter).toMatchObject({ code, agent: 'clerk', event: { type: 'answer.given' } });
   await team.deadLetters.retry(letter.id);
   await team.idle();
   expect(dataOf('troupe.turn.ended').map((ended) => ended.outcome)).toEqual([outcome, 'done']);

@@ -168,7 +168,7 @@ test('the events of an agent that is removed in a turn become dead letters, and 
   await team.idle();
   expect(
     dataOf('troupe.dead-letter')
-      .map(({ reason, event }) => [reason, event.data.n])
+      .map(({ code, event }) => [code, event.data.n])
       .sort(),
   ).toEqual([
     ['AGENT_LEFT', 1],
@@ -244,7 +244,7 @@ test("agents that watch each other's turns are cut off", async () => {
   await team.send('watcher', 'message', { text: 'Go.' });
   await team.idle();
   expect(model.requests).toHaveLength(5);
-  expect(dataOf('troupe.dead-letter')).toMatchObject([{ reason: 'CHAIN_CUT' }]);
+  expect(dataOf('troupe.dead-letter')).toMatchObject([{ code: 'CHAIN_CUT' }]);
 });
 
 test('closing lets a response that is on its way arrive, so it is not paid for twice', async () => {

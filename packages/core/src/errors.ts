@@ -1,4 +1,4 @@
-/** The stable reasons for which Troupe refuses or fails. A dead letter's `reason` is one of these too. */
+/** The stable reasons for which Troupe refuses or fails. A dead letter's `code` is one of these too. */
 export type ErrorCode =
   | 'INVALID_DEFINITION'
   | 'INVALID_OPTIONS'

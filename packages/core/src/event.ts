@@ -51,7 +51,7 @@ export interface WindowResult {
 
 /** An event that could not be handled, and why. */
 export interface DeadLetter {
-  reason: ErrorCode;
+  code: ErrorCode;
   message: string;
   /** The agent it was meant for, or the one that made it if it never reached the journal. */
   agent: string;

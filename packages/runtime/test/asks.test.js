@@ -54,7 +54,7 @@ test('an ignored ask fails at its deadline, and a later reply becomes a dead let
     'run',
     script(({ state, self }) => self.reply('late', { to: state.notes[0] })),
   );
-  expect((await until('troupe.dead-letter')).data).toMatchObject({ reason: 'NOBODY_WAITING', event: { data: 'late' } });
+  expect((await until('troupe.dead-letter')).data).toMatchObject({ code: 'NOBODY_WAITING', event: { data: 'late' } });
 });
 
 test('`replyTo` can be stored, and answered in a later step after a restart', async () => {

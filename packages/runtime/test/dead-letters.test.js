@@ -18,7 +18,7 @@ test('a dead letter outlasts a reopening, and its retry goes only to the agent t
   mended.open();
   const { team, notes } = await launch(children, { dir });
   const [letter] = await team.deadLetters.list();
-  expect(letter).toMatchObject({ agent: 'a', reason: 'STEP_FAILED', event, error: { message: 'not yet' } });
+  expect(letter).toMatchObject({ agent: 'a', code: 'STEP_FAILED', event, error: { message: 'not yet' } });
   const tries = await Promise.allSettled([team.deadLetters.retry(letter.id), team.deadLetters.retry(letter.id)]);
   expect(tries).toMatchObject([{ status: 'fulfilled' }, { reason: { code: 'UNKNOWN_DEAD_LETTER' } }]);
   expect([await notes('a'), await notes('b')]).toEqual([[['outside', 'all']], [['outside', 'all']]]);

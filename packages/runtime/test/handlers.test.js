@@ -73,7 +73,7 @@ test('an event that breaks a schema is refused with the path of the field', asyn
   await team.publish('rated', { scores: [] });
   await team.idle();
   expect(dataOf('troupe.dead-letter')).toMatchObject([
-    { agent: 'typed', reason: 'INVALID_EVENT', message: expect.stringContaining('data.scores[1].value') },
+    { agent: 'typed', code: 'INVALID_EVENT', message: expect.stringContaining('data.scores[1].value') },
   ]);
   expect(await notes('typed')).toEqual([{ scores: [], by: 'nobody' }]);
 });

@@ -85,10 +85,10 @@ test("an agent's send to nobody, a send that nothing handles, and mail left behi
   await team.remove('leaver');
   await team.idle();
   expect(dataOf('troupe.dead-letter')).toMatchObject([
-    { agent: 'a', reason: 'UNKNOWN_AGENT', event: { to: 'nobody', data: { n: 0 } } },
-    { agent: 'a', reason: 'UNHANDLED', event: { type: 'puzzle' } },
-    { agent: 'leaver', reason: 'AGENT_LEFT', event: { data: { n: 1 } } },
-    { agent: 'leaver', reason: 'AGENT_LEFT', event: { data: { n: 2 } } },
+    { agent: 'a', code: 'UNKNOWN_AGENT', event: { to: 'nobody', data: { n: 0 } } },
+    { agent: 'a', code: 'UNHANDLED', event: { type: 'puzzle' } },
+    { agent: 'leaver', code: 'AGENT_LEFT', event: { data: { n: 1 } } },
+    { agent: 'leaver', code: 'AGENT_LEFT', event: { data: { n: 2 } } },
   ]);
 });
 
@@ -130,7 +130,7 @@ test.each([
     await team.idle();
     const [letter, ...more] = dataOf('troupe.dead-letter');
     expect(more).toEqual([]);
-    expect(letter.reason).toBe('CHAIN_CUT');
+    expect(letter.code).toBe('CHAIN_CUT');
     for (const word of [...names, limit]) expect(letter.message).toContain(word);
     expect(dataOf('ball')).toHaveLength(limits[limit]);
   },

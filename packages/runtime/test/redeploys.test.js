@@ -72,7 +72,7 @@ test('a timer whose handler is gone makes one dead letter, and stops', async () 
     script(({ self }) => self.after(200, 'note', { n: 'later' })),
   );
   await expect.poll(() => notes('other')).toEqual(['later']);
-  expect(await team.deadLetters.list()).toMatchObject([{ reason: 'UNHANDLED', event: { type: 'reminder' } }]);
+  expect(await team.deadLetters.list()).toMatchObject([{ code: 'UNHANDLED', event: { type: 'reminder' } }]);
 });
 
 const announceOverdue = script(
@@ -142,7 +142,7 @@ test("an agent that is taken out of the team's file leaves its mail as dead lett
   const { team } = await deploy('euros');
   expect(await team.ask('account', 'get')).toEqual({ euros: 3 });
   const letters = await team.deadLetters.list();
-  expect(letters).toMatchObject([{ agent: 'account', reason: 'AGENT_LEFT', event: { data: 4 } }]);
+  expect(letters).toMatchObject([{ agent: 'account', code: 'AGENT_LEFT', event: { data: 4 } }]);
   await team.deadLetters.retry(letters[0].id);
   expect(await team.ask('account', 'get')).toEqual({ euros: 7 });
 });

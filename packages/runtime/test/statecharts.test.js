@@ -36,7 +36,7 @@ test('a machine written without Troupe runs with `flat`, and leaves when it is d
   await Promise.all([team.publish('add', { by: 5 }), team.publish('end'), team.send('adder', 'add', { by: 1 })]);
   await team.idle();
   expect(dataOf('troupe.agent.done')).toEqual([{ agent: 'adder', output: { total: 15 } }]);
-  expect(dataOf('troupe.dead-letter')).toMatchObject([{ reason: 'AGENT_LEFT', event: { data: { by: 1 } } }]);
+  expect(dataOf('troupe.dead-letter')).toMatchObject([{ code: 'AGENT_LEFT', event: { data: { by: 1 } } }]);
   expect(await team.agents()).toEqual([]);
 });
 

@@ -95,9 +95,7 @@ test('a bad event becomes one dead letter after its attempts, leaves no trace, a
   expect(await notes('a')).toEqual([1, 2]);
   expect(dataOf('half.done')).toEqual([]);
   expect(dataOf('troupe.agent.crashed').map(({ seq }) => seq)).toEqual([bad.seq, bad.seq, bad.seq]);
-  expect(dataOf('troupe.dead-letter')).toMatchObject([
-    { reason: 'STEP_FAILED', event: bad, error: { message: 'boom' } },
-  ]);
+  expect(dataOf('troupe.dead-letter')).toMatchObject([{ code: 'STEP_FAILED', event: bad, error: { message: 'boom' } }]);
 });
 
 test("a kill or a sibling's restart charges no event", async () => {

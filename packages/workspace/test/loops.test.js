@@ -37,7 +37,7 @@ test('a task that is made ready again and again stops beginning new chains, and 
   }
   const { board, settled } = await open([member('a', { ready })], { limits: { hops: 10 } });
   await board.addTask(task('t'));
-  expect((await settled('troupe.dead-letter'))[0]).toMatchObject({ reason: 'CHAIN_CUT', agent: 'a' });
+  expect((await settled('troupe.dead-letter'))[0]).toMatchObject({ code: 'CHAIN_CUT', agent: 'a' });
 });
 
 test('two agents that hand a task to each other for ever are cut, and it is ready again', async () => {
@@ -45,7 +45,7 @@ test('two agents that hand a task to each other for ever are cut, and it is read
   const members = [member('a', { assignment, args: 'b' }), member('b', { assignment, args: 'a' })];
   const { board, settled } = await open(members, { limits: { hops: 60 } });
   await board.addTask(task('t', { owner: 'a' }));
-  const cuts = (await settled('troupe.dead-letter')).filter(({ reason }) => reason === 'CHAIN_CUT');
+  const cuts = (await settled('troupe.dead-letter')).filter(({ code }) => code === 'CHAIN_CUT');
   expect(cuts).toMatchObject([{ message: expect.stringContaining('"a", "b"') }]);
   const { status, handovers } = await board.task('t');
   expect([status, handovers.length]).toEqual(['ready', 20]);

@@ -110,17 +110,9 @@ export function deadLettersView(letters: Reads['/v1/dead-letters'], setting: Set
   const [first] = letters;
   if (!first) return ['There are no dead letters.'];
   const { width } = setting;
-  const entries = letters.flatMap(({ id, time, agent, event, reason, message }) => [
+  const entries = letters.flatMap(({ id, time, agent, event, code, message }) => [
     clip(
-      [
-        bold(`${id}`),
-        '  ',
-        typeOf(event.type),
-        ` for ${agent}  `,
-        toned('red', reason),
-        '  ',
-        dim(clock(time, setting)),
-      ],
+      [bold(`${id}`), '  ', typeOf(event.type), ` for ${agent}  `, toned('red', code), '  ', dim(clock(time, setting))],
       width,
     ),
     ...indent(wrap('', shorten(message, 500), width - 2)),

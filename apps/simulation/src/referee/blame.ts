@@ -24,11 +24,11 @@ export class Blame {
     this.#outcome.fail('Contained', `"${agent}" is charged with #${seq}, where it did nothing wrong.`);
   }
 
-  buried({ name, record, lastMail }: Life, { reason, error, event: { seq = 0 } }: DeadLetter): void {
+  buried({ name, record, lastMail }: Life, { code, error, event: { seq = 0 } }: DeadLetter): void {
     // Nothing records the first of several deaths of the process, so the hub takes it for one more of the same.
     const count = this.#count(name, seq) + (error?.code === 'PROCESS_ENDED' ? 1 : 0);
-    if (reason === 'STEP_FAILED' ? count >= (record.options.attempts ?? 3) : lastMail !== undefined) return;
-    this.#outcome.fail('Contained', `#${seq} is a dead letter of "${name}" (${reason}), after ${count} failures.`);
+    if (code === 'STEP_FAILED' ? count >= (record.options.attempts ?? 3) : lastMail !== undefined) return;
+    this.#outcome.fail('Contained', `#${seq} is a dead letter of "${name}" (${code}), after ${count} failures.`);
   }
 
   #count(agent: string, seq: number): number {

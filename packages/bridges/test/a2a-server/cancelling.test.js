@@ -73,7 +73,7 @@ test('a handler never gets a task that was cancelled in its mailbox, and a repla
   await untilThere(`${door.path}.begun`);
   await client.cancel((await client.begin('Never mind')).id);
   const { data } = await until('troupe.dead-letter');
-  expect([data.reason, data.event.data]).toEqual(['ABORTED', { text: 'Never mind' }]);
+  expect([data.code, data.event.data]).toEqual(['ABORTED', { text: 'Never mind' }]);
   door.open();
   expect(await team.ask('clerk', 'seen')).toHaveLength(1);
   await team.idle();

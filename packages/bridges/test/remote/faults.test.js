@@ -49,7 +49,7 @@ describe.each(VERSIONS)('a remote of protocol %s', (version) => {
     expect(await team.ask('ann', 'get')).toEqual({ notes: [1] });
     await team.clock.advance(600_001, { stuck: ['remote'] });
     await remote.cancels(taskId);
-    expect(await team.deadLetters.list()).toMatchObject([{ reason: 'REMOTE_TIMEOUT' }]);
+    expect(await team.deadLetters.list()).toMatchObject([{ code: 'REMOTE_TIMEOUT' }]);
   });
 
   describe.each([true, false])('with streaming %s', (streaming) => {

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { named, teamWith, VERSIONS } from './harness.js';
 
 const WORKS = { subscribes: ['troupe.task.ready'] };
-const reasonsOf = async (team) => (await team.deadLetters.list()).map(({ reason }) => reason);
+const codesOf = async (team) => (await team.deadLetters.list()).map(({ code }) => code);
 const giving = (data) => `artifacts ${JSON.stringify([{ artifactId: 'a', name: 'verdict', parts: [{ data }] }])}`;
 
 describe.each(VERSIONS)('a remote of protocol %s', (version) => {
@@ -14,7 +14,7 @@ describe.each(VERSIONS)('a remote of protocol %s', (version) => {
     await team.idle();
     expect(seen('shout.made')).toMatchObject([{ source: 'remote', cause: seq, data: { text: 'THIS' } }]);
     expect((await remote.heard()).map(({ text }) => JSON.parse(text).type)).toEqual(['text.written', 'text.written']);
-    expect(await reasonsOf(team)).toEqual([]);
+    expect(await codesOf(team)).toEqual([]);
   });
 
   test('claims tasks, and its artifacts reach the board with their provenance', async () => {
@@ -80,7 +80,7 @@ describe.each(VERSIONS)('a remote of protocol %s', (version) => {
     await team.idle();
     expect(await remote.heard()).toHaveLength(1);
     expect(seen('shout.made')).toEqual([]);
-    expect(await reasonsOf(team)).toEqual(['DENIED']);
+    expect(await codesOf(team)).toEqual(['DENIED']);
     expect(await team.workspace.artifacts()).toEqual([]);
     expect((await team.workspace.task('one')).status).toBe('ready');
     expect(seen('troupe.denied')).toHaveLength(3);
@@ -98,7 +98,7 @@ test('an answer must be an event that it publishes, and fit the schema of that',
   }
   await team.idle();
   expect([dataOf('text.scored'), dataOf('order.paid')]).toEqual([[{ score: 3 }], []]);
-  expect(await reasonsOf(team)).toEqual(['REMOTE_FAILED', 'REMOTE_FAILED']);
+  expect(await codesOf(team)).toEqual(['REMOTE_FAILED', 'REMOTE_FAILED']);
 });
 
 test('`when` keeps events from the remote, and one that it throws on is a dead letter', async () => {
@@ -106,7 +106,7 @@ test('`when` keeps events from the remote, and one that it throws on is a dead l
   for (const urgent of [false, undefined, true]) await team.publish('text.written', { say: 'silence', urgent });
   await team.idle();
   expect(await remote.heard()).toHaveLength(1);
-  expect(await reasonsOf(team)).toEqual(['STEP_FAILED']);
+  expect(await codesOf(team)).toEqual(['STEP_FAILED']);
   expect(await restarts()).toEqual({ remote: 0 });
 });
 
@@ -114,7 +114,7 @@ test('a question about an event, which nobody could answer, is a dead letter, an
   const { team, remote } = await teamWith({}, { subscribes: ['text.written'] });
   await team.publish('text.written', { say: 'question Which?' });
   await remote.cancels((await remote.hears()).taskId);
-  expect(await reasonsOf(team)).toEqual(['REMOTE_FAILED']);
+  expect(await codesOf(team)).toEqual(['REMOTE_FAILED']);
 });
 
 test('a task that the remote keeps failing goes to a person', async () => {

@@ -58,16 +58,16 @@ export class DeadLetters {
     forRetry?: Pick<DeadLetterNote, 'trail' | 'finished'>,
   ): void {
     const { ledger, gate, log } = this.#parts;
-    const { code: reason, message } = why;
+    const { code, message } = why;
     const letter = {
-      reason,
+      code,
       message,
       agent,
       event,
       error: why.cause === undefined ? undefined : toErrorData(why.cause),
     };
     // A leaving agent can have a million events behind it, and `troupe.agent.left` has said why.
-    log[reason === 'AGENT_LEFT' ? 'debug' : 'warn']({ agent, seq: event.seq, reason }, `Dead letter: ${message}`);
+    log[code === 'AGENT_LEFT' ? 'debug' : 'warn']({ agent, seq: event.seq, code }, `Dead letter: ${message}`);
     const { seq, time } = gate.announce(DEAD_LETTER, letter, cause);
     ledger.note('dead-letter', seq, JSON.stringify({ time, letter, ...forRetry } satisfies DeadLetterNote));
   }

@@ -16,7 +16,7 @@ export type Deed =
   | { kind: 'reply'; replyTo: string; json: string }
   | { kind: 'after' | 'every'; ms: number; type: string; json: string }
   | { kind: 'cancel'; id: string }
-  | { kind: 'refusal'; seq: number; reason?: string }
+  | { kind: 'refusal'; seq: number; code?: string }
   | { kind: 'done'; json?: string }
   | { kind: 'ask'; to: string; type: string; json: string }
   | { kind: 'spawn'; definition: string; name?: string; json?: string }
@@ -82,7 +82,7 @@ export function deedOf(made: Output | Exclude<Call, { kind: 'outcome' }>): Deed 
     case 'cancel':
       return { kind: 'cancel', id: made.id };
     case 'refusal':
-      return { kind: 'refusal', seq: made.letter.event.seq, reason: made.error.code };
+      return { kind: 'refusal', seq: made.letter.event.seq, code: made.error.code };
     case 'ask':
       return { kind: 'ask', to: made.to, type: made.type, json: made.json };
     case 'spawn':

@@ -40,7 +40,7 @@ export function inWords(deed: Deed | undefined): string {
     case 'cancel':
       return deed.id.startsWith('id:') ? `cancel the timer "${deed.id.slice(3)}"` : 'cancel a delay';
     case 'refusal':
-      return `refuse the event (${deed.reason})`;
+      return `refuse the event (${deed.code})`;
     case 'done':
       return `reach a final state ${deed.json ?? ''}`.trim();
     case 'spawn':

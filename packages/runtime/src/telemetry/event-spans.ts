@@ -131,9 +131,9 @@ export class EventSpans {
     return ending(span, () => context.with(contextOf(span.id), listen));
   }
 
-  buried({ reason, message, agent, event }: DeadLetter, parent: string): void {
+  buried({ code, message, agent, event }: DeadLetter, parent: string): void {
     const attributes = { 'troupe.agent.name': agent, 'troupe.event.type': event.type, 'troupe.event.seq': event.seq };
-    this.#spans.start({ name: `dead-letter ${event.type}`, parent, attributes })?.end({ name: reason, message });
+    this.#spans.start({ name: `dead-letter ${event.type}`, parent, attributes })?.end({ name: code, message });
   }
 
   #fromOutside(request: Request, isAsk: boolean): Span | undefined {

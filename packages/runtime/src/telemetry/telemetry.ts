@@ -118,7 +118,7 @@ export class Telemetry implements TelemetryAccess, Tap {
   numbered({ type, body }: Entry): void {
     if (type !== 'troupe.dead-letter' || !this.on) return;
     const { event, trail } = letterOf(body);
-    this.record(DEAD_LETTERS, event.data.agent, 1, { 'error.type': event.data.reason });
+    this.record(DEAD_LETTERS, event.data.agent, 1, { 'error.type': event.data.code });
     if (trail?.span) this.events?.buried(event.data, trail.span);
   }
 

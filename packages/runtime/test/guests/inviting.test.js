@@ -57,7 +57,7 @@ test('the role that is granted binds a guest, whatever it asks for or calls itse
   expect(await team.ask('greedy', 'pry')).toEqual(['DENIED', 'DENIED']);
   await team.idle();
   expect(dataOf('refund.made')).toEqual([]);
-  expect(dataOf('troupe.dead-letter')).toMatchObject([{ reason: 'DENIED', event: { type: 'refund.made' } }]);
+  expect(dataOf('troupe.dead-letter')).toMatchObject([{ code: 'DENIED', event: { type: 'refund.made' } }]);
 });
 
 test('an invitation that is refused says why, and nobody joins', async () => {
@@ -101,7 +101,7 @@ test("a map renames what a guest takes, publishes and is asked, and schemas and 
   // Its schema binds its own mail, and does not keep the team from publishing.
   await team.publish('order.paid', { cents: 0.5 });
   await team.idle();
-  expect(dataOf('troupe.dead-letter').at(-1)).toMatchObject({ agent: 'analyst', reason: 'INVALID_EVENT' });
+  expect(dataOf('troupe.dead-letter').at(-1)).toMatchObject({ agent: 'analyst', code: 'INVALID_EVENT' });
   expect([dataOf('insight.total'), dataOf('sales.total')]).toEqual([[{ cents: 5 }], []]);
 });
 

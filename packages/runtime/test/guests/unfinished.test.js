@@ -73,7 +73,7 @@ test('an unfinished event that fails the newcomer is one dead letter, and the re
   await replace(site.team, { failsOn: 0 });
   await site.team.idle();
   expect(numbersIn(site.dataOf('read'))).toEqual([1, 2, 3]);
-  expect(await site.team.deadLetters.list()).toMatchObject([{ reason: 'STEP_FAILED', event: { type: 'ponder' } }]);
+  expect(await site.team.deadLetters.list()).toMatchObject([{ code: 'STEP_FAILED', event: { type: 'ponder' } }]);
 });
 
 test('a newcomer that is removed leaves dead letters of what it inherited, and of nothing that was finished', async () => {

@@ -9,7 +9,7 @@ test('a publish outside the role reaches nobody, and is a dead letter and an aud
   await team.idle();
   const reason = '"writer" may not publish "order.placed": its role "writer" does not have that in `publishes`.';
   expect([seen('draft.ready').length, seen('order.placed').length]).toEqual([1, 0]);
-  expect(await team.deadLetters.list()).toMatchObject([{ reason: 'DENIED', message: reason, agent: 'writer' }]);
+  expect(await team.deadLetters.list()).toMatchObject([{ code: 'DENIED', message: reason, agent: 'writer' }]);
   expect(await denials()).toEqual([['writer', reason]]);
 });
 
@@ -21,7 +21,7 @@ test('sends and asks go only to the roles in `contacts`, and a reply needs no pe
   expect(await does('editor', ({ self }) => self.ask('writer', 'get'))).toEqual(denied('`contacts`'));
   expect([await notes('payer'), await notes('writer')]).toEqual([[], [1]]);
   expect((await denials()).map(([by]) => by)).toEqual(['writer', 'writer', 'editor']);
-  expect(await team.deadLetters.list()).toMatchObject([{ reason: 'DENIED', event: { to: 'payer' } }]);
+  expect(await team.deadLetters.list()).toMatchObject([{ code: 'DENIED', event: { to: 'payer' } }]);
 });
 
 test('an agent with no role may do nothing, and only `*` reaches it', async () => {

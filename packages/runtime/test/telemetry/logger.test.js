@@ -47,7 +47,7 @@ test("the hub's and the agents' lines go through the user's logger, and the cont
       err: { type: 'RangeError', message: 'Out of stock.', stack: expect.stringMatching(/^RangeError/) },
     },
     { ...common, severity: 'error', text: '"a" crashed: Refused [secret KEY]' },
-    { ...common, severity: 'warn', reason: 'STEP_FAILED' },
+    { ...common, severity: 'warn', code: 'STEP_FAILED' },
   ]);
   expect(JSON.stringify(lines)).not.toContain('hunter2');
   expect((await get('logs')).lines.map(({ msg }) => msg)).toEqual(lines.map(({ text }) => text));

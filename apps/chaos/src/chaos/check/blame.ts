@@ -23,15 +23,15 @@ export function* checkCrashes(evidence: Evidence): Generator<string> {
 export function* checkDeadLetters(evidence: Evidence): Generator<string> {
   const traps = reportsOf(evidence, 'trap');
   const blocks = crashesOf(evidence).filter(({ error }) => isBlock(error));
-  function isExplained({ agent, event, reason, error }: DeadLetter, life: number): boolean {
+  function isExplained({ agent, event, code, error }: DeadLetter, life: number): boolean {
     const job = evidence.jobs.get(jobIn(event) ?? 0);
     if (!job) return false;
-    if (reason === 'MODEL_FAILED') return evidence.refusedByModel.has(job.n);
+    if (code === 'MODEL_FAILED') return evidence.refusedByModel.has(job.n);
     if (error?.code === 'PROCESS_ENDED') return life - job.life >= ATTEMPTS;
     const sprung = traps.filter((trap) => trap.agent === agent && trap.n === job.n);
     const spins = sprung.filter(({ kind }) => kind === 'spin').length;
     const blocked = blocks.filter((crash) => crash.agent === agent && crash.seq === event.seq).length;
-    return reason === 'STEP_FAILED' && sprung.length - spins + Math.max(spins, blocked) >= ATTEMPTS;
+    return code === 'STEP_FAILED' && sprung.length - spins + Math.max(spins, blocked) >= ATTEMPTS;
   }
   const announced = eventsOf(evidence, 'troupe.dead-letter');
   for (const { data, life } of announced) {
