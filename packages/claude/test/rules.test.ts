@@ -85,6 +85,7 @@ test.each([
   ['claude-sonnet-5', { cacheRead: 1e6, cacheWrite: 1e6 }, 2.7],
   ['claude-haiku-5-5', { input: 100_000 }, 0.01],
   ['claude-haiku-5-5', { input: 200_000 }, 0.1],
+  ['claude-fable-5-1', { cacheRead: 1e6 }, 0.25],
   ['constructor', { input: 1 }, undefined],
 ])('%s costs for %o: %s', (model, tokens, usd) => {
   expect(costOf(PRICES, model, { ...NO_TOKENS, ...tokens })).toBe(usd);
@@ -95,6 +96,7 @@ test.each([
   [{ status: 429 }, { 'retry-after': 'Thu, 01 Jan 1970 00:00:09 GMT' }, { waitMs: 9000, together: true }],
   [{ status: 503 }, { 'retry-after-ms': '40', 'retry-after': '1' }, { waitMs: 40, together: true }],
   [{ status: 429 }, { 'retry-after': 'soon' }, { waitMs: 1500, together: true }],
+  [{ status: 429 }, { 'retry-after': '0' }, { waitMs: 1500, together: true }],
   [{ status: 500 }, {}, { waitMs: 1500, together: false }],
   [{ type: 'overloaded_error' }, {}, { waitMs: 1500, together: true }],
   [{}, {}, { waitMs: 1500, together: false }],

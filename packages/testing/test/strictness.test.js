@@ -12,6 +12,11 @@ const mark = { cache_control: { type: 'ephemeral' } };
 const marked = (count) => ({ ...mark, ...talk(Array.from({ length: count - 1 }, () => text('Hi', mark))) });
 const budget = (budget_tokens, more) => ({ thinking: { type: 'enabled', budget_tokens }, ...more });
 const answered = talk('Hi', [call('a')], [result('a'), text('Go on')]);
+const output = (a, more) => {
+  const schema = { type: 'object', properties: { a }, additionalProperties: false, ...more };
+  return { output_config: { format: { type: 'json_schema', schema } } };
+};
+const defined = (b) => output({ $ref: '#/$defs/b' }, { $defs: { b } });
 const choosing = (name) => ({ ...tools(tool('look')), tool_choice: { type: 'tool', name } });
 
 // biome-ignore format: a table
@@ -46,6 +51,11 @@ const rules = [
   ...['oneOf', 'anyOf', 'allOf'].map((key) => [`${key} at the top`, /top level/, tools(tool('a', { [key]: [{}] })),
     tools(tool('a', { properties: { b: { [key]: [{}] } } }))]),
   ['a bad property', /Property keys/, tools(tool('a', { properties: { 'b[]': {} } })), tools(tool('a', { properties: { 'b.c': {} } }))],
+  ['a tuple of draft 7', /2020-12/, tools(tool('a', { properties: { b: { items: [{}] } } })),
+    tools(tool('a', { properties: { items: { prefixItems: [{}] } } }))],
+  ['output with open fields', /additionalProperties/, output({ type: 'object' }), output({ type: 'string' })],
+  ['output with a bound', /'maximum'/, output({ type: 'number', maximum: 3 }), output({ type: 'array', minItems: 1 })],
+  ['recursive output', /recursive/, defined({ type: 'array', items: { $ref: '#/$defs/b' } }), defined({ type: 'string' })],
   ['the choice of an unknown tool', /not found/, choosing('leap'), choosing('look')],
   ['five cache marks', /Found 5/, marked(5), marked(4)],
   ['no model', /^model:/, { model: undefined }, {}],

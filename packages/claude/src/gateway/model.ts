@@ -1,13 +1,12 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import Anthropic, { APIError } from '@anthropic-ai/sdk';
-import { transformJSONSchema } from '@anthropic-ai/sdk/lib/transform-json-schema';
+import Anthropic from '@anthropic-ai/sdk';
 import { messageOf } from '@troupe/core';
-import { type Block, textBlock } from '../content.js';
 import { addTokens, NO_TOKENS, type Tokens } from '../rules/prices.js';
-import { explain, type Failure, retryOf, subjectOf } from '../rules/retries.js';
+import { explain, retryOf, subjectOf } from '../rules/retries.js';
 import { CHARS_PER_TOKEN } from '../rules/transcript.js';
 import { Limiter } from './limiter.js';
-import type { GatewaySettings, ModelRequest, ModelResponse, Progress } from './protocol.js';
+import type { Answer, GatewaySettings, ModelRequest, ModelResponse, Progress } from './protocol.js';
+import { blocksOf, charsOf, failureOf, paramsOf, refusalOf, tokensOf } from './translation.js';
 
 /**
  * Building a request takes a millisecond or two. With all in one turn of the event loop, the first would not leave until
@@ -16,47 +15,9 @@ import type { GatewaySettings, ModelRequest, ModelResponse, Progress } from './p
 const BEGUN_PER_TURN = 4;
 /** The idle timeout does not end a stream that trickles, or one of nothing but pings. */
 const MAX_ATTEMPT_MS = 60 * 60_000;
-const CACHE = { type: 'ephemeral' } as const;
 const SET_KEY = 'Set ANTHROPIC_API_KEY, or give startTeam anthropic.apiKey';
 
 type Report = (progress: Progress) => void;
-
-/** One mark caches the tools and instructions for all of an agent's conversations, and one moves along with each. */
-function paramsOf(request: ModelRequest): Anthropic.MessageStreamParams {
-  const { model, system, tools, messages, maxTokens, thinking, outputSchema, caches } = request;
-  return {
-    model,
-    max_tokens: maxTokens,
-    system: [{ type: 'text', text: system, ...(caches && { cache_control: CACHE }) }],
-    messages,
-    ...(caches && { cache_control: CACHE }),
-    ...(tools.length > 0 && { tools }),
-    ...(thinking && { thinking }),
-    ...(outputSchema && {
-      output_config: { format: { type: 'json_schema', schema: transformJSONSchema(outputSchema) } },
-    }),
-  };
-}
-
-const tokensOf = (usage: Anthropic.Usage): Tokens => ({
-  input: usage.input_tokens ?? 0,
-  output: usage.output_tokens ?? 0,
-  cacheRead: usage.cache_read_input_tokens ?? 0,
-  cacheWrite: usage.cache_creation_input_tokens ?? 0,
-});
-
-function wellFormed(value: unknown): unknown {
-  if (typeof value === 'string') return value.toWellFormed();
-  if (typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) return value.map(wellFormed);
-  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key.toWellFormed(), wellFormed(inner)]));
-}
-
-function charsOf(delta: Anthropic.RawContentBlockDelta): number {
-  if (delta.type === 'text_delta') return delta.text.length;
-  if (delta.type === 'thinking_delta') return delta.thinking.length;
-  return delta.type === 'input_json_delta' ? delta.partial_json.length : 0;
-}
 
 /** Why no request can be made, if none can. To `fetch` these look like failures on the way, which are tried again. */
 function flawOf({ apiKey, baseURL }: GatewaySettings): string | undefined {
@@ -64,33 +25,6 @@ function flawOf({ apiKey, baseURL }: GatewaySettings): string | undefined {
   if (/[^ -~]/.test(apiKey)) return `the API key has a character that no key has. ${SET_KEY}`;
   const isUrl = baseURL === undefined || (/^https?:\/\//i.test(baseURL) && URL.canParse(baseURL));
   return isUrl ? undefined : 'ANTHROPIC_BASE_URL is not a URL that begins with http:// or https://';
-}
-
-/** Troupe offers no server tools, so no other kind of block can come. */
-function blocksOf(block: Anthropic.ContentBlock): Block[] {
-  switch (block.type) {
-    case 'text':
-      return [textBlock(block.text)];
-    case 'tool_use':
-      return [{ type: 'tool_use', id: block.id, name: block.name, input: wellFormed(block.input ?? {}) }];
-    case 'thinking':
-    case 'redacted_thinking':
-      return [block];
-    default:
-      return [];
-  }
-}
-
-function failureOf(error: unknown): Failure {
-  const { status, type, headers, apiMessage } = error instanceof APIError ? error : ({} as Partial<APIError>);
-  let root = error;
-  while (root instanceof Error && root.cause instanceof Error) root = root.cause;
-  return {
-    status,
-    type: type ?? undefined,
-    message: apiMessage ?? messageOf(root),
-    header: (name) => headers?.get(name),
-  };
 }
 
 /** Makes the team's requests, within its one limiter. */
@@ -174,7 +108,7 @@ export class Model {
     accepted: (message: Anthropic.Message) => void,
     signal: AbortSignal,
     report: Report,
-  ): Promise<Exclude<ModelResponse, { error: string }>> {
+  ): Promise<Answer> {
     const stream = client.messages.stream(params, { signal });
     report({ kind: 'sent' });
     const deadline = setTimeout(() => stream.abort(), MAX_ATTEMPT_MS);
@@ -194,7 +128,12 @@ export class Model {
         count({ ...tokens, output: Math.ceil(chars / CHARS_PER_TOKEN) });
       }
     });
-    const { content, stop_reason: stopReason } = await stream.finalMessage().finally(() => clearTimeout(deadline));
-    return { content: content.flatMap(blocksOf), stopReason, tokens };
+    const message = await stream.finalMessage().finally(() => clearTimeout(deadline));
+    return {
+      content: message.content.flatMap(blocksOf),
+      stopReason: message.stop_reason,
+      refusal: refusalOf(message),
+      tokens,
+    };
   }
 }

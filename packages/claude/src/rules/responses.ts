@@ -1,5 +1,6 @@
 import type { ErrorCode } from '@troupe/core';
 import { type Block, isThinking, isToolUse } from '../content.js';
+import type { Answer } from '../gateway/protocol.js';
 
 /** Why a turn has not succeeded. The message follows the words "its turn ended because". */
 export interface Fault {
@@ -19,7 +20,7 @@ function sendable(content: readonly Block[]): Block[] {
   return kept.slice(0, kept.findLastIndex((block) => !isThinking(block)) + 1);
 }
 
-export function judge(stopReason: string | null, content: readonly Block[], maxTokens: number): Verdict {
+export function judge({ stopReason, content, refusal }: Answer, maxTokens: number): Verdict {
   const fail = (code: ErrorCode, because: string, keep: Block[] = []): Verdict => ({
     next: 'fail',
     keep,
@@ -42,7 +43,7 @@ export function judge(stopReason: string | null, content: readonly Block[], maxT
     case 'model_context_window_exceeded':
       return { next: 'overflow', keep: [] };
     case 'refusal':
-      return fail('MODEL_REFUSED', 'the model refused to answer');
+      return fail('MODEL_REFUSED', `the model refused to answer${refusal ? ` (${refusal})` : ''}`);
     case 'schema_enforcement_failed':
       return fail('MODEL_FAILED', 'the model could not keep to the schema (schema_enforcement_failed)');
     default:

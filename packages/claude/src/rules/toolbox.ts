@@ -7,6 +7,7 @@ import type { JsonSchema, ToolOffer } from '../content.js';
 import type { Traits } from '../define/spec.js';
 import type { McpTool } from '../gateway/mcp/server.js';
 import { BOARD_TOOLS, type BoardTool, subTeamTool } from './board-tools.js';
+import { type Described, described } from './tool-schema.js';
 
 export const TOOL_NAME = /^[a-zA-Z0-9_-]{1,64}$/;
 
@@ -46,9 +47,13 @@ function freeName(wanted: string, taken: Toolbox): string {
   return name;
 }
 
-function add(box: Toolbox, wanted: string, description: string, schema: JsonSchema, target: Target): void {
+function add(box: Toolbox, wanted: string, { description, inputSchema }: Described, target: Target): void {
   const name = freeName(wanted, box);
-  const offer = { name, description: description.toWellFormed(), input_schema: { ...schema, type: 'object' as const } };
+  const offer = {
+    name,
+    description: description.toWellFormed(),
+    input_schema: { ...inputSchema, type: 'object' as const },
+  };
   box.set(name, { offer, target });
 }
 
@@ -57,20 +62,20 @@ export function fixedTools(traits: Traits, board: boolean): Toolbox {
   const { tools, publishes, teammates } = traits;
   const box: Toolbox = new Map();
   for (const [name, { description, input = z.object({}) }] of Object.entries(tools)) {
-    add(box, name, description, jsonSchemaOf(input), { kind: 'own', name });
+    add(box, name, described(description, jsonSchemaOf(input)), { kind: 'own', name });
   }
   for (const [type, data] of Object.entries(publishes)) {
     const schema = jsonSchemaOf(data);
     const wrapped = schema.type !== 'object';
     const description = `Publishes the event "${type}" to all in the team who subscribe to it. ${data.description ?? ''}`;
     const input = wrapped ? jsonSchemaOf(z.object({ data })) : schema;
-    add(box, `publish_${type}`, description.trim(), input, { kind: 'publish', type, wrapped });
+    add(box, `publish_${type}`, described(description.trim(), input), { kind: 'publish', type, wrapped });
   }
   for (const [kind, name, description, input] of teammates ? TEAMMATE_TOOLS : []) {
-    add(box, name, description, jsonSchemaOf(input), { kind });
+    add(box, name, described(description, jsonSchemaOf(input)), { kind });
   }
   for (const { name, description, input } of board ? boardToolsOf(traits) : []) {
-    add(box, name, description, jsonSchemaOf(input), { kind: 'board', name });
+    add(box, name, described(description, jsonSchemaOf(input)), { kind: 'board', name });
   }
   return box;
 }
@@ -107,19 +112,12 @@ export function suits(target: Target, role: Role | undefined, traits: Traits): b
   return need ? permits(role, ...need) : Boolean(role.contacts?.length);
 }
 
-/** The API refuses a choice of schemas at the top of a tool's input, so there it is told in words. */
-function withoutChoice({ oneOf, anyOf, allOf, ...schema }: JsonSchema): [schema: JsonSchema, words: string] {
-  const choice = JSON.stringify({ oneOf, anyOf, allOf });
-  return [schema, choice === '{}' ? '' : `\nIts input must also fit this JSON Schema: ${choice}`];
-}
-
 export function withMcpTools(fixed: Toolbox, servers: readonly (readonly [string, readonly McpTool[]])[]): Toolbox {
   if (servers.length === 0) return fixed;
   const box = new Map(fixed);
   for (const [server, tools] of servers) {
-    for (const { name: tool, description, inputSchema, idempotent } of tools) {
-      const [schema, words] = withoutChoice(inputSchema);
-      add(box, `${server}__${tool}`, (description || tool) + words, schema, { kind: 'mcp', server, tool, idempotent });
+    for (const { name: tool, idempotent, ...told } of tools) {
+      add(box, `${server}__${tool}`, told, { kind: 'mcp', server, tool, idempotent });
     }
   }
   return box;

@@ -3,21 +3,19 @@ import { type HubAccess, TroupeError } from '@troupe/core';
 import { isThinking, isToolUse, textOf } from '../content.js';
 import type { Traits } from '../define/spec.js';
 import type { Gateway } from '../gateway/link.js';
-import type { ModelResponse } from '../gateway/protocol.js';
-import { SUMMARY_INSTRUCTIONS, summaryRequest } from '../rules/compaction.js';
-import { frameNote, frameSummary, systemPrompt } from '../rules/framing.js';
+import type { Answer } from '../gateway/protocol.js';
+import { frameNote, systemPrompt } from '../rules/framing.js';
 import { totalOf } from '../rules/prices.js';
 import { judge } from '../rules/responses.js';
 import { suits, type Toolbox } from '../rules/toolbox.js';
-import { CHARS_PER_TOKEN, type Entry, estimateTokens, messagesOf, standing } from '../rules/transcript.js';
+import { estimateTokens, messagesOf, standing } from '../rules/transcript.js';
 import type { Briefing } from './briefing.js';
+import { compact, type Thought } from './compacting.js';
 import type { Talking, Turn } from './conversation.js';
 import type { Requests } from './requests.js';
 import type { Store } from './store.js';
 import type { ToolCalls } from './tool-calls.js';
 import { roleOf, toolboxOf } from './toolboxes.js';
-
-const SUMMARY_TOKENS = 8000;
 
 interface Parts {
   hub: HubAccess;
@@ -26,14 +24,6 @@ interface Parts {
   gateway: Gateway;
   requests: Requests;
   toolCalls: ToolCalls;
-}
-
-interface Thought {
-  conversation: Talking;
-  traits: Traits;
-  model: string;
-  instructions: string;
-  signal: AbortSignal;
 }
 
 function firstTry({ tried }: Turn, remedy: Turn['tried'][number]): boolean {
@@ -65,7 +55,7 @@ export class Thinking {
     const inputTokens = estimateTokens(entries, preamble.length);
     const past = standing(entries).filter(({ at, kind }) => at !== turn.opening && kind !== 'summary');
     if (past.length > 0 && (turn.overflowed || inputTokens > traits.compactAtTokens))
-      return this.#compact(thought, entries);
+      return compact(this.#parts, thought, entries);
     if (turn.overflowed)
       throw new TroupeError('TURN_LIMIT', "its events alone are more than the model's context holds");
 
@@ -103,16 +93,11 @@ export class Thinking {
     turn.overflowed = true;
   }
 
-  #absorb(
-    thought: Thought,
-    response: Exclude<ModelResponse, { error: string }>,
-    toolbox: Toolbox,
-    basis: string,
-  ): void {
+  #absorb(thought: Thought, response: Answer, toolbox: Toolbox, basis: string): void {
     const { store, toolCalls } = this.#parts;
     const { conversation, traits, model } = thought;
     const { turn } = conversation;
-    const verdict = judge(response.stopReason, response.content, traits.maxTokens);
+    const verdict = judge(response, traits.maxTokens);
     const { keep: content } = verdict;
     if (content.length > 0)
       store.append(conversation, { kind: 'assistant', content, model, basis, tokens: totalOf(response.tokens) });
@@ -154,48 +139,5 @@ export class Thinking {
       const note = `Answer again, with only JSON that fits this schema: ${JSON.stringify(turn.outputSchema)}\n${misfit}`;
       this.#parts.store.append(conversation, { kind: 'user', content: [frameNote(note)] });
     } else throw new TroupeError('INVALID_REPLY', `it twice gave no JSON that fits \`output\`. ${misfit}`);
-  }
-
-  /** Replaces all but the turn's newest events with a summary, which leaves no call unanswered and no thinking. */
-  async #compact({ conversation, traits, model, instructions, signal }: Thought, entries: Entry[]): Promise<boolean> {
-    const { store, requests } = this.#parts;
-    const { turn } = conversation;
-    const kept = standing(entries);
-    const opening = kept.find(({ at }) => at === turn.opening) as Entry & { kind: 'user' };
-    const midTurn = kept.at(-1) !== opening;
-    // After an overflow the model's context is known to be smaller than the conversation.
-    const room = Math.min(
-      traits.compactAtTokens,
-      turn.overflowed ? estimateTokens(entries, 0) / 2 : Number.POSITIVE_INFINITY,
-    );
-    const messages = summaryRequest(midTurn ? kept : kept.slice(0, -1), instructions, room);
-    const request = {
-      model,
-      system: SUMMARY_INSTRUCTIONS,
-      tools: [],
-      messages,
-      maxTokens: SUMMARY_TOKENS,
-      caches: false,
-    };
-    const inputTokens = Math.ceil(textOf(messages[0]?.content ?? []).length / CHARS_PER_TOKEN);
-    const response = await requests.make(conversation, request, { inputTokens, streams: false, signal });
-    signal.throwIfAborted();
-    if (!response) return false;
-    if ('error' in response && response.about !== 'length') throw new TroupeError('MODEL_FAILED', response.error);
-    // To fail here would fail every later turn too, so the conversation goes on with what can be had.
-    const written = 'error' in response || response.stopReason === 'refusal' ? '' : textOf(response.content).trim();
-    const summary =
-      written ||
-      `No summary could be had. The end of the log:\n${textOf(messages[0]?.content ?? []).slice(-Math.ceil(room / 2))}`;
-    store.append(conversation, { kind: 'summary', content: [frameSummary(summary)] });
-    const reminder = frameNote(
-      'You were in the middle of these events. The summary says what you have done about them.',
-    );
-    const content = midTurn
-      ? [...opening.content.filter((block) => textOf([block]) !== reminder.text), reminder]
-      : opening.content;
-    turn.begins = turn.opening = store.append(conversation, { kind: 'user', content });
-    turn.overflowed = undefined;
-    return true;
   }
 }

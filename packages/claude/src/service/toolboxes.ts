@@ -1,7 +1,7 @@
 import { type Caller, type HubAccess, type Role, TroupeError, unknownName } from '@troupe/core';
 import { DEFAULT_TOOL_TIMEOUT_MS, type McpSpec, type Traits } from '../define/spec.js';
 import type { Gateway } from '../gateway/link.js';
-import type { McpAddress, McpServer } from '../gateway/mcp/server.js';
+import { isHttp, type McpServer } from '../gateway/mcp/server.js';
 import { allows, fixedTools, type Toolbox, withMcpTools, withTeamNames } from '../rules/toolbox.js';
 import type { Talking } from './conversation.js';
 
@@ -15,9 +15,9 @@ export function roleOf({ roles }: HubAccess, agent: string): Role | undefined {
 /** Throws unless the caller may read the server's secrets, which join its environment or fill its headers. */
 export function serverOf({ roles }: HubAccess, caller: Caller, name: string, spec: McpSpec): McpServer {
   const { tools, approval, maxResultChars, secrets = [], timeoutMs = DEFAULT_TOOL_TIMEOUT_MS, ...address } = spec;
-  if (secrets.length === 0) return { name, timeoutMs, address: address as McpAddress };
+  if (secrets.length === 0) return { name, timeoutMs, address };
   const values = new Map(secrets.map((secret) => [secret, roles.secret(caller, secret)]));
-  if ('command' in address) {
+  if (!isHttp(address)) {
     return { name, timeoutMs, address: { ...address, env: { ...address.env, ...Object.fromEntries(values) } } };
   }
   const filled = (text: string) => text.replace(/\{(\w+)\}/g, (whole, secret) => values.get(secret) ?? whole);

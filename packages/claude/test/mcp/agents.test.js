@@ -59,7 +59,7 @@ test('names and schemas that the API would refuse are offered in a form that it 
   expect(offers.at(-1).description).toContain('"$filter"');
   const reached = [];
   for (const { name } of offers) reached.push((await use(name)).text.split(' ')[0]);
-  expect(reached).toEqual(['find.page', 'find/page', 'long'.repeat(30), 'either', 'query']);
+  expect(reached).toEqual(['find.page', 'find/page', 'long'.repeat(30), 'either', 'plot', 'query']);
 });
 
 test('a tool that a server adds is offered from the next request on', async () => {

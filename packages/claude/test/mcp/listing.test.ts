@@ -12,7 +12,7 @@ test('callers with one address share one process and one listing, whatever they 
   expect(started).toHaveLength(2);
 });
 
-test('every page is read, and a tool that is listed twice is offered once', async () => {
+test('every page is read, also past an empty one, and a tool that is listed twice is offered once', async () => {
   expect(await watchedPool().namesOf(fixture(['--paged']))).toEqual(['echo', 'pid', 'exit']);
 });
 

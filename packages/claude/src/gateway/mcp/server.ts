@@ -1,4 +1,4 @@
-import type { JsonSchema } from '../../content.js';
+import type { Described } from '../../rules/tool-schema.js';
 
 export type StdioAddress = {
   command: string;
@@ -20,10 +20,8 @@ export interface McpServer {
   timeoutMs: number;
 }
 
-export interface McpTool {
+export interface McpTool extends Described {
   name: string;
-  description: string;
-  inputSchema: JsonSchema;
   /** The server says that it only reads, or that calling it twice is as calling it once. */
   idempotent: boolean;
 }

@@ -1,4 +1,5 @@
 import { emptyContent, loneSurrogates, mislabelledImages, misplacedBlocks, trailingWhitespace } from './content.js';
+import { outdatedToolSchemas, unsupportedOutput } from './schemas.js';
 import { clashingSettings, tooManyCacheMarks } from './settings.js';
 import { type Params, type Rule, readShape } from './shape.js';
 import { changedThinking } from './thinking.js';
@@ -9,6 +10,8 @@ const RULES: readonly Rule[] = [
   loneSurrogates,
   clashingSettings,
   badTools,
+  outdatedToolSchemas,
+  unsupportedOutput,
   emptyContent,
   misplacedBlocks,
   trailingWhitespace,
