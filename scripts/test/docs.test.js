@@ -145,7 +145,13 @@ describe('settings', () => {
   });
 });
 
-test.each(pages)('the links in %s lead somewhere', (page) => {
+test('the README lists every page', () => {
+  const unlisted = pages.filter((page) => page.startsWith('docs/') && !textOf('README.md').includes(`](${page}) `));
+  expect(unlisted).toEqual([]);
+});
+
+test.each(pages)('the links in %s lead somewhere, in the package too', (page) => {
+  const isShipped = (path) => /^(README\.md$|docs\/)/.test(path);
   const slug = (heading) =>
     heading
       .toLowerCase()
@@ -153,7 +159,7 @@ test.each(pages)('the links in %s lead somewhere', (page) => {
       .replaceAll(' ', '-');
   const broken = [...textOf(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)].filter(([, path, anchor]) => {
     const target = path ? join(dirname(page), path) : page;
-    if (!existsSync(join(root, target))) return true;
+    if (!existsSync(join(root, target)) || (isShipped(page) && !isShipped(target))) return true;
     return anchor && ![...textOf(target).matchAll(/^#+ (.*)/gm)].some(([, heading]) => slug(heading) === anchor);
   });
   expect(broken.map(([link]) => link)).toEqual([]);
