@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { get } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { promisify } from 'node:util';
+import { parseSseStream } from '@a2a-js/sdk';
 import { serveA2A } from 'troupe/a2a';
 import { expect, test } from 'vitest';
 import { launch, refusal } from '../../../runtime/test/harness.js';
@@ -66,6 +67,24 @@ test('a card gives the public URL that the server was told, and none from a head
   const foreign = await read(`${local}/agents/clerk/${CARD}`, { host: 'other.example' });
   expect(foreign).toMatchObject({ status: 403, error: { message: 'The Host header is not a name of this server.' } });
   expect((await read(`${local}/agents/clerk/${CARD}`, { origin: 'https://other.example' })).status).toBe(403);
+});
+
+test('a listing needs no params, a send of 0.3 waits unless told not to, and a question ends its stream', async () => {
+  const { server } = await served([clerk]);
+  const url = server.urlOf('clerk');
+  expect((await rpc(url, 'ListTasks')).result).toEqual({ tasks: [], nextPageToken: '', pageSize: 50, totalSize: 0 });
+
+  const headers = { 'a2a-version': '0.3', authorization: `Bearer ${TOKEN}` };
+  const legacy = (text) => messageOf(text, { kind: 'message', role: 'user', parts: [{ kind: 'text', text }] });
+  const send = (text, configuration) => rpc(url, 'message/send', { message: legacy(text), configuration }, { headers });
+  expect((await send('Hello', { acceptedOutputModes: ['text/plain'] })).result.status.state).toBe('completed');
+  expect((await send('ignore', { blocking: false })).result.status.state).toBe('working');
+
+  const request = { jsonrpc: '2.0', id: 1, method: 'message/stream', params: { message: legacy('order tea') } };
+  const stream = await fetch(url, { method: 'POST', headers, body: JSON.stringify(request) });
+  const results = [];
+  for await (const { data } of parseSseStream(stream)) results.push(JSON.parse(data).result);
+  expect(results).toMatchObject([{ kind: 'task' }, { status: { state: 'input-required' }, final: true }]);
 });
 
 test('each bad request gets a refusal that says why, and none reaches the agent', async () => {

@@ -7,6 +7,7 @@ import { A2A_ERROR_CODE, VersionNotSupportedError } from '@a2a-js/sdk/errors';
 import { type A2ARequestHandler, JsonRpcTransportHandler, ServerCallContext } from '@a2a-js/sdk/server';
 import { quote } from '@troupe/core';
 import type { Request, Response } from 'express';
+import { amendEvent, amendRequest } from './amendments.js';
 import { VERSIONS } from './card.js';
 
 /** Proxies and clients drop a stream that is silent for long. */
@@ -42,7 +43,8 @@ async function stream(response: Response, envelopes: AsyncIterable<unknown>, ove
       // Until the first is there, the request can still be refused as a whole.
       if (!response.headersSent) response.writeHead(200, SSE_HEADERS);
       // It rejects when the reader has gone, and the stream then ends by itself.
-      if (!response.write(formatSSEEvent(envelope))) await once(response, 'drain', { signal: over }).catch(() => {});
+      if (!response.write(formatSSEEvent(amendEvent(envelope))))
+        await once(response, 'drain', { signal: over }).catch(() => {});
     }
     response.end();
   } finally {
@@ -68,7 +70,7 @@ export async function answerRpc(
     if (!VERSIONS.includes(version)) {
       throw new VersionNotSupportedError(`This server speaks A2A ${VERSIONS.join(' and ')}, not ${quote(version)}.`);
     }
-    const answer = await transport.handle(body, new ServerCallContext({ requestedVersion: version }));
+    const answer = await transport.handle(amendRequest(body), new ServerCallContext({ requestedVersion: version }));
     if (Symbol.asyncIterator in answer) return await stream(response, answer, over);
     const { error } = answer as { error?: Fault };
     if (error?.code === A2A_ERROR_CODE.METHOD_NOT_FOUND)
