@@ -1,6 +1,14 @@
 // What is known of one remote task, folded from the events and snapshots that the remote has sent.
 import { createHash } from 'node:crypto';
-import { type Artifact, type Message, type StreamResponse, type Task, TaskState, type TaskStatus } from '@a2a-js/sdk';
+import {
+  type Artifact,
+  type Message,
+  Role,
+  type StreamResponse,
+  type Task,
+  TaskState,
+  type TaskStatus,
+} from '@a2a-js/sdk';
 import { isPrintable, messageOf, toJson } from '@troupe/core';
 import type { Answer, Part, Question, RemoteArtifact } from '../commands.js';
 import { Fault } from './fault.js';
@@ -8,7 +16,6 @@ import { Fault } from './fault.js';
 const MAX_RESULT_BYTES = 2 ** 20;
 const MAX_ARTIFACTS = 100;
 const DATA_LIMITS = { eventBytes: MAX_RESULT_BYTES, nesting: 64 };
-const AGENT = 2;
 
 /** The task has ended without a result. */
 export interface Ending {
@@ -51,7 +58,10 @@ function bytesOf(value: unknown): number {
   }
 }
 
-const textOf = (parts: Part[]) => parts.map((part) => ('text' in part ? part.text : '')).join('');
+const textsOf = (parts: Part[]) => parts.flatMap((part) => ('text' in part ? part.text : []));
+/** An artifact's parts may be the chunks of one text. A message comes whole, so its parts are separate. */
+const textOfArtifact = ({ parts }: RemoteArtifact) => textsOf(parts).join('');
+const textOfMessage = (parts: Part[]) => textsOf(parts).join('\n');
 
 export class Progress {
   taskId: string | undefined;
@@ -80,14 +90,14 @@ export class Progress {
 
   /** The text of its artifacts, or failing that of its last message. */
   get text(): string {
-    const texts = [...this.#artifacts.values()].map(({ parts }) => textOf(parts)).filter(Boolean);
-    return texts.length > 0 ? texts.join('\n\n') : textOf(this.#said);
+    const texts = [...this.#artifacts.values()].map(textOfArtifact).filter(Boolean);
+    return texts.length > 0 ? texts.join('\n\n') : textOfMessage(this.#said);
   }
 
   /** For one that is `settled`. */
   get result(): Answer | Question | Ending {
     const state = this.#state;
-    const text = textOf(this.#said);
+    const text = textOfMessage(this.#said);
     if (state === 'input-required' || state === 'auth-required') return { state, text, mark: this.#mark };
     if (state !== 'completed') return { state: state as Ending['state'], text };
     const artifacts = [...this.#artifacts.values()].map(({ name, parts }) => ({ name, parts }));
@@ -121,7 +131,7 @@ export class Progress {
     this.#artifacts.clear();
     for (const artifact of artifacts ?? []) this.#add(artifact, false);
     const last = history?.at(-1);
-    if (last?.role === AGENT) this.#hear(last);
+    if (last?.role === Role.ROLE_AGENT) this.#hear(last);
     this.#move(status, false);
   }
 
