@@ -41,8 +41,13 @@ test('a wrong token, a foreign Host or Origin, a huge or broken body and an unkn
   expect(await post(server, HELLO, { host: 'other.example' })).toMatchObject(says(403, 'Invalid Host'));
   expect(await post(server, HELLO, { origin: 'http://other.example' })).toMatchObject(says(403, 'Invalid Origin'));
   expect(await post({ ...server, url: `${server.url}/x` }, HELLO)).toMatchObject(says(404, 'speaks MCP at /mcp'));
-  for (const headers of [{}, { 'transfer-encoding': 'chunked' }]) {
-    expect(await post(server, ' '.repeat(4 * 2 ** 20 + 1), headers)).toMatchObject(says(413, '4194304 bytes'));
+  // One that says its length is refused unread, and whoever still sent it would be cut off.
+  const tooMany = 4 * 2 ** 20 + 1;
+  for (const [body, headers] of [
+    ['', { 'content-length': tooMany, connection: 'close' }],
+    [' '.repeat(tooMany), { 'transfer-encoding': 'chunked' }],
+  ]) {
+    expect(await post(server, body, headers)).toMatchObject(says(413, '4194304 bytes'));
   }
   expect(await post(server, '{')).toMatchObject(says(400, 'Parse error'));
   expect(await post(server, { method: 'ping' }, { 'mcp-session-id': 'old' })).toMatchObject(
