@@ -7,6 +7,7 @@ import {
   RequestError,
 } from '@nats-io/transport-node';
 import { messageOf, TroupeError } from '@troupe/core';
+import { within } from '@troupe/runtime/for-bridges';
 import { readAddresses } from './address.js';
 import type { NatsOptions } from './options.js';
 
@@ -20,6 +21,8 @@ const DEFAULTS = {
   // Otherwise each request makes an `Error`, only for its stack.
   noAsyncTraces: true,
 };
+
+const FLUSH_MS = 1000;
 
 /** JetStream's codes for an account, and for a server, that does not have it. */
 const NOT_ENABLED = [10039, 10076];
@@ -55,6 +58,11 @@ export async function connectCore({ servers: given, creds, replicas, ...rest }: 
     throw new TroupeError('NATS_FAILED', message, { cause });
   }
   return { connection, where, replicas: replicas ?? (connection.info?.cluster ? 3 : 1) };
+}
+
+/** Resolves when the server has all that was published, or has been waited for long enough. */
+export async function flushBriefly(connection: NatsConnection): Promise<void> {
+  await within(FLUSH_MS, connection.flush()).catch(() => {});
 }
 
 /** A leaf node, or a cluster's member without a store, passes requests on to the servers that have one. */

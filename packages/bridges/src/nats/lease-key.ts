@@ -50,8 +50,8 @@ async function openBucket({ connection, where, replicas }: Nats, team: string, s
       return await buckets.create(`troupe-lease-${tokenOf(team)}`, settings);
     } catch (cause) {
       if (isRefusal(cause) || performance.now() > deadline) {
-        const advice = `Check that this account may use JetStream, and that ${replicas} of its servers are up.`;
-        const message = `${where} could not keep the lease of team "${team}": ${messageOf(cause)}. ${advice}`;
+        const advice = isRefusal(cause) ? '' : ` Check that JetStream is up on ${replicas} of its servers.`;
+        const message = `${where} could not keep the lease of team "${team}": ${messageOf(cause)}.${advice}`;
         throw new TroupeError('NATS_FAILED', message, { cause });
       }
     }

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { readAddresses } from '../../src/nats/address.js';
 import { tokenOf } from '../../src/nats/names.js';
+import { natsSchema } from '../../src/nats/options.js';
 import { offsetOf } from '../../src/nats/server-clock.js';
 import { watched } from '../../src/nats/vigil.js';
 
@@ -18,6 +19,13 @@ test.each(['', 'http://blue', 'nats://ann:50%@blue', 'nats://ann:se/cret@blue'])
   'the address %j is refused',
   (given) => {
     expect(() => readAddresses(given)).toThrow(/^A NATS address cannot be read\. Write it as [^/]*\/\/HOST/);
+  },
+);
+
+test.each(['password', 'maxReconnectAttempts'])(
+  'the option %s is refused, and not passed on to the client',
+  (option) => {
+    expect(natsSchema.safeParse({ servers: 'blue', [option]: 1 }).error.issues).toMatchObject([{ keys: [option] }]);
   },
 );
 

@@ -7,8 +7,14 @@ import Module from 'node:module';
 import { basename, dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { quote } from '@troupe/core';
-import type { Fingerprint, Sample, Verdict } from '@troupe/runtime/for-bridges';
-import { type Landmarks, placeInBuild, relocate } from '@troupe/runtime/for-bridges';
+import {
+  type Fingerprint,
+  type Landmarks,
+  placeInBuild,
+  relocate,
+  type Sample,
+  type Verdict,
+} from '@troupe/runtime/for-bridges';
 import type { Plugin } from 'esbuild';
 
 export const troupeVersion = (): string => Module.createRequire(import.meta.url)('troupe/package.json').version;

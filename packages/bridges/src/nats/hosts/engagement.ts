@@ -1,6 +1,13 @@
 import { messageOf } from '@troupe/core';
-import type { FromMachine, Landmarks, LocalMachine, Offer, Sample, ToMachine } from '@troupe/runtime/for-bridges';
-import { monotonicMs } from '@troupe/runtime/for-bridges';
+import {
+  type FromMachine,
+  type Landmarks,
+  type LocalMachine,
+  monotonicMs,
+  type Offer,
+  type Sample,
+  type ToMachine,
+} from '@troupe/runtime/for-bridges';
 import { troupeVersion, vet } from './code.js';
 import { type NatsLine, TICK_MS } from './line.js';
 import { LentThreads } from './threads.js';

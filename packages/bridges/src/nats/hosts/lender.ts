@@ -1,16 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { type Cancel, messageOf, quote, TroupeError } from '@troupe/core';
-import type { LocalMachine, Offer } from '@troupe/runtime/for-bridges';
-import { alarm, deferred, within } from '@troupe/runtime/for-bridges';
+import { alarm, deferred, type LocalMachine, type Offer } from '@troupe/runtime/for-bridges';
 import type { Logger } from 'pino';
-import type { Nats } from '../connection.js';
+import { flushBriefly, type Nats } from '../connection.js';
 import { Engagement } from './engagement.js';
 import { NatsLine, SILENCE_MS } from './line.js';
 import { type Call, callSchema, hostSubjects, read } from './subjects.js';
 
 /** How much longer than `drainMs` the hub gets to stop the agents and close their resources. */
 const DRAIN_GRACE_MS = 15_000;
-const FLUSH_MS = 1000;
 
 interface Parts {
   team: string;
@@ -105,10 +103,7 @@ export class Lender {
 
   async #release(): Promise<void> {
     const { machine, nats } = this.#parts;
-    await within(
-      FLUSH_MS,
-      nats.connection.flush().catch(() => {}),
-    );
+    await flushBriefly(nats.connection);
     await Promise.all([nats.connection.close(), machine.close()]);
   }
 }

@@ -4,7 +4,7 @@ import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { NatsConnection } from '@nats-io/transport-node';
 import type { Network } from '@troupe/runtime/for-bridges';
-import { within } from '@troupe/runtime/for-bridges';
+import { flushBriefly } from '../connection.js';
 import { fingerprint, troupeVersion } from './code.js';
 import { NatsLine, SILENCE_MS } from './line.js';
 import { type Call, hostSubjects, knockSchema, read } from './subjects.js';
@@ -12,7 +12,6 @@ import { type Call, hostSubjects, knockSchema, read } from './subjects.js';
 const CALL_EVERY_MS = 1000;
 /** How long the hosts that are waiting get to answer the first call. */
 const ANSWER_MS = 250;
-const FLUSH_MS = 1000;
 
 /** The hub's way to its hosts. `term` is that of its lease. */
 export function hostNetwork(connection: NatsConnection, team: string, term: number): Network {
@@ -20,11 +19,6 @@ export function hostNetwork(connection: NatsConnection, team: string, term: numb
   const hub = randomUUID();
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
-  const flush = () =>
-    within(
-      FLUSH_MS,
-      connection.flush().catch(() => {}),
-    );
   const isOpen = () => !closing.signal.aborted && !connection.isClosed() && !connection.isDraining();
 
   function call(): void {
@@ -53,14 +47,14 @@ export function hostNetwork(connection: NatsConnection, team: string, term: numb
         knocks.unsubscribe();
       });
       call();
-      await flush();
+      await flushBriefly(connection);
       await sleep(ANSWER_MS);
       // If this thread was busy meanwhile, the answers have yet to be read.
-      await flush();
+      await flushBriefly(connection);
     },
     async close() {
       closing.abort('the team has closed');
-      await flush();
+      await flushBriefly(connection);
     },
   };
 }

@@ -1,5 +1,11 @@
-import type { FromMachine, LocalMachine, Thread, ThreadSettings, ToMachine } from '@troupe/runtime/for-bridges';
-import { retire } from '@troupe/runtime/for-bridges';
+import {
+  type FromMachine,
+  type LocalMachine,
+  retire,
+  type Thread,
+  type ThreadSettings,
+  type ToMachine,
+} from '@troupe/runtime/for-bridges';
 import type { NatsLine } from './line.js';
 
 const OBSERVE_EVERY_MS = 5;

@@ -57,8 +57,10 @@ export class Stream {
     if (format > FORMAT) {
       throw refuse(`has format ${format}, and this release of Troupe reads up to format ${FORMAT}. Upgrade Troupe.`);
     }
-    if (config.max_age > 0 || config.max_msgs_per_subject > 0 || config.discard !== 'new') {
-      throw refuse('is set to drop messages. Give it no max_age, no max_msgs_per_subject, and discard: new.');
+    const { retention, max_age, max_msgs_per_subject, discard } = config;
+    if (retention !== 'limits' || max_age > 0 || max_msgs_per_subject > 0 || discard !== 'new') {
+      const advice = 'Give it retention: limits, discard: new, no max_age and no max_msgs_per_subject.';
+      throw refuse(`is set to drop messages. ${advice}`);
     }
     return true;
   }
