@@ -56,7 +56,8 @@ test('under --watch the URL, the token that run made, and the tasks outlast a ch
 
 test('callers come from a file and the environment, and troupe usage has their meters', async () => {
   const { serve, write, has, text } = shop({ ACME_TOKEN: 'from-a-variable', TROUPE_A2A_TOKEN: 'plain' });
-  write('callers.json', JSON.stringify({ acme: { tokenEnv: 'ACME_TOKEN', quota: { tasks: 1 } }, zed: { token: 'z' } }));
+  const callers = { acme: { tokenEnv: 'ACME_TOKEN', quota: { tasks: 1 } }, zed: { token: 'z' } };
+  write('callers.json', `\ufeff${JSON.stringify(callers)}\r\n`);
   const { url } = await serve('--a2a-callers', 'callers.json');
   const answers = await Promise.all(['from-a-variable', 'z', 'plain'].map((token) => greet(url, token)));
   expect(answers.map(answerOf)).toEqual(['Hello, acme', 'Hello, zed', 'Hello, a2a']);

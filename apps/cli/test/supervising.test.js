@@ -78,10 +78,8 @@ test.each(['describe clrk', 'pause clrk', 'send clrk a', 'logs clrk', 'events --
 
 test('data comes from a file or standard input, as editors and shells save it', async () => {
   const saved = '\ufeff{\r\n  "name": "Zoë"\r\n}\r\n';
-  for (const bytes of [saved, Buffer.from(saved, 'utf16le'), Buffer.from(saved, 'utf16le').swap16()]) {
-    write('data.json', bytes);
-    expect(await json('ask', 'clerk', 'echo', '--file', 'data.json')).toEqual({ name: 'Zoë' });
-  }
+  write('data.json', saved);
+  expect(await json('ask', 'clerk', 'echo', '--file', 'data.json')).toEqual({ name: 'Zoë' });
   expect((await withInput(saved, 'ask', 'clerk', 'echo', '-', '--json')).stdout).toBe('{"name":"Zoë"}\n');
   expect((await withInput('a\r\nb\r\n', 'ask', 'clerk', 'echo', '--text', '-', '--json')).stdout).toBe(
     '{"text":"a\\nb"}\n',

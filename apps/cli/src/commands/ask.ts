@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { dirOf, wait } from '../arguments.js';
 import { ANSWER_MS, callTeam } from '../control/client.js';
-import { type DataFlags, eventOf, withData } from '../data.js';
+import { type DataFlags, eventOf, withData } from '../flags/data.js';
 import { examples } from '../help.js';
 import { complain, print, printJson } from '../terminal/output.js';
 import { Prose, printProse } from '../terminal/prose.js';

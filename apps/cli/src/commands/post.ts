@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { TroupeEvent } from 'troupe';
 import { dirOf } from '../arguments.js';
 import { callTeam } from '../control/client.js';
-import { type DataFlags, dataOf, eventOf, withData } from '../data.js';
+import { type DataFlags, dataOf, eventOf, withData } from '../flags/data.js';
 import { examples } from '../help.js';
 import { show } from '../show.js';
 

@@ -2,9 +2,9 @@
 import { type Command, Option } from 'commander';
 import { amount, dirOf, list, wholeNumber } from '../arguments.js';
 import { callTeam, STEP_MS } from '../control/client.js';
-import { readPlain } from '../data.js';
 import { EXIT, Failure } from '../failure.js';
 import { examples } from '../help.js';
+import { readPlain } from '../input.js';
 import { print } from '../terminal/output.js';
 
 const reset = (...others: string[]) => new Option('--reset', 'go back to what the code says').conflicts(others);

@@ -37,7 +37,7 @@ export const isElsewhere = (): boolean => Boolean(given?.url);
 /** Checked without zod, whose loading would be a large part of a command's time. */
 function parseAddress(text: string): Address | undefined {
   try {
-    const { url, token }: Record<string, unknown> = JSON.parse(text);
+    const { url, token }: Record<string, unknown> = JSON.parse(text.trim());
     if (typeof url !== 'string' || new URL(url).protocol !== 'http:') return undefined;
     return isToken(token) ? { url, token } : undefined;
   } catch {

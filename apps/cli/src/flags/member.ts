@@ -1,6 +1,6 @@
 // Who joins a running team, and where: what `spawn` and `invite` have in common.
 import { type Command, Option } from 'commander';
-import { readJson } from '../data.js';
+import { readJson } from '../input.js';
 
 export type MemberFlags = Partial<Record<'agent' | 'name' | 'input' | 'inputFile' | 'under' | 'role', string>>;
 

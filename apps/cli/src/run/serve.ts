@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import type { Team } from 'troupe';
 import type { A2ACaller } from 'troupe/a2a';
 import { EXIT, Failure } from '../failure.js';
+import { readText } from '../input.js';
 
 export interface ServeFlags {
   a2a?: string[];
@@ -38,11 +39,13 @@ export function checkServeFlags(flags: ServeFlags): void {
 async function readCallers(file: string): Promise<Record<string, A2ACaller>> {
   const refusal = (why: string) =>
     new Failure(EXIT.notStarted, `The callers in ${file} cannot be read: ${why}`, EXAMPLE);
-  const callers: unknown = await readFile(file, 'utf8')
+  const callers: unknown = await readText(file)
     .then(JSON.parse)
     .catch((error) => {
       // The parser's own message would quote the file, and a token with it.
-      throw refusal(error instanceof SyntaxError ? 'it is not JSON.' : error.message);
+      throw error instanceof SyntaxError
+        ? refusal('it is not JSON.')
+        : new Failure(EXIT.notStarted, error.message, EXAMPLE);
     });
   if (!isObject(callers)) throw refusal('it is not an object.');
   for (const [name, caller] of Object.entries(callers)) {
