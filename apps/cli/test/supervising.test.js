@@ -55,6 +55,8 @@ test('dead letters are listed, retried with another agent, and dropped', async (
   await expect.poll(() => json('dead-letters')).toHaveLength(3);
   const [{ id }] = await json('dead-letters');
   expect(await text('dead-letters')).toMatch(new RegExp(`^${id} +break for fragile[\\s\\S]*dead-letters retry ${id}`));
+  for (const view of ['dead-letters', 'logs'])
+    expect(await text(view)).toContain(`\n  at ${fixture('office-team.js')}:30:`);
   await text('dead-letters', 'retry', `${id}`, '--to', 'clerk');
   expect(await lines('events', '--type', 'break', '--agent', 'clerk')).toMatchObject([{ data: 'one' }]);
   expect(await text('dead-letters', 'drop', '--all')).toMatch(/^(Dropped dead letter \d+\.\n){2}$/);

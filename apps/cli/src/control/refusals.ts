@@ -29,5 +29,6 @@ const reworded = (message: string) =>
 export function failureOf({ code, message }: Refusal, route: string): Failure {
   // An ask that fails on a denial failed on the agent's, and not on the caller's.
   const exitCode = code === 'DENIED' && route === '/v1/ask' ? EXIT.failed : (EXIT_FOR[code] ?? EXIT.failed);
-  return Object.assign(new Failure(exitCode, reworded(message)), { code });
+  const hint = code === 'STEP_FAILED' ? '"troupe dead-letters" shows where it was thrown.' : undefined;
+  return Object.assign(new Failure(exitCode, reworded(message), hint), { code });
 }

@@ -1,18 +1,7 @@
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { pathToFileURL } from 'node:url';
+import { placeIn, placeOf } from '../views/place.js';
 
-const OWN_FOLDER = fileURLToPath(new URL('.', import.meta.url));
 const PARSE_MS = 10_000;
-
-/** A line of a stack, or the line above it in which Node places a syntax error. */
-const PLACE = /^(?:\s+at (?:.*? \(|async )?)?((?:file:\/\/|\/|[A-Z]:\\).*?)(:\d+(?::\d+)?)\)?$/gm;
-
-/** The first place that is in the user's own code. */
-function placeIn(stack: string): string | undefined {
-  const places = [...stack.matchAll(PLACE)]
-    .map(([, file = '', line]) => `${file.startsWith('file:') ? fileURLToPath(file) : file}${line}`)
-    .filter((place) => !place.startsWith(OWN_FOLDER));
-  return places.find((place) => !/[\\/]node_modules[\\/]/.test(place));
-}
 
 /**
  * Node tells where an ES module's syntax is wrong only when the error ends a process, so another process meets it.
@@ -28,10 +17,7 @@ async function parseElsewhere(file: string): Promise<string> {
 /** Where the user's code threw while `file` was imported, as a line for under the error's message. */
 export async function whereThrown(error: unknown, file: string): Promise<string | undefined> {
   if (!(error instanceof Error)) return undefined;
-  const { cause } = error;
   const place =
-    (cause instanceof Error ? placeIn(cause.stack ?? '') : undefined) ??
-    placeIn(error.stack ?? '') ??
-    (cause instanceof SyntaxError ? placeIn(await parseElsewhere(file)) : undefined);
+    placeOf(error) ?? (error.cause instanceof SyntaxError ? placeIn(await parseElsewhere(file)) : undefined);
   return place && `at ${place}`;
 }

@@ -9,15 +9,17 @@ import { brief, counted, inFull, joined, type Setting, span, statusOf } from './
 const NARROW = 64;
 const MAX_STATE_LINES = 60;
 
+/** One that runs again keeps the reason for its last crash, until it has made a step. */
+const reasonOf = (status: string, reason = '') =>
+  shorten(reason && status === 'running' ? `last crash: ${reason}` : reason);
+
 export function psView(agents: AgentInfo[], { width }: Setting): Line[] {
   if (agents.length === 0) return ['The team has no agents.'];
   const withRole = agents.some(({ role }) => role !== null);
-  const rows = agents.map(
-    ({ name, status, restarts, mailbox, machine = '', thread, supervisor, role, reason = '' }) => {
-      const place = width < NARROW ? ['', '', ''] : [`${thread ?? '-'}`, supervisor, withRole ? (role ?? '-') : ''];
-      return [name, statusOf(status), `${restarts}`, `${mailbox}`, machine ?? '-', ...place, shorten(reason)];
-    },
-  );
+  const rows = agents.map(({ name, status, restarts, mailbox, machine = '', thread, supervisor, role, reason }) => {
+    const place = width < NARROW ? ['', '', ''] : [`${thread ?? '-'}`, supervisor, withRole ? (role ?? '-') : ''];
+    return [name, statusOf(status), `${restarts}`, `${mailbox}`, machine ?? '-', ...place, reasonOf(status, reason)];
+  });
   return headed(
     ['NAME', 'STATUS', 'RESTARTS', 'MAILBOX', 'MACHINE', 'THREAD', 'SUPERVISOR', 'ROLE', 'REASON'],
     rows,
@@ -46,7 +48,7 @@ function cellsOf(node: TreeInfo): Span[] {
     thread !== null && `thread ${thread}`,
     restarts > 0 && `restarts ${restarts}`,
     mailbox > 0 && `mailbox ${mailbox}`,
-    reason && shorten(reason),
+    reasonOf(status, reason),
   ];
   return [statusOf(status), joined(details)];
 }
@@ -80,9 +82,10 @@ export function describeView(agent: AgentDetail, { width, now }: Setting): Line[
   const window = definition?.window;
   const about = fields(
     [
-      ['reason', agent.reason && shorten(agent.reason, 2000)],
+      [agent.status === 'running' ? 'last crash' : 'reason', agent.reason && shorten(agent.reason, 2000)],
       ['about', manifest?.description],
-      ['version', manifest?.version],
+      ['release', manifest?.version],
+      ['version', definition && `${definition.version}`],
       ['guest from', agent.from],
       ['kind', definition ? joined([definition.kind, definition.model]) : 'its code cannot be found'],
       ['code', definition && decodeURIComponent(definition.url.replace(/^file:\/\/|\?edited=\d+/g, ''))],

@@ -2,6 +2,7 @@ import type { EventPage, LogPage, Reads } from '@troupe/troupe/control-api';
 import type { TroupeEvent } from 'troupe';
 import { bold, clip, dim, indent, type Line, type Span, type Tone, toned, wrap } from '../terminal/line.js';
 import { shorten, table } from '../terminal/table.js';
+import { placeLine } from './place.js';
 import { brief, clock, counted, grouped, joined, type Setting, toRun } from './words.js';
 
 const NARROW = 76;
@@ -102,7 +103,7 @@ export function logsView(lines: LogPage['lines'], setting: Setting): Line[] {
     const label = toned(LEVEL_TONES[rank], (LEVELS[rank] ?? `${level}`).padEnd(5));
     const cause = typeof err?.message === 'string' && !`${msg}`.includes(err.message) && err.message;
     const text = joined([agent && `${agent}:`, `${msg}`, cause, brief(rest)], ' ');
-    return wrap([dim(clock(time, setting)), ' ', label, ' '], text, setting.width);
+    return [...wrap([dim(clock(time, setting)), ' ', label, ' '], text, setting.width), ...placeLine(err)];
   });
 }
 
@@ -110,12 +111,13 @@ export function deadLettersView(letters: Reads['/v1/dead-letters'], setting: Set
   const [first] = letters;
   if (!first) return ['There are no dead letters.'];
   const { width } = setting;
-  const entries = letters.flatMap(({ id, time, agent, event, code, message }) => [
+  const entries = letters.flatMap(({ id, time, agent, event, code, message, error }) => [
     clip(
       [bold(`${id}`), '  ', typeOf(event.type), ` for ${agent}  `, toned('red', code), '  ', dim(clock(time, setting))],
       width,
     ),
     ...indent(wrap('', shorten(message, 500), width - 2)),
+    ...placeLine(error),
     ...(brief(event.data) ? [clip(['  ', dim(brief(event.data))], width)] : []),
     '',
   ]);

@@ -55,9 +55,9 @@ function agentNeeds(
   const what = `${name} ${status === 'failed' ? 'has' : 'is'} ${status}${mail}.`;
   // Resumed by hand, it would be paused again. The reason of a guest's spawn names that guest.
   const guest = status === 'paused' && exhausted.find((meter) => reason?.startsWith(`"${meter.name}"`));
-  const command = guest
-    ? toRun(setting, 'quota', [guest.name], raisedQuota(guest))
-    : toRun(setting, status === 'paused' ? 'resume' : 'restart', [name]);
+  // No restart mends state that does not fit, and `--fresh` drops it, which is not for pasting unread.
+  const verb = status === 'paused' ? 'resume' : reason?.includes('`migrate`') ? 'describe' : 'restart';
+  const command = guest ? toRun(setting, 'quota', [guest.name], raisedQuota(guest)) : toRun(setting, verb, [name]);
   return [need(joined([what, reason && shorten(reason)], ' '), command, setting)];
 }
 
