@@ -49,11 +49,10 @@ function summaryOf({ agents, events, differences: { length } }: ReplayReport): s
 async function replayFile(file: string, dir: string, flags: ReplayFlags): Promise<ReplayReport> {
   checkNatsFlags(flags);
   const { agent, after, timeout } = flags;
-  const since = after === undefined ? undefined : after + 1;
   const nats = flags.nats === undefined ? undefined : natsOptionsOf(flags.nats, flags);
   const { replay } = await import('troupe');
   try {
-    return await Promise.race([replay(file, { dir, nats, agent, since, timeoutMs: timeout }), stalled(file)]);
+    return await Promise.race([replay(file, { dir, nats, agent, after, timeoutMs: timeout }), stalled(file)]);
   } catch (error) {
     const { code, message } = error as TroupeError;
     if (code === 'UNKNOWN_AGENT') throw new Failure(EXIT.unknownAgent, message);

@@ -9,8 +9,8 @@ export interface ReplayOptions {
   dir?: string;
   /** Replay only this agent. */
   agent?: string;
-  /** Begin at the first state of each agent that was stored from this `seq` on, as after a change that was meant. */
-  since?: number;
+  /** Begin at the first state of each agent that was stored past this `seq`, as after a change that was meant. */
+  after?: number;
   /** How long an agent may take over one step. The default is 30 s. */
   timeoutMs?: number;
 }
@@ -18,7 +18,7 @@ export interface ReplayOptions {
 const optionsSchema = z.strictObject({
   dir: z.string().min(1).optional(),
   agent: z.string().optional(),
-  since: z.int().nonnegative().default(0),
+  after: z.int().nonnegative().optional(),
   timeoutMs: z.number().positive().default(30_000),
 });
 

@@ -63,7 +63,7 @@ export async function runReplay(
     const contents = await journal.load();
     const stored = new Stored(contents.records);
     const wanted = (agent: string) => agent === (options.agent ?? agent);
-    const lives = await readLives(journal, contents, { since: options.since, wanted });
+    const lives = await readLives(journal, contents, { since: (options.after ?? -1) + 1, wanted });
     if (options.agent !== undefined && lives.length === 0 && !stored.agents.has(options.agent)) {
       throw unknownName(options.agent, stored.agents.keys());
     }
@@ -85,7 +85,7 @@ export async function runReplay(
       replayed.add(agent);
       events += playback.events;
     }
-    const gone = `The journal has no state to begin from${options.since > 0 ? ` at event ${options.since} or later` : ''}.`;
+    const gone = `The journal has no state to begin from${options.after === undefined ? '' : ` after event ${options.after}`}.`;
     for (const [agent] of contents.records.get('cursor') ?? []) {
       if (wanted(agent) && !replayed.has(agent) && !skipped.has(agent)) skipped.set(agent, gone);
     }
@@ -96,7 +96,7 @@ export async function runReplay(
       skipped: [...skipped].map(([agent, reason]) => ({ agent, reason })),
     };
   } finally {
-    await stage.close();
+    stage.close();
     await journal.close();
   }
 }

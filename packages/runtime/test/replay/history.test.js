@@ -67,14 +67,14 @@ test('a new version replays the history from before and after its migration', as
   expect(await expectSame(next, dir)).toMatchObject({ events: 4 });
 });
 
-test('since leaves out the history from before a change that was meant', async () => {
+test('`after` leaves out the history from before a change that was meant', async () => {
   const [old, next] = ['old', 'new'].map((word) => [coded('a', { go: `({ self }) => self.publish("${word}")` })]);
   const dir = await record(old, ({ team }) => team.publish('go'));
   let since;
   await record(next, async ({ team }) => (since = (await team.publish('go')).seq), { dir });
   expect((await replayed(next, dir)).differences).toHaveLength(1);
-  expect(await expectSame(next, dir, { since })).toMatchObject({ events: 1 });
-  expect((await replayed(next, dir, { since: since + 100 })).skipped).toHaveLength(1);
+  expect(await expectSame(next, dir, { after: since - 1 })).toMatchObject({ events: 1 });
+  expect((await replayed(next, dir, { after: since + 100 })).skipped).toHaveLength(1);
 });
 
 test("an hour's timer rings without a wait, and the clock reads what it read then", async () => {
