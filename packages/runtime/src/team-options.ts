@@ -83,10 +83,19 @@ export interface TeamOptions {
 
 /** An empty journal takes a good part of this. */
 const MIN_JOURNAL_BYTES = 100_000;
+/** A host's stack has room to publish data that is much deeper, and the hub's has none to read it. */
+const MAX_NESTING = 1000;
 
 const unbounded = (schema: z.ZodNumber) => schema.or(z.literal(Number.POSITIVE_INFINITY)).optional();
 const token = z.string().regex(/^[\w.~+/-]+=*$/, 'a token has letters, digits and . _ ~ + / -');
-const limit = z.int().positive().optional();
+const limit = z.int().positive();
+
+const limitsSchema = z
+  .strictObject({
+    ...Object.fromEntries(Object.keys(DEFAULT_LIMITS).map((name) => [name, limit])),
+    nesting: limit.max(MAX_NESTING),
+  })
+  .partial();
 
 const logSettings = z.strictObject({
   level: z.enum(LOG_LEVELS).optional(),
@@ -117,7 +126,7 @@ export const teamOptionsSchema = z
     signal: signalSchema.optional(),
     threads: z.int().nonnegative().optional(),
     blockedAfterMs: z.number().positive().optional(),
-    limits: z.strictObject(Object.fromEntries(Object.keys(DEFAULT_LIMITS).map((name) => [name, limit]))).optional(),
+    limits: limitsSchema.optional(),
     log: logSchema.optional(),
     telemetry: z
       .union([z.literal(false), z.strictObject({ content: z.boolean().optional() })], 'expected false or { content }')

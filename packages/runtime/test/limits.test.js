@@ -30,6 +30,30 @@ test('a step that takes the state past its limit fails, and the state stays as i
   expect(dataOf('troupe.dead-letter')).toMatchObject([{ message: expect.stringContaining('limits.stateBytes') }]);
 });
 
+test('a state that is far too large is refused before all of it is read', async () => {
+  const { team } = await launch([named('a', { attempts: 1 })], { limits: { stateBytes: 500 } });
+  const swell = script(({ state }) => {
+    state.big = new Set(['x'.repeat(300), 'y'.repeat(300), () => 'This could not be stored, if it were reached.']);
+  });
+  expect((await refusal(team.ask('a', 'run', swell))).message).toContain('limits.stateBytes');
+});
+
+test('a state is stored only as deep as it can be read again', async () => {
+  const { team, notes } = await launch([named('a', { attempts: 1 })]);
+  const nest = ({ state, self, args }) => {
+    const wraps = [(inner) => [{}, inner], (inner) => new Map([[0, inner]]), (inner) => new Set([{}, inner])];
+    state.wide = Array.from({ length: 2000 }, () => new Set([[]]));
+    state.deep = {};
+    for (let level = 2; level < args; level++) state.deep = wraps[level % 3](state.deep);
+    self.reply();
+  };
+  await team.ask('a', 'run', script(nest, 1000));
+  for (const levels of [1001, 12_000]) {
+    expect((await refusal(team.ask('a', 'run', script(nest, levels)))).message).toContain('deeper than 1000 levels');
+  }
+  expect(await notes('a')).toEqual([]);
+});
+
 test('a team refuses agents past its limits', async () => {
   const { team } = await launch([named('a', { thread: 'own' })], { limits: { agents: 2, ownThreads: 1 } });
   expect((await refusal(team.spawn(puppet, { thread: 'own' }))).message).toContain('limits.ownThreads');
@@ -51,6 +75,7 @@ test('a publisher that never waits is refused past the backlog, and so is a step
 test('an option that is misspelt or out of range is refused by name', async () => {
   expect((await refusal(launch([], { thread: 2 }))).message).toContain('"thread"');
   expect((await refusal(launch([], { limits: { hops: 0 } }))).message).toContain('options.limits.hops');
+  expect((await refusal(launch([], { limits: { nesting: 1001 } }))).message).toContain('options.limits.nesting');
 });
 
 test.each([

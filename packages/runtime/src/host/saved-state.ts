@@ -1,6 +1,7 @@
-import { exceedsBytes, messageOf, type Origin, TroupeError } from '@troupe/core';
-import { DevalueError, parse, stringify } from 'devalue';
+import { messageOf, type Origin, TroupeError } from '@troupe/core';
+import { DevalueError, parse } from 'devalue';
 import type { AnyEventObject } from 'xstate';
+import { MAX_LEVELS, PastLimit, stateText } from './state-text.js';
 
 /** An event that a statechart is waiting to deliver. Actors are named by their path of ids from the root. */
 export interface Delayed {
@@ -39,18 +40,6 @@ export interface SavedState {
   invokes?: Map<string, InvokeEntry>;
 }
 
-const KEPT_TAGS = new Set(['Array', 'Map', 'Set', 'Date']);
-
-// devalue can write more kinds of object than Troupe promises to keep. As 'Object', they are refused with their path.
-const options = {
-  operations: {
-    tagOf(value: object): string {
-      const tag = Object.prototype.toString.call(value).slice(8, -1);
-      return KEPT_TAGS.has(tag) ? tag : 'Object';
-    },
-  },
-};
-
 function describe(value: unknown): string {
   if (typeof value !== 'object' || value === null) return `a ${typeof value}`;
   const name = value.constructor?.name;
@@ -61,19 +50,23 @@ function faultOf(error: unknown): string {
   return error instanceof DevalueError ? `${error.path.slice(1)} is ${describe(error.value)}` : messageOf(error);
 }
 
+const excessOf = ({ limit }: PastLimit, name: string, maxBytes: number): string =>
+  limit === 'bytes' ? `is larger than limits.${name} (${maxBytes} bytes)` : `nests deeper than ${MAX_LEVELS} levels`;
+
 export function encodeState(saved: SavedState, agent: string, maxBytes: number): string {
-  let text: string;
   try {
-    text = stringify(saved, undefined, options);
+    return stateText(saved, maxBytes);
   } catch (error) {
+    if (error instanceof PastLimit) {
+      const advice =
+        error.limit === 'bytes' ? 'Keep less in it, or raise the limit.' : 'Keep a long chain in an array.';
+      const message = `The state of "${agent}" ${excessOf(error, 'stateBytes', maxBytes)}. ${advice}`;
+      throw new TroupeError('LIMIT_EXCEEDED', message);
+    }
     const advice = 'State holds JSON, Map, Set, Date and BigInt; keep anything else in `resources`.';
     const message = `The state of "${agent}" cannot be stored: ${faultOf(error)}. ${advice}`;
     throw new TroupeError('INVALID_STATE', message, { cause: error });
   }
-  if (!exceedsBytes(text, maxBytes)) return text;
-  const advice = 'Keep less in it, or raise the limit.';
-  const message = `The state of "${agent}" is larger than limits.stateBytes (${maxBytes} bytes). ${advice}`;
-  throw new TroupeError('LIMIT_EXCEEDED', message);
 }
 
 export function decodeState(text: string): SavedState {
@@ -82,18 +75,14 @@ export function decodeState(text: string): SavedState {
 
 /** The result of a `once`, or what a callback has sent, may hold what state may. */
 export function encodeResult(result: unknown, name: string, maxBytes: number): string {
-  let fault = `it is larger than limits.eventBytes (${maxBytes} bytes)`;
   try {
-    const text = stringify({ result }, undefined, options);
-    if (!exceedsBytes(text, maxBytes)) return text;
+    return stateText({ result }, maxBytes);
   } catch (error) {
-    fault = faultOf(error);
+    const fault = error instanceof PastLimit ? `it ${excessOf(error, 'eventBytes', maxBytes)}` : faultOf(error);
+    const advice = 'Return only the plain data that the step needs.';
+    const message = `once("${name}") has finished, but its result cannot be stored: ${fault}. ${advice}`;
+    throw new TroupeError('INVALID_STATE', message);
   }
-  const advice = 'Return only the plain data that the step needs.';
-  throw new TroupeError(
-    'INVALID_STATE',
-    `once("${name}") has finished, but its result cannot be stored: ${fault}. ${advice}`,
-  );
 }
 
 export function decodeResult(text: string): unknown {
