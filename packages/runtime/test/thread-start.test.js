@@ -15,3 +15,11 @@ test('each agent whose thread cannot start fails with the reason, and is not tak
   const reason = expect.stringMatching(/thread could not start: Cannot find module '.\/troupe-preload.cjs'.*absolute/);
   expect(JSON.parse(stdout)).toEqual([reason, reason, reason]);
 });
+
+test('a thread that exits as it starts fails its own agent at once, and no other', async () => {
+  const preload = join(tempDir(), 'preload.cjs');
+  writeFileSync(preload, "if (require('node:worker_threads').threadId === 1) process.exit(1);");
+  const { stdout } = await promisify(execFile)(process.execPath, ['--require', preload, APP]);
+  const reason = expect.stringContaining('thread could not start: it exited');
+  expect(JSON.parse(stdout)).toEqual([reason, { name: 'two' }, { name: 'three' }]);
+});

@@ -61,8 +61,8 @@ export class Stage {
     if (!(await within(timeoutMs, stopped))) link.end();
   }
 
-  async close(): Promise<void> {
-    await this.#machine.close();
+  close(): void {
+    this.#machine.close();
   }
 
   #newThread(): HostLink {

@@ -86,7 +86,8 @@ export class Machines {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.network?.close(), this.home.close()]);
+    this.home.close();
+    await this.network?.close();
   }
 
   #named(wanted: string | undefined): RemoteMachine[] {

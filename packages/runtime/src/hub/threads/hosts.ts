@@ -29,10 +29,7 @@ export class Hosts {
   /** Those that no machine fitted when they were to start. */
   readonly waiting = new Set<Member>();
   readonly #settings: ThreadSettings;
-  readonly #machines: Machines;
-  readonly #router: Router;
-  readonly #roles: Roles;
-  readonly #roster: Roster;
+  readonly #parts: Parts;
   readonly #listener: LinkListener;
   readonly #seats = new Map<Member, HostLink>();
   readonly #wards = new WeakMap<Member, Ward>();
@@ -41,20 +38,17 @@ export class Hosts {
   readonly #hosted = new WeakMap<HostLink, WeakSet<AgentDefinition>>();
   #shared: HostLink[] = [];
 
-  constructor(settings: ThreadSettings, { router, roles, roster, machines }: Parts, listener: LinkListener) {
-    this.#machines = machines;
-    this.#roster = roster;
-    this.#roles = roles;
+  constructor(settings: ThreadSettings, parts: Parts, listener: LinkListener) {
     this.#settings = settings;
-    this.#router = router;
+    this.#parts = parts;
     this.#listener = listener;
   }
 
   /** The agent's thread, which is started if need be. There is none if no machine fits it. */
   seat(member: Member): HostLink | undefined {
     let link = this.#seats.get(member);
-    const env = this.#roles.envOf(member);
-    const fitting = this.#machines.fitting(member);
+    const env = this.#parts.roles.envOf(member);
+    const fitting = this.#parts.machines.fitting(member);
     const stays = !this.#uprooted.delete(member) && link && fitting.includes(link.machine) ? link.machine : undefined;
     if (stays && link && suits(link, env)) return link;
     this.vacate(member);
@@ -100,7 +94,7 @@ export class Hosts {
 
   async close(): Promise<void> {
     for (const link of this.#links()) link.end();
-    await this.#machines.close();
+    await this.#parts.machines.close();
   }
 
   #retire(link: HostLink): void {
@@ -125,7 +119,7 @@ export class Hosts {
     const max = threads - (there.length - suitable.length);
     if (!definition || cores === undefined) return chooseThread(suitable, max) ?? this.#share(machine, env);
     const homes = suitable.filter((link) => this.#hosted.get(link)?.has(definition));
-    const enough = homes.length >= threadsForCopies(this.#roster.copiesOf(definition), cores);
+    const enough = homes.length >= threadsForCopies(this.#parts.roster.copiesOf(definition), cores);
     const link = (enough ? chooseThread(homes, 0) : chooseThread(suitable, max)) ?? this.#share(machine, env);
     this.#hosted.set(link, (this.#hosted.get(link) ?? new WeakSet()).add(definition));
     return link;
@@ -138,6 +132,6 @@ export class Hosts {
   }
 
   #newThread(machine: Machine, env: Env): HostLink {
-    return new HostLink(machine, { ...this.#settings, env }, this.#router, this.#listener);
+    return new HostLink(machine, { ...this.#settings, env }, this.#parts.router, this.#listener);
   }
 }

@@ -1,7 +1,6 @@
 import { availableParallelism } from 'node:os';
-import { type DefinitionAddress, messageOf, TroupeError, toErrorData } from '@troupe/core';
+import type { DefinitionAddress } from '@troupe/core';
 import { LocalThread } from './local-thread.js';
-import { createPool } from './pool.js';
 import type { Machine, ThreadListener, ThreadSettings } from './thread.js';
 
 /** The host threads of this process. */
@@ -12,8 +11,6 @@ export class LocalMachine implements Machine {
   readonly cores: number | undefined;
   readonly capacity: number;
   load = 0;
-  readonly #pool = createPool((cause) => this.#failedToStart(cause));
-  /** In the order in which they were asked for. */
   readonly #running = new Set<LocalThread>();
 
   constructor(name = '', threads?: number) {
@@ -24,7 +21,7 @@ export class LocalMachine implements Machine {
   }
 
   startThread(settings: ThreadSettings, { message, ended }: ThreadListener): LocalThread {
-    const thread: LocalThread = new LocalThread(this.#pool, settings, {
+    const thread: LocalThread = new LocalThread(settings, {
       message,
       ended: (loss) => {
         this.#running.delete(thread);
@@ -39,16 +36,7 @@ export class LocalMachine implements Machine {
     return address;
   }
 
-  async close(): Promise<void> {
+  close(): void {
     for (const thread of this.#running) thread.end();
-    await this.#pool.destroy();
-  }
-
-  /** Piscina leaves the task of such a thread in its queue, where the newest is the one that no thread will take. */
-  #failedToStart(cause: unknown): void {
-    if (this.#running.size <= this.#pool.threads.length) return;
-    const advice = 'A thread loads what --require and --import name, so give those absolute paths.';
-    const message = `Its thread could not start: ${messageOf(cause).split('\n')[0]}. ${advice}`;
-    [...this.#running].at(-1)?.lose(toErrorData(new TroupeError('THREAD_ENDED', message, { cause })), false);
   }
 }

@@ -1,7 +1,7 @@
 import { MessageChannel, type MessagePort, receiveMessageOnPort } from 'node:worker_threads';
 import { type ErrorData, messageOf, TroupeError, toErrorData } from '@troupe/core';
-import type { Piscina } from 'piscina';
 import { Slot, type ToHost, type ToHub } from '../../protocol.js';
+import { createPool } from './pool.js';
 import type { Loss, Thread, ThreadListener, ThreadSettings } from './thread.js';
 import { watch } from './watchdog.js';
 
@@ -14,15 +14,16 @@ export class LocalThread implements Thread {
   readonly #port: MessagePort;
   readonly #listener: ThreadListener;
   readonly #task = new AbortController();
+  readonly #pool = createPool((cause) => this.#failedToStart(cause));
 
-  constructor(pool: Piscina, { harness, blockedAfterMs, ...settings }: ThreadSettings, listener: ThreadListener) {
+  constructor({ harness, blockedAfterMs, ...settings }: ThreadSettings, listener: ThreadListener) {
     const { port1, port2 } = new MessageChannel();
     this.#port = port1.on('message', (message) => this.#receive(message));
     this.#listener = listener;
     const { data, transfer = [] } = harness?.connect(this.#task.signal) ?? {};
     const adapter = harness && { module: harness.module, data };
     const task = { port: port2, settings: { ...settings, adapter, memory: this.#memory.buffer } };
-    pool.run(task, { transferList: [port2, ...transfer] as never, signal: this.#task.signal }).catch((cause) => {
+    this.#pool.run(task, { transferList: [port2, ...transfer] as never, signal: this.#task.signal }).catch((cause) => {
       const message = `Its thread ended, as it does on process.exit or when out of memory: ${messageOf(cause)}`;
       this.lose(toErrorData(new TroupeError('THREAD_ENDED', message, { cause })));
     });
@@ -62,12 +63,21 @@ export class LocalThread implements Thread {
     if (this.ended) return;
     this.ended = true;
     this.#task.abort();
+    // A thread that is still starting has no task to be ended by.
+    this.#pool.destroy();
     // The steps and log lines that it had sent still count.
     for (let sent = receiveMessageOnPort(this.#port); sent; sent = receiveMessageOnPort(this.#port)) {
       this.#receive(sent.message);
     }
     this.#port.close();
     this.#listener.ended(loss);
+  }
+
+  #failedToStart(cause: unknown): void {
+    if (this.ended) return;
+    const advice = 'A thread loads what --require and --import name, so give those absolute paths.';
+    const message = `Its thread could not start: ${messageOf(cause).split('\n')[0]}. ${advice}`;
+    this.lose(toErrorData(new TroupeError('THREAD_ENDED', message, { cause })), false);
   }
 
   #culprit(blocked: boolean): Omit<Loss, 'error'> {

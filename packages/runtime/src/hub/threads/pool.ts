@@ -4,21 +4,25 @@ import { Piscina } from 'piscina';
 new URL('./traced.js', import.meta.url);
 
 /**
- * A pool that starts one host thread for each task, and ends it when the task is aborted. A thread that fails rejects
- * its task, or calls `failedIdle` if it had none.
+ * A pool of one host thread, which ends when its task is aborted. A thread that fails rejects its task, but one that
+ * fails to start has none yet, and calls `failedToStart`.
+ *
+ * Threads share no pool. When one of a pool's threads exits as it starts, Piscina tells nobody, and for the task that is
+ * left over it starts as many threads as it may.
  */
-export function createPool(failedIdle: (cause: unknown) => void = () => {}): Piscina {
+export function createPool(failedToStart: (cause: unknown) => void): Piscina {
   const pool = new Piscina({
     filename: new URL('./door.cjs', import.meta.url).href,
     minThreads: 0,
-    // A task past this would wait in silence. The real bounds are `threads` and `limits.ownThreads`.
-    maxThreads: 100_000,
+    maxThreads: 1,
     atomics: 'disabled',
     idleTimeout: Number.POSITIVE_INFINITY,
     recordTiming: false,
     // A thread inherits the process's flags, but refuses to load a file under this one.
     ...(process.execArgv.some((flag) => flag.startsWith('--input-type')) && { execArgv: [] }),
   });
-  pool.on('error', failedIdle);
+  pool.on('error', failedToStart);
+  // An error or a rejected task says more, and comes before the next turn.
+  pool.on('workerDestroy', () => setImmediate(failedToStart, 'it exited'));
   return pool;
 }
