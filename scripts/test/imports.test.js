@@ -72,7 +72,9 @@ test('a package may import only those listed above it, so there is no cycle betw
 
 test('the bridges reach other packages only through their entries', () => {
   const inner = importsOf('packages/bridges').filter(({ specifier }) => specifier.startsWith('@troupe/'));
-  const entries = ['core', 'core/board/commands', 'journal', 'runtime/for-bridges'].map((entry) => `@troupe/${entry}`);
+  const entries = ['core', 'core/board/commands', 'journal', 'runtime', 'runtime/for-bridges'].map(
+    (entry) => `@troupe/${entry}`,
+  );
   expect(inner.filter(({ specifier }) => !entries.includes(specifier)).map(shown)).toEqual([]);
 });
 

@@ -1,4 +1,4 @@
-// All that `packages/bridges` takes from the runtime. It is apart from the index, which every agent's thread loads.
+// What `packages/bridges` needs of the runtime beyond the index, which every agent's thread loads.
 export { alarm, within } from './alarm.js';
 export { checkOptions } from './arguments.js';
 export type { Backing } from './backing.js';
@@ -25,6 +25,6 @@ export type {
   Verdict,
 } from './network.js';
 export { Queue } from './queue.js';
-export { logSchema, type TeamOptions } from './team-options.js';
+export { logSchema } from './team-options.js';
 export { loadTeam } from './team-source.js';
 export { monotonicMs } from './telemetry/time.js';

@@ -1,6 +1,7 @@
 import { TroupeError } from '@troupe/core';
 import { hasJournal, holdsTeam, type Journal, readJournal } from '@troupe/journal';
-import type { Backing, TeamOptions } from '@troupe/runtime/for-bridges';
+import type { TeamOptions } from '@troupe/runtime';
+import type { Backing } from '@troupe/runtime/for-bridges';
 import type { Logger } from 'pino';
 import { connectNats, type Nats } from './connection.js';
 import { hostNetwork } from './hosts/network.js';

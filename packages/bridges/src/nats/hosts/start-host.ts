@@ -1,6 +1,7 @@
 import { hostname } from 'node:os';
 import { resolve } from 'node:path';
 import { nameSchema } from '@troupe/core';
+import type { TeamOptions } from '@troupe/runtime';
 import {
   checkOptions,
   DEFAULT_DRAIN_MS,
@@ -9,7 +10,6 @@ import {
   loadTeam,
   logSchema,
   openLog,
-  type TeamOptions,
   Vault,
 } from '@troupe/runtime/for-bridges';
 import * as z from 'zod';
