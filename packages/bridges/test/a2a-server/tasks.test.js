@@ -72,7 +72,7 @@ describe.each(['1.0', '0.3'])('with the client of %s', (version) => {
   test('an agent that throws fails the task, and only the log has its error', async () => {
     const { client, logs } = await calling(clerk);
     const task = await client.send('throw');
-    expect([stateOf(task), noteOf(task)]).toEqual(['failed', '"clerk" failed on this task. Its host\'s log says why.']);
+    expect([stateOf(task), noteOf(task)]).toEqual(['failed', '"clerk" failed on this task. The team\'s log says why.']);
     expect(JSON.stringify(task)).not.toMatch(/agents\.js|No such file/);
     expect(logs.find((line) => line.task === task.id).msg).toMatch(/No such file/);
   });

@@ -9,7 +9,7 @@ import {
 } from '@a2a-js/sdk/errors';
 import { type ErrandDesk, ErrandRefusal, type ErrorCode, TroupeError } from '@troupe/core';
 
-export const FAULT = "The server failed on this request. Its host's log says why.";
+export const FAULT = "The server failed on this request. The team's log says why.";
 
 const FAILURES: Partial<Record<ErrorCode, string>> = {
   ASK_TIMEOUT: 'did not answer in time',
@@ -29,7 +29,7 @@ const REFUSALS = {
 
 /** Why a task has failed. */
 export function failureOf(agent: string, fault: ErrorCode | undefined): string {
-  return `"${agent}" ${(fault && FAILURES[fault]) ?? "failed on this task. Its host's log says why"}.`;
+  return `"${agent}" ${(fault && FAILURES[fault]) ?? "failed on this task. The team's log says why"}.`;
 }
 
 const withStatus = (code: number, message: string): A2AError =>
