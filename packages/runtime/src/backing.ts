@@ -2,7 +2,7 @@ import type { Clock, TroupeError } from '@troupe/core';
 import type { Journal } from '@troupe/journal';
 import type { Logger } from 'pino';
 import type { Network } from './network.js';
-import type { TeamOptions } from './team-options.js';
+import type { TeamOptions } from './team/team-options.js';
 
 /** What keeps a team that several machines can reach, in place of a `dir`. */
 export interface Backing {

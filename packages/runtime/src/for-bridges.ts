@@ -1,8 +1,6 @@
 // What `packages/bridges` needs of the runtime beyond the index, which every agent's thread loads.
 export { alarm, within } from './alarm.js';
-export { checkOptions } from './arguments.js';
 export type { Backing } from './backing.js';
-export { placeInBuild } from './builds.js';
 export { foreignness } from './control/foreign.js';
 export type { ParticipantAnswers } from './control/participants.js';
 export { deferred } from './deferred.js';
@@ -12,6 +10,8 @@ export { Vault } from './hub/roles/vault.js';
 export { LocalMachine } from './hub/threads/local-machine.js';
 export { retire } from './hub/threads/retire.js';
 export type { Thread, ThreadSettings } from './hub/threads/thread.js';
+export { placeInBuild } from './loading/builds.js';
+export { loadTeam } from './loading/team-source.js';
 export { openLog } from './log.js';
 export type {
   Fingerprint,
@@ -25,6 +25,6 @@ export type {
   Verdict,
 } from './network.js';
 export { Queue } from './queue.js';
-export { logSchema } from './team-options.js';
-export { loadTeam } from './team-source.js';
+export { checkOptions } from './team/arguments.js';
+export { logSchema } from './team/team-options.js';
 export { monotonicMs } from './telemetry/time.js';

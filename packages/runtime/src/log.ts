@@ -1,9 +1,9 @@
 import { Console } from 'node:console';
 import { messageOf } from '@troupe/core';
 import { type Logger, pino } from 'pino';
+import type { LogTail } from './control/log-tail.js';
 import type { Vault } from './hub/roles/vault.js';
-import type { LogTail } from './log-tail.js';
-import { isLogger, LOG_LEVELS, type LogOptions, type OwnLogger } from './team-options.js';
+import { isLogger, LOG_LEVELS, type LogOptions, type OwnLogger } from './team/team-options.js';
 import { outsideAnyTrace } from './telemetry/contexts.js';
 
 export interface Log {

@@ -1,2 +1,2 @@
 // For `troupe build`, which writes what the runtime reads.
-export { BUILD_HEADER, CONTENTS, isBuild, MODULE_MARK } from '@troupe/runtime/builds';
+export { BUILD_HEADER, CONTENTS, isBuild, MODULE_MARK } from '@troupe/runtime/loading/builds';

@@ -1,7 +1,7 @@
 import { messageOf, type TroupeError, type TroupeEvent } from '@troupe/core';
-import { Lifetime } from '@troupe/runtime/lifetime';
-import { teamHandle } from '@troupe/runtime/team-handle';
-import type { TeamOptions } from '@troupe/runtime/team-options';
+import { Lifetime } from '@troupe/runtime/team/lifetime';
+import { teamHandle } from '@troupe/runtime/team/team-handle';
+import type { TeamOptions } from '@troupe/runtime/team/team-options';
 import { workspaceService } from '@troupe/workspace';
 import type { Outcome } from '../outcome.js';
 import { Referee } from '../referee/referee.js';

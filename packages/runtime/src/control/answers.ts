@@ -1,6 +1,6 @@
 // What the runtime's own routes answer.
 import type { EventMap, Health, Manifest, ResolvedRunOptions, TroupeEvent, Untyped, WindowSpec } from '@troupe/core';
-import type { AgentInfo, MachineInfo, TreeInfo } from '../team.js';
+import type { AgentInfo, MachineInfo, TreeInfo } from '../team/team.js';
 
 export interface AgentDetail extends AgentInfo {
   /** Absent if its code cannot be found. */

@@ -3,7 +3,7 @@ import { manifestOf } from '../guests/manifest.js';
 import { decodeState } from '../host/saved-state.js';
 import type { Hub } from '../hub/hub.js';
 import { describeAgent } from '../hub/views.js';
-import { showable } from '../showable.js';
+import { showable } from '../inspection/showable.js';
 import type { AgentDetail } from './answers.js';
 
 const MAX_LISTED = 20;

@@ -2,9 +2,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { callable, type ErrorCode, messageOf } from '@troupe/core';
 import * as z from 'zod';
-import { checkOptions } from '../arguments.js';
-import type { Lifetime } from '../lifetime.js';
-import type { Handler } from '../team.js';
+import { checkOptions } from '../team/arguments.js';
+import type { Lifetime } from '../team/lifetime.js';
+import type { Handler } from '../team/team.js';
 import { refusal } from './refusals.js';
 
 const NO_ROUTE = "Troupe's handler has no such route. Under a path, it needs that path as `base`.";

@@ -5,8 +5,8 @@ import { isName, type Limits, messageOf, NAME_RULE, TroupeError } from '@troupe/
 import { Hono } from 'hono';
 import type { Logger } from 'pino';
 import { within } from '../alarm.js';
-import type { Lifetime } from '../lifetime.js';
-import type { HandlerOptions } from '../team.js';
+import type { Lifetime } from '../team/lifetime.js';
+import type { HandlerOptions } from '../team/team.js';
 import { addRoutes, type Env } from './app.js';
 import { crossSiteFault } from './cross-site.js';
 import { GUARD_HEADERS, inspectorPage, type Page } from './page.js';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { describeTree } from '../hub/views.js';
 import { INSPECTION_READS } from '../inspection/routes.js';
-import { LOG_LEVELS } from '../team-options.js';
+import { LOG_LEVELS } from '../team/team-options.js';
 import { describeInFull } from './describe.js';
 import { sampleLoad } from './load.js';
 import { count, type Route, route, text, waitMs } from './route.js';

@@ -1,6 +1,6 @@
 import type { Hub } from '../hub/hub.js';
-import type { LogTail } from '../log-tail.js';
-import type { Team } from '../team.js';
+import type { Team } from '../team/team.js';
+import type { LogTail } from './log-tail.js';
 import type { People } from './people.js';
 import type { StoredSource } from './stored-reads.js';
 

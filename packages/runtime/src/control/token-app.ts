@@ -1,7 +1,7 @@
 import { TroupeError } from '@troupe/core';
 import { type Context, Hono } from 'hono';
 import { bearerAuth } from 'hono/bearer-auth';
-import type { Lifetime } from '../lifetime.js';
+import type { Lifetime } from '../team/lifetime.js';
 import { addRoutes, type Env } from './app.js';
 import { foreignness } from './foreign.js';
 import type { People } from './people.js';

@@ -9,7 +9,7 @@ import {
   type ReachRemote,
   TroupeError,
 } from '@troupe/core';
-import { exportedAgent } from '../exported.js';
+import { exportedAgent } from '../loading/exported.js';
 import { newestEdition } from './editions.js';
 import { checkNotUpgraded, packageAround, packageNameOf, resolvePackage } from './packages.js';
 

@@ -10,10 +10,10 @@ import {
   toJson,
 } from '@troupe/core';
 import * as z from 'zod';
-import { checkOptions } from '../arguments.js';
 import type { Hub } from '../hub/hub.js';
 import { checkInput, type SpawnRequest } from '../hub/tree/spawns.js';
-import type { Lifetime } from '../lifetime.js';
+import { checkOptions } from '../team/arguments.js';
+import type { Lifetime } from '../team/lifetime.js';
 import { findGuest } from './find.js';
 import type { Invitation } from './invitation.js';
 import { manifestOf } from './manifest.js';

@@ -5,10 +5,10 @@ import Module from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { AgentDefinition, DefinitionAddress } from '@troupe/core';
-import { exportedAgent } from '../exported.js';
 import { type Landmarks, relocate } from '../hub/relocation.js';
 import type { GuestRecord } from '../hub/tree/member.js';
-import { loadDefinition } from '../modules.js';
+import { exportedAgent } from '../loading/exported.js';
+import { loadDefinition } from '../loading/modules.js';
 import { renewed } from './editions.js';
 import { packageAround, resolvePackage } from './packages.js';
 

@@ -10,7 +10,7 @@ import {
 import type { Logger } from 'pino';
 import { Probe } from '../inspection/probe.js';
 import { Traces } from '../inspection/traces.js';
-import { loadDefinition } from '../modules.js';
+import { loadDefinition } from '../loading/modules.js';
 import {
   type HostControl,
   type HostSettings,

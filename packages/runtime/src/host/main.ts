@@ -2,7 +2,7 @@
 import { type MessagePort, threadId } from 'node:worker_threads';
 import { expose } from 'comlink';
 import { ControlEndpoint } from '../control-endpoint.js';
-import { markHostThread } from '../host-thread.js';
+import { markHostThread } from '../loading/host-thread.js';
 import type { HostSettings, ToHost, ToHub } from '../protocol.js';
 import { confessor } from './confessor.js';
 import { narrowEnvironment } from './environment.js';

@@ -14,8 +14,8 @@ import {
   type Untyped,
   workspaceCalls,
 } from '@troupe/core';
-import { checkAskOptions, checkOptions, checkReceiver } from '../arguments.js';
-import { askingFor, withOutput } from '../output.js';
+import { checkAskOptions, checkOptions, checkReceiver } from '../team/arguments.js';
+import { askingFor, withOutput } from '../team/output.js';
 import { backstage } from './backstage.js';
 import { once } from './once.js';
 import { currentOwner } from './owner.js';

@@ -1,6 +1,6 @@
 import { type DeadLetter, quote, type Trail, TroupeError } from '@troupe/core';
 import type { Journal, JournalReader } from '@troupe/journal';
-import type { StoredDeadLetter } from '../team.js';
+import type { StoredDeadLetter } from '../team/team.js';
 import type { AnswerRecord, Answers } from './answers.js';
 import type { DeadLetterNote } from './dead-letters.js';
 import type { Ledger } from './ledger.js';

@@ -3,7 +3,7 @@ import type { Journal } from '@troupe/journal';
 import { Inspection } from '../inspection/inspection.js';
 import type { Log } from '../log.js';
 import type { Network } from '../network.js';
-import type { RetentionOptions, TeamOptions } from '../team-options.js';
+import type { RetentionOptions, TeamOptions } from '../team/team-options.js';
 import { Telemetry } from '../telemetry/telemetry.js';
 import { Answers } from './answers.js';
 import { Asks } from './asks.js';

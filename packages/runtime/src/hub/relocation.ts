@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
 import { type AgentChild, type DefinitionAddress, definedAt, type SupervisorDefinition } from '@troupe/core';
-import { contentsOf, importAnywhere, MODULE_MARK, placeInBuild } from '../builds.js';
+import { contentsOf, importAnywhere, MODULE_MARK, placeInBuild } from '../loading/builds.js';
 
 /** The URLs of things that tend to move with a project, by what they are, the most telling first. */
 export type Landmarks = Record<string, string>;

@@ -1,6 +1,6 @@
 import { TroupeError } from '@troupe/core';
 import type { Journal } from '@troupe/journal';
-import type { RetentionOptions } from '../team-options.js';
+import type { RetentionOptions } from '../team/team-options.js';
 import type { Ledger, Tap } from './ledger.js';
 import { headerPages } from './mail/pages.js';
 import type { Router } from './mail/router.js';

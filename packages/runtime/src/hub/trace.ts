@@ -1,6 +1,6 @@
 import type { DefinitionAddress, Sight } from '@troupe/core';
 import type { Adoption, Answer, Call, CallKey, Checkpoint, Holder, Output, ResultMark } from '../protocol.js';
-import type { RetentionOptions } from '../team-options.js';
+import type { RetentionOptions } from '../team/team-options.js';
 import type { Ledger, Tap } from './ledger.js';
 import type { Entry } from './pending.js';
 import type { Roles } from './roles/roles.js';

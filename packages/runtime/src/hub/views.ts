@@ -1,4 +1,4 @@
-import type { AgentInfo, AgentStatus, TreeInfo } from '../team.js';
+import type { AgentInfo, AgentStatus, TreeInfo } from '../team/team.js';
 import type { Hub } from './hub.js';
 import { Member, type TreeNode } from './tree/member.js';
 

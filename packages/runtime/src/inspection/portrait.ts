@@ -2,7 +2,7 @@
 import { messageOf, type Untyped } from '@troupe/core';
 import type { StateValue } from 'xstate';
 import { decodeState } from '../host/saved-state.js';
-import { showable } from '../showable.js';
+import { showable } from './showable.js';
 
 export interface Portrait {
   status: 'active' | 'done' | 'error' | 'stopped';

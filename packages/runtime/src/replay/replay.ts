@@ -1,8 +1,8 @@
 import { type TeamDefinition, TroupeError } from '@troupe/core';
 import type { JournalReader } from '@troupe/journal';
 import * as z from 'zod';
-import { checkOptions } from '../arguments.js';
-import { takeTeam } from '../team-source.js';
+import { takeTeam } from '../loading/team-source.js';
+import { checkOptions } from '../team/arguments.js';
 import type { ReplayReport } from './report.js';
 
 export interface ReplayOptions {

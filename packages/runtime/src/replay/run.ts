@@ -4,7 +4,7 @@ import { loadGuest } from '../guests/whereabouts.js';
 import { letterOf } from '../hub/envelope.js';
 import { agentChildren, type Landmarks, landmarksOf, relocate } from '../hub/relocation.js';
 import { Stored } from '../hub/stored.js';
-import { loadDefinition } from '../modules.js';
+import { loadDefinition } from '../loading/modules.js';
 import type { StartOrder } from '../protocol.js';
 import { type Life, readLives } from './lives.js';
 import { Parting } from './parting.js';

@@ -10,7 +10,7 @@ import type { Start } from '../hub/threads/starts.js';
 import type { Member } from '../hub/tree/member.js';
 import type { Roster } from '../hub/tree/roster.js';
 import type { Report, Watch } from '../protocol.js';
-import type { TeamOptions } from '../team-options.js';
+import type { TeamOptions } from '../team/team-options.js';
 import { EventSpans } from './event-spans.js';
 import { type Gauge, kindOf, Metrics, Names } from './metrics.js';
 import { contextOf, spanContextOf } from './span-ids.js';

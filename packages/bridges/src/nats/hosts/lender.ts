@@ -104,6 +104,7 @@ export class Lender {
   async #release(): Promise<void> {
     const { machine, nats } = this.#parts;
     await flushBriefly(nats.connection);
-    await Promise.all([nats.connection.close(), machine.close()]);
+    machine.close();
+    await nats.connection.close();
   }
 }

@@ -1,7 +1,7 @@
 import { type AgentDefinition, type DefinitionAddress, fitsMachine, quote } from '@troupe/core';
-import { loadDefinition } from '../../modules.js';
+import { loadDefinition } from '../../loading/modules.js';
 import type { Network, Sample } from '../../network.js';
-import type { MachineInfo } from '../../team.js';
+import type { MachineInfo } from '../../team/team.js';
 import type { Landmarks } from '../relocation.js';
 import { LocalMachine } from '../threads/local-machine.js';
 import type { Machine } from '../threads/thread.js';

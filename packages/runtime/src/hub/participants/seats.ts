@@ -12,7 +12,7 @@ import {
   TroupeError,
 } from '@troupe/core';
 import type { Journal } from '@troupe/journal';
-import { loadDefinition } from '../../modules.js';
+import { loadDefinition } from '../../loading/modules.js';
 import type { DeadLetters } from '../dead-letters.js';
 import type { Ledger } from '../ledger.js';
 import { letterPages } from '../mail/pages.js';

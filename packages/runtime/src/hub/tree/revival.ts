@@ -2,7 +2,7 @@
 import { type AgentDefinition, messageOf, renamed } from '@troupe/core';
 import { noteLoaded } from '../../guests/packages.js';
 import { identityOf, loadGuest } from '../../guests/whereabouts.js';
-import { loadDefinition } from '../../modules.js';
+import { loadDefinition } from '../../loading/modules.js';
 import type { Hub } from '../hub.js';
 import { type Landmarks, relocate } from '../relocation.js';
 import type { Stored } from '../stored.js';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Level, pino } from 'pino';
-import type { LogPage } from './control/answers.js';
+import type { LogPage } from './answers.js';
 
 const MAX_LINES = 5000;
 const MAX_CHARS = 4 * 1024 * 1024;

@@ -15,15 +15,15 @@ import {
   type Untyped,
 } from '@troupe/core';
 import * as z from 'zod';
+import { invite } from '../guests/invite.js';
+import type { Hub } from '../hub/hub.js';
+import { untilIdle } from '../hub/idle.js';
+import { describeAgent } from '../hub/views.js';
+import { checkImportable } from '../loading/swallowed.js';
 import { checkOptions, checkReceiver, outsideAskOptions } from './arguments.js';
-import { invite } from './guests/invite.js';
 import { healthOf } from './health.js';
-import type { Hub } from './hub/hub.js';
-import { untilIdle } from './hub/idle.js';
-import { describeAgent } from './hub/views.js';
 import type { Lifetime } from './lifetime.js';
 import { askingFor, withOutput } from './output.js';
-import { checkImportable } from './swallowed.js';
 import type { Team } from './team.js';
 
 const idleOptions = z.strictObject({ timeoutMs: z.number().nonnegative().default(60_000) });

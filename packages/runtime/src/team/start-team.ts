@@ -1,12 +1,12 @@
 import { HARNESS, type Harness, type MakeService, type ReachRemote, type TeamDefinition } from '@troupe/core';
 import type { ZodRawShape } from 'zod';
+import type { OpenBacking } from '../backing.js';
+import { takeTeamFrom, vetCaller } from '../loading/team-source.js';
 import { checkNotAborted, unlessAborted } from './aborting.js';
 import { checkOptions } from './arguments.js';
-import type { OpenBacking } from './backing.js';
 import { openOnce, type Started } from './open-teams.js';
 import type { Team } from './team.js';
 import { type TeamOptions, teamOptionsSchema } from './team-options.js';
-import { takeTeamFrom, vetCaller } from './team-source.js';
 
 /** What a team has beyond the runtime itself. */
 export interface Extras {
@@ -40,7 +40,7 @@ async function start(
   const [{ Lifetime }, { teamHandle }, { handlerOf }, services] = await Promise.all([
     import('./lifetime.js'),
     import('./team-handle.js'),
-    import('./control/handler.js'),
+    import('../control/handler.js'),
     extras.loadServices(),
   ]);
   checkNotAborted(signal);
@@ -48,7 +48,7 @@ async function start(
   const lifetime = await Lifetime.open(definition, options, { places, services, remote, openBacking, harness });
   const handle: Team = { ...teamHandle(lifetime), handler: (how) => handlerOf(lifetime, how) };
   try {
-    if (options.control) await (await import('./control/server.js')).serveControl(lifetime, options);
+    if (options.control) await (await import('../control/server.js')).serveControl(lifetime, options);
     checkNotAborted(signal);
     const close = () => lifetime.close();
     signal?.addEventListener('abort', close);

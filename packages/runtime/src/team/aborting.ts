@@ -1,5 +1,5 @@
 import { TroupeError } from '@troupe/core';
-import { deferred } from './deferred.js';
+import { deferred } from '../deferred.js';
 
 export function checkNotAborted(signal: AbortSignal | undefined): void {
   if (signal?.aborted) throw new TroupeError('ABORTED', 'The start of the team was aborted.', { cause: signal.reason });

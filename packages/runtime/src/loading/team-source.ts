@@ -2,9 +2,9 @@ import { realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { isTeamDefinition, quote, type TeamDefinition, TroupeError, toErrorData } from '@troupe/core';
+import { agentChildren, type Landmarks } from '../hub/relocation.js';
 import { contentsOf, isBuild, MODULE_MARK } from './builds.js';
 import { type Called, callerOf } from './call-site.js';
-import { agentChildren, type Landmarks } from './hub/relocation.js';
 import { importModule } from './modules.js';
 import { checkCaller, checkImportable, checkTroupeIsWhole } from './swallowed.js';
 

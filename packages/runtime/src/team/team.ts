@@ -15,7 +15,7 @@ import type {
   Untyped,
 } from '@troupe/core';
 import type { input, output, ZodType } from 'zod';
-import type { Invitation, InviteOptions } from './guests/invitation.js';
+import type { Invitation, InviteOptions } from '../guests/invitation.js';
 
 /** `waiting` is for a machine, in a team on NATS. */
 export type AgentStatus = 'waiting' | 'starting' | 'running' | 'restarting' | 'paused' | 'stopped' | 'failed' | 'done';

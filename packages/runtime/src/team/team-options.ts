@@ -1,8 +1,8 @@
 import { type Budget, budgetSchema, DEFAULT_LIMITS, type Limits, nameSchema, type Untyped } from '@troupe/core';
 import type { Logger } from 'pino';
 import * as z from 'zod';
+import type { Inspector } from '../inspection/feed.js';
 import { signalSchema } from './arguments.js';
-import type { Inspector } from './inspection/feed.js';
 
 export const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'] as const;
 
