@@ -31,7 +31,10 @@ export interface Batch {
   events: readonly Row[];
   records: readonly (readonly [kind: string, key: string, value: string | null])[];
   notes?: readonly NoteChange[];
-  /** New bodies for stored events. After a batch with this list, even empty, nothing that was ever deleted is left in the files. */
+  /**
+   * New bodies for stored events. After a batch with this list, even empty, nothing that was ever deleted is left in the
+   * files. If a reader still needs it, it goes with the first commit after that one has closed.
+   */
   rewrites?: readonly (readonly [seq: number, body: string])[];
   /** Deletes the events up to `seq`, and the notes of these kinds that stand at them. */
   trim?: { seq: number; kinds: readonly string[] };

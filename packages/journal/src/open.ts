@@ -9,6 +9,7 @@ import { MIGRATIONS, migrate, readFormat, scalar } from './format.js';
 import type { Journal, JournalReader, MovableJournal } from './journal.js';
 import { type LockOptions, lock } from './lock.js';
 import { MOVE, type MoveRecord, refuseIfMoved } from './moved.js';
+import { query } from './query.js';
 import { sqliteJournal } from './sqlite.js';
 import { sqliteReader } from './sqlite-reader.js';
 
@@ -17,11 +18,14 @@ const FILE = 'journal.db';
 const CHECKED_WHOLE_BYTES = 32 * 1024 * 1024;
 /** The write-ahead log is cut back to this after a large commit has grown it. */
 const WAL_BYTES = 8 * 1024 * 1024;
+/** Even a reader is locked out while another process recovers the write-ahead log, or closes as the last. */
+const BUSY_MS = 5000;
 
 /** Runs `use` on a new connection, which is closed if it throws. */
 function connect<Result>(path: string, use: (database: Database.Database) => Result): Result {
   const database = new Database(path);
   try {
+    database.exec(`PRAGMA busy_timeout = ${BUSY_MS}`);
     return use(database);
   } catch (error) {
     database.close();
@@ -63,6 +67,8 @@ function openFile(file: string, format: number, pragmas: string, label: string, 
     // Whatever is deleted may be a copy of what a user will later ask to have forgotten.
     database.exec('PRAGMA secure_delete = ON');
     migrate(database, format);
+    // From here on a wait would be the hub's, and emptying the log would wait for every reader.
+    database.exec('PRAGMA busy_timeout = 0');
     return sqliteJournal(database, label, release);
   });
 }
@@ -143,7 +149,11 @@ export function holdsTeam(dir: string): boolean {
   const file = join(dir, FILE);
   try {
     return inspect(file, (database) => {
-      const move = scalar<string | undefined>(database, `SELECT value FROM records WHERE kind = '${MOVE}'`);
+      const move = query<[string]>(
+        database,
+        file,
+        'SELECT CAST(value AS BLOB) FROM records WHERE kind = ?',
+      )(MOVE)[0]?.[0];
       database.close();
       return move === undefined || (JSON.parse(move) as MoveRecord).stage !== 'left';
     });

@@ -2,6 +2,7 @@ import type Database from 'libsql';
 import { explain } from './failures.js';
 import { scalar } from './format.js';
 import type { JournalContents, JournalReader, MovableJournal, Note, Records, SizedHeader } from './journal.js';
+import { query } from './query.js';
 
 type HeaderColumns = [seq: number, type: string, source: string, target: string | null, time: number, bytes: number];
 
@@ -19,25 +20,41 @@ export function sqliteReader(
   file: string,
 ): JournalReader & Pick<MovableJournal, 'record'> {
   // One JSON text crosses from SQLite several times faster than as many rows would.
-  const selectHeaders = database
-    .prepare(`SELECT json_group_array(json_array(seq, type, source, target, time, bytes) ORDER BY seq) FROM
+  const selectHeaders = query<[json: string]>(
+    database,
+    file,
+    `SELECT CAST(json_group_array(json_array(seq, type, source, target, time, bytes) ORDER BY seq) AS BLOB) FROM
       (SELECT seq, type, source, target, time, octet_length(body) AS bytes FROM events
-       WHERE seq > ? ORDER BY seq LIMIT ?)`)
-    .raw();
-  const selectBodies = database
-    .prepare('SELECT seq, body FROM events WHERE seq IN (SELECT value FROM json_each(?))')
-    .raw();
-  const selectNotes = database
-    .prepare(`SELECT seq, value FROM notes WHERE kind = ?1 AND seq > ?2 AND seq <=
+       WHERE seq > ? ORDER BY seq LIMIT ?)`,
+  );
+  const selectBodies = query<[seq: number, body: string]>(
+    database,
+    file,
+    'SELECT seq, CAST(body AS BLOB) FROM events WHERE seq IN (SELECT value FROM json_each(?))',
+  );
+  const selectNotes = query<Note>(
+    database,
+    file,
+    `SELECT seq, CAST(value AS BLOB) FROM notes WHERE kind = ?1 AND seq > ?2 AND seq <=
       (SELECT max(seq) FROM (SELECT seq FROM notes WHERE kind = ?1 AND seq > ?2 ORDER BY seq LIMIT ?3))
-      ORDER BY seq, id`)
-    .raw();
-  const selectRecord = database.prepare('SELECT value FROM records WHERE kind = ? AND key = ?').raw();
+      ORDER BY seq, id`,
+  );
+  const selectRecord = query<[value: string]>(
+    database,
+    file,
+    'SELECT CAST(value AS BLOB) FROM records WHERE kind = ? AND key = ?',
+  );
+  // No stored text holds a NUL, and each column that crosses has its cost.
+  const selectRecords = query<[fields: string]>(
+    database,
+    file,
+    'SELECT CAST(kind || char(0) || key || char(0) || value AS BLOB) FROM records',
+  );
 
   function load(): JournalContents {
     const records: Records = new Map();
-    const rows = database.prepare('SELECT kind, key, value FROM records').raw().all([]);
-    for (const [kind, key, value] of rows as [string, string, string][]) {
+    for (const [fields] of selectRecords()) {
+      const [kind, key, value] = fields.split('\0') as [string, string, string];
       records.set(kind, (records.get(kind) ?? new Map<string, string>()).set(key, value));
     }
     const trimmed = scalar<number>(database, 'SELECT seq FROM trimmed');
@@ -45,7 +62,7 @@ export function sqliteReader(
   }
 
   function headers(after: number, limit: number): SizedHeader[] {
-    const [[json]] = selectHeaders.all([after, limit]) as [[string]];
+    const [[json]] = selectHeaders(after, limit) as [[string]];
     const rows: HeaderColumns[] = JSON.parse(json);
     return rows.map(([seq, type, source, target, time, bytes]) => ({ seq, type, source, target, time, bytes }));
   }
@@ -53,10 +70,10 @@ export function sqliteReader(
   const read = <Result>(work: () => Result) => attempt('read', file, work);
   return {
     load: () => read(load),
-    record: (kind, key) => read(() => (selectRecord.all([kind, key]) as [string][])[0]?.[0]),
+    record: (kind, key) => read(() => selectRecord(kind, key)[0]?.[0]),
     headers: (after, limit) => read(() => headers(after, limit)),
-    bodies: (seqs) => read(() => new Map(selectBodies.all([JSON.stringify(seqs)]) as [number, string][])),
-    notes: (kind, after, limit) => read(() => selectNotes.all([kind, after, limit]) as Note[]),
+    bodies: (seqs) => read(() => new Map(selectBodies(JSON.stringify(seqs)))),
+    notes: (kind, after, limit) => read(() => selectNotes(kind, after, limit)),
     close: async () => void database.close(),
   };
 }

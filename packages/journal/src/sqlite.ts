@@ -1,9 +1,12 @@
 import type Database from 'libsql';
 import { bulkInsert } from './bulk-insert.js';
-import { transact } from './format.js';
+import { scalar, transact } from './format.js';
 import { eventInsert } from './insert-events.js';
 import type { Batch, MovableJournal, Row } from './journal.js';
+import { query } from './query.js';
 import { attempt, sqliteReader } from './sqlite-reader.js';
+
+type RowColumns = [number, string, string, string | null, number, string | null, string];
 
 /** The journal on an open and migrated database. `release` runs after the database is closed. */
 export function sqliteJournal(database: Database.Database, file: string, release: () => void): MovableJournal {
@@ -21,21 +24,20 @@ export function sqliteJournal(database: Database.Database, file: string, release
   const rewriteEvent = database.prepare('UPDATE events SET body = ?2 WHERE seq = ?1');
   const deleteEvents = database.prepare('DELETE FROM events WHERE seq <= ?');
   const setTrimmed = database.prepare('UPDATE trimmed SET seq = max(seq, ?)');
-  const selectKeyed = database.prepare('SELECT body FROM events WHERE key = ?').raw();
-  const selectKinds = database
-    .prepare("SELECT DISTINCT kind FROM notes WHERE kind >= ?1 AND kind < ?1 || x'FF' ORDER BY kind LIMIT ?2")
-    .raw();
-  const selectKindsFrom = database
-    .prepare('SELECT DISTINCT kind FROM notes WHERE kind >= ? ORDER BY kind LIMIT ?')
-    .raw();
-  const selectRows = database.prepare(
-    'SELECT * FROM events WHERE seq IN (SELECT value FROM json_each(?)) ORDER BY seq',
+  const select = <Columns extends unknown[]>(sql: string) => query<Columns>(database, file, sql);
+  const selectKeyed = select<[body: string]>('SELECT CAST(body AS BLOB) FROM events WHERE key = ?');
+  const selectKinds = select<[kind: string]>(
+    "SELECT CAST(kind AS BLOB) FROM (SELECT DISTINCT kind FROM notes WHERE kind >= ?1 AND kind < ?2 || x'FF' ORDER BY kind LIMIT ?3)",
   );
-  const selectSize = database
-    .prepare(
-      'SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size',
-    )
-    .raw();
+  const selectRows =
+    select<RowColumns>(`SELECT seq, CAST(type AS BLOB), CAST(source AS BLOB), CAST(target AS BLOB), time,
+    CAST(key AS BLOB), CAST(body AS BLOB) FROM events WHERE seq IN (SELECT value FROM json_each(?)) ORDER BY seq`);
+  const selectSize = select<[bytes: number]>(
+    'SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size',
+  );
+  let written = false;
+  /** Whether the files may still hold what a rewrite has replaced. A crash may have left them so. */
+  let unscrubbed = true;
 
   function write({ events, records, notes = [], rewrites = [], trim }: Batch): void {
     if (trim) {
@@ -66,7 +68,8 @@ export function sqliteJournal(database: Database.Database, file: string, release
 
   function emptyLog(): void {
     try {
-      database.exec('PRAGMA wal_checkpoint(TRUNCATE)');
+      // While a reader holds an older snapshot, SQLite answers 1 and raises no error.
+      unscrubbed = scalar(database, 'PRAGMA wal_checkpoint(TRUNCATE)') !== 0 && unscrubbed;
     } catch {
       // It only tidies up. What could not be moved into the main file is safe in the write-ahead log.
     }
@@ -85,8 +88,11 @@ export function sqliteJournal(database: Database.Database, file: string, release
     emptyLog();
   }
 
-  const rows = (seqs: readonly number[]) =>
-    (selectRows.all([JSON.stringify(seqs)]) as Row[]).map((row) => ({ ...row, key: row.key ?? undefined }));
+  function rows(seqs: readonly number[]): Row[] {
+    return selectRows(JSON.stringify(seqs)).map(([seq, type, source, target, time, key, body]) => {
+      return { seq, type, source, target, time, key: key ?? undefined, body };
+    });
+  }
 
   function close(): void {
     // SQLite would do this on closing, but libsql puts the real close off until its statements are collected.
@@ -95,21 +101,21 @@ export function sqliteJournal(database: Database.Database, file: string, release
     release();
   }
 
-  let written = false;
   return {
     ...sqliteReader(database, file),
     commit: (batch) =>
       attempt('write to', file, () => {
         transact(database, () => write(batch));
         written = true;
-        if (batch.rewrites) emptyLog();
+        if (batch.rewrites) unscrubbed = true;
+        if (unscrubbed) emptyLog();
       }),
-    keyed: (key) => attempt('read', file, () => (selectKeyed.all([key]) as [string][])[0]?.[0]),
-    kinds: (prefix, limit) => attempt('read', file, () => (selectKinds.all([prefix, limit]) as [string][]).flat()),
-    kindsFrom: (from, limit) => attempt('read', file, () => (selectKindsFrom.all([from, limit]) as [string][]).flat()),
+    keyed: (key) => attempt('read', file, () => selectKeyed(key)[0]?.[0]),
+    kinds: (prefix, limit) => attempt('read', file, () => selectKinds(prefix, prefix, limit).flat()),
+    kindsFrom: (from, limit) => attempt('read', file, () => selectKinds(from, '', limit).flat()),
     rows: (seqs) => attempt('read', file, () => rows(seqs)),
     reset: (records) => attempt('write to', file, () => reset(records)),
-    size: () => attempt('read', file, () => (selectSize.all([]) as [[number]])[0][0]),
+    size: () => attempt('read', file, () => (selectSize() as [[number]])[0][0]),
     close: () => attempt('close', file, close),
   };
 }

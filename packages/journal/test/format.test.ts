@@ -115,3 +115,23 @@ test.each([
   await expect(readJournal(dir)).rejects.toMatchObject(refusal);
   expect(readFileSync(file).equals(bytes)).toBe(true);
 });
+
+test('a changed byte that leaves text no longer UTF-8 is damage to whatever reads it, and ends no process', async () => {
+  const [sound, dir] = [scratchDir(), scratchDir()];
+  const first = await openJournal(sound);
+  const event = { ...row(1), type: 'tesseract', body: '"tesseract"', key: 'k' };
+  await first.commit({ events: [event], records: [['state', 'meg', 'tesseract']], notes: [['kept', 1, 'tesseract']] });
+  await first.close();
+  const bytes = readFileSync(join(sound, 'journal.db'), 'latin1');
+  writeFileSync(join(dir, 'journal.db'), bytes.replaceAll('tesseract', 'tess\xffract'), 'latin1');
+  const journal = closedAfterTest(await openJournal(dir));
+  const reads = [
+    journal.load(),
+    journal.headers(0, 1),
+    journal.bodies([1]),
+    journal.notes('kept', 0, 1),
+    journal.keyed('k'),
+  ];
+  const reason = { code: 'JOURNAL_FAILED', message: expect.stringContaining('is damaged') };
+  expect(await Promise.allSettled(reads)).toMatchObject(reads.map(() => ({ reason })));
+});

@@ -1,6 +1,6 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { copyFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { openJournal, readJournal } from '../src/index.js';
@@ -28,6 +28,18 @@ test.each([
   end(writer);
   await once(writer, sign);
   await expectToHold(closedAfterTest(await openJournal(dir)), [], [['state', 'writer', 'was here']]);
+});
+
+test.each([
+  ['a writer', openJournal],
+  ['a reader', readJournal],
+])("%s waits out the moment for which another process's SQLite locks the whole file", async (_who, open) => {
+  const [source, dir] = [scratchDir(), scratchDir()];
+  await (await openJournal(source)).close();
+  const file = join(dir, 'journal.db');
+  copyFileSync(join(source, 'journal.db'), file);
+  await nextMessage(fork(new URL('locker.ts', import.meta.url), [file], { execArgv: ['--import', 'tsx'] }));
+  await expectToHold(closedAfterTest(await open(dir)), []);
 });
 
 // On POSIX, closing any descriptor of a file drops all of a process's locks on it.
