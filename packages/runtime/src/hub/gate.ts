@@ -21,7 +21,7 @@ export class Gate {
   }
 
   /** From now on, what follows from an event that matches `pattern` remembers that event. */
-  trace(pattern: string): void {
+  remember(pattern: string): void {
     this.#opensOn.add(pattern, [pattern]);
   }
 

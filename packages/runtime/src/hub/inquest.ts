@@ -1,7 +1,7 @@
 // Finds out whether the code of an agent is what keeps ending the process.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { TroupeError, toErrorData } from '@troupe/core';
 import type { Hub } from './hub.js';
+import { waitWhile } from './poll.js';
 import type { Suspect } from './threads/black-box.js';
 import type { Member } from './tree/member.js';
 
@@ -54,10 +54,9 @@ export async function tryAlone({ launcher }: Hub, suspects: readonly Member[]): 
   for (const member of suspects) {
     const seq = member.record.deaths?.seq ?? 0;
     await launcher.launch([member]);
-    const deadline = Date.now() + TRIAL_MS;
     // Code that belongs to no event has no end to wait for. It gets the whole time, once chance is ruled out.
     const unfinished = () => (seq > 0 ? member.mailbox.cursor < seq : deathsOf(member) >= MIN_DEATHS.event);
     const onTrial = () => member.standing === 'active' && unfinished() && !launcher.halted;
-    while (onTrial() && Date.now() < deadline) await sleep(5);
+    await waitWhile(onTrial, TRIAL_MS);
   }
 }

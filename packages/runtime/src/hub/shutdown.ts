@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { TroupeError } from '@troupe/core';
 import { within } from '../alarm.js';
 import type { Hub } from './hub.js';
+import { waitWhile } from './poll.js';
 import { endsPlainly, inOrder } from './tree/in-order.js';
 import { familyOf } from './tree/member.js';
 
@@ -23,7 +23,7 @@ async function drain({ starts, asks, roster, services }: Hub, drainMs: number): 
   const deadline = Date.now() + drainMs;
   await within(drainMs, Promise.all(busy.map((start) => starts.quiet(start))));
   const working = () => services.draining() || starts.all().some((start) => start.working > 0);
-  while (working() && Date.now() < deadline) await sleep(5);
+  await waitWhile(working, deadline - Date.now());
 }
 
 async function endAgents({ roster, starts, membership }: Hub): Promise<void> {
@@ -36,8 +36,7 @@ async function endAgents({ roster, starts, membership }: Hub): Promise<void> {
 async function lastWords({ gate, ledger, mark, roster, subscribers }: Hub, drainMs: number): Promise<void> {
   gate.announce('troupe.team.closed', { team: roster.root.name });
   await ledger.settled();
-  const deadline = Date.now() + SUBSCRIBERS_MS;
-  while (subscribers.behind(true) && Date.now() < deadline) await sleep(1);
+  await waitWhile(() => subscribers.behind(true), SUBSCRIBERS_MS, 1);
   await within(drainMs, subscribers.halt());
   mark.set();
   await ledger.settled();

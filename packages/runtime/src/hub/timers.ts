@@ -1,5 +1,4 @@
-import type { Cancel } from '@troupe/core';
-import { nextTick, TroupeError } from '@troupe/core';
+import { type Cancel, nextTick, TroupeError } from '@troupe/core';
 import type { Output } from '../protocol.js';
 import type { DeadLetters } from './dead-letters.js';
 import type { Ledger } from './ledger.js';
@@ -83,7 +82,7 @@ export class Timers {
 
   /** Returns those that it has cancelled. */
   cancelAll(member: Member, which: (timer: TimerRecord) => boolean = () => true): TimerRecord[] {
-    const timers = [...(this.#byAgent.get(member)?.values() ?? [])].map(({ timer }) => timer).filter(which);
+    const timers = this.of(member).filter(which);
     for (const { id } of timers) this.cancel(member, id);
     return timers;
   }

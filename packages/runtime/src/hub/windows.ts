@@ -58,7 +58,7 @@ export class Windows implements Tap {
     const owner = { name, fold, mailbox, since: stored?.seq ?? this.#ledger.head, unsaved: false, closing: false };
     this.#owners.set(name, owner);
     this.#interested.add(owner, fold.patterns);
-    this.#gate.trace(spec.opensOn);
+    this.#gate.remember(spec.opensOn);
     if (!stored) this.#save(owner);
   }
 

@@ -11,7 +11,7 @@ export interface Outlet {
   reader: number;
 }
 
-export interface MailboxSpec {
+interface MailboxSpec {
   /** The agent's name. A subscriber has none. */
   name?: string;
   /** Whose it is, as the subject of a sentence. */

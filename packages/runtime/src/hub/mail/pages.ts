@@ -17,7 +17,7 @@ export async function* headerPages(
   }
 }
 
-export interface StoredLetter {
+interface StoredLetter {
   header: SizedHeader;
   letter: Letter;
 }

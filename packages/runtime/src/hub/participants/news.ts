@@ -20,7 +20,7 @@ export interface News {
   missed?: true;
 }
 
-export interface NewsQuery {
+interface NewsQuery {
   after: number;
   /** Which of the published events are wanted. Mail always is. */
   types: readonly string[];

@@ -34,7 +34,7 @@ export interface Ticket {
   lease: string;
 }
 
-export interface Application extends Ticket {
+interface Application extends Ticket {
   role?: string;
   quota?: Quota;
 }

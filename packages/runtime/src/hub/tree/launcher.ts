@@ -6,7 +6,7 @@ import { inOrder, startsPlainly } from './in-order.js';
 import type { Member } from './member.js';
 import type { Membership } from './membership.js';
 
-export interface Launch {
+interface Launch {
   waitMs?: number;
   /** Picks those that start from their initial state. */
   afresh?(member: Member): boolean;

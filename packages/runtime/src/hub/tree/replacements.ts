@@ -1,12 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { type ErrorData, fromErrorData, RUNTIME, TroupeError, toErrorData } from '@troupe/core';
 import { within } from '../../alarm.js';
+import { waitWhile } from '../poll.js';
 import type { Start } from '../threads/starts.js';
 import { type AgentRecord, Member } from './member.js';
 import type { Newcomer } from './membership.js';
 import { type Estate, type Parts, readEstate, takeOver } from './take-over.js';
-
-const POLL_MS = 5;
 
 /**
  * Has one agent take another's place. The newcomer is on trial until it has started, and until then the journal holds
@@ -86,7 +84,7 @@ export class Replacements {
     starts.hold(start, 0, member.standing === 'active');
     await within(drainMs, starts.quiet(start));
     const working = () => starts.of(member) === start && member.standing === 'active' && start.invokes > 0;
-    while (working() && !launcher.halted && Date.now() < deadline) await sleep(POLL_MS);
+    await waitWhile(() => working() && !launcher.halted, deadline - Date.now());
   }
 
   #isWanted({ leaving }: Member): boolean {
@@ -128,11 +126,9 @@ export class Replacements {
     };
     const start = starts.begin(member);
     // Its first step has a deadline, as any has.
-    while (member.trial && !failure && this.#isWanted(former)) {
-      if (hosts.waiting.has(member))
-        failure = toErrorData(new TroupeError('AGENT_UNAVAILABLE', machines.whyNoneFits(member)));
-      else await sleep(POLL_MS);
-    }
+    const undecided = () => member.trial && !failure && this.#isWanted(former);
+    await waitWhile(() => undecided() && !hosts.waiting.has(member), Number.POSITIVE_INFINITY);
+    if (undecided()) failure = toErrorData(new TroupeError('AGENT_UNAVAILABLE', machines.whyNoneFits(member)));
     if (!member.trial) return start?.settled.promise;
     member.plan = undefined;
     await starts.end(member, 'kill');
