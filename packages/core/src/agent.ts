@@ -48,8 +48,6 @@ interface CommonSpec<Events, Replies, Input, Given, Resources> extends RunOption
   resources?: ResourcesSpec<NoInfer<Input>, Resources>;
   /** The version of the state's shape. The default is 1. Raise it when stored state no longer fits. */
   version?: number;
-  /** Turns the state of an earlier version into this one's. For XState logic, the state is its persisted snapshot. */
-  migrate?(state: Untyped, from: number): unknown;
   window?: WindowSpec;
   /** For the patterns in `latestOnly`, an event is passed over when a newer one of its type is waiting. */
   mailbox?: { latestOnly?: readonly string[] };
@@ -57,7 +55,8 @@ interface CommonSpec<Events, Replies, Input, Given, Resources> extends RunOption
 
 /** The next state, or nothing to keep it. */
 // biome-ignore lint/suspicious/noConfusingVoidType: `undefined` would refuse a handler such as `() => self.reply()`
-type Next<State> = State | void | Promise<State | void>;
+type Kept<State> = State | void;
+type Next<State> = Kept<State> | Promise<Kept<State>>;
 
 export type Handler<Event = TroupeEvent, State = Untyped, Me = Self> = (step: {
   event: Event;
@@ -69,6 +68,8 @@ export interface HandlerSpec<Events, Replies, Input, Given, Resources, State, Pa
   extends CommonSpec<Events, Replies, Input, Given, Resources> {
   /** The initial state, copied for each agent. */
   state?: State;
+  /** Turns the state of an earlier version into this one's. */
+  migrate?(state: Untyped, from: number): NoInfer<Kept<State>>;
   /** The first step of a new agent. It does not run when one resumes. */
   start?: NoInfer<(step: { state: State; self: Self<Events, Input, Resources> }) => Next<State>>;
   /** Handlers by event type or pattern. The most specific one takes the event. */
@@ -84,6 +85,8 @@ export interface LogicSpec<Events, Replies, Input, Given, Resources>
   extends CommonSpec<Events, Replies, Input, Given, Resources> {
   /** Any XState logic, in place of `state` and `on`. */
   logic: AnyActorLogic;
+  /** Turns the persisted snapshot of an earlier version, with its `value`, `context` and `children`, into this one's. */
+  migrate?(snapshot: Untyped, from: number): unknown;
   /** Hand the logic `{ ...data, type }` in place of the whole event. */
   flat?: boolean;
 }

@@ -9,6 +9,7 @@ import { isPattern, PATTERN_RULE, quote } from './names.js';
 import { matchesAny } from './patterns.js';
 import { register } from './registry.js';
 import { roleSchema } from './role.js';
+import { faultOfRuntimePattern } from './runtime-types.js';
 import { conform, type NoSchemas, type Schemas } from './schemas.js';
 
 const hasMethod = (name: string) => (value: Untyped) => typeof value?.[name] === 'function';
@@ -129,14 +130,16 @@ export function defineKind(
   }
   const subject = `The definition of ${spec?.name ? `agent ${quote(spec.name)}` : 'an agent'}`;
   const checked = conform(specSchema, spec, { code: 'INVALID_DEFINITION', subject, root: 'definition' });
-  const { mailbox, ...rest } = checked;
+  const { mailbox, subscribes = handledTypes(checked), ...rest } = checked;
+  const fault = [...subscribes, ...Object.keys(checked.on ?? {})].map(faultOfRuntimePattern).find(Boolean);
+  if (fault) throw new TroupeError('INVALID_DEFINITION', `${subject} is refused. ${fault}`);
   return register(
     Object.freeze({
       ...rest,
       ...extras,
       kind: 'agent',
       url: meta.url,
-      subscribes: checked.subscribes ?? handledTypes(checked),
+      subscribes,
       latestOnly: mailbox?.latestOnly ?? [],
     }),
   );

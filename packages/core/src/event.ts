@@ -88,6 +88,8 @@ export interface RuntimeEvents extends BoardEvents {
   'troupe.journal.stalled': { reason: string };
   'troupe.window.closed': WindowResult;
   'troupe.dead-letter': DeadLetter;
+  /** The data of a reply. No agent gets it as mail. */
+  'troupe.reply': Untyped;
   /** `text` is the model's last, if the turn is `done`. Otherwise there is a `reason`. */
   'troupe.turn.ended': {
     agent: string;

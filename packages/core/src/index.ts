@@ -43,6 +43,7 @@ export * from './rules/routing.js';
 export * from './rules/supervision.js';
 export * from './rules/timers.js';
 export * from './rules/window.js';
+export * from './runtime-types.js';
 export * from './schemas.js';
 export * from './self.js';
 export * from './service.js';

@@ -44,14 +44,17 @@ export function checkType(type: unknown): asserts type is string {
 
 const MAX_CANDIDATES = 5000;
 
-/** The error for a name that nobody has, with the nearest one that somebody has. */
-export function unknownName(name: unknown, known: Iterable<string>, what = 'agent'): TroupeError {
+/** The one of `known` that is most like `word`, unless there is none. */
+export function nearest(word: unknown, known: Iterable<string>): string | undefined {
   const candidates: string[] = [];
   for (const candidate of known) if (candidates.push(candidate) === MAX_CANDIDATES) break;
-  const hint =
-    candidates.length > 0
-      ? `The nearest name is ${quote(closest(messageOf(name).slice(0, 200), candidates))}.`
-      : 'The team has none.';
+  return candidates.length > 0 ? closest(messageOf(word).slice(0, 200), candidates) : undefined;
+}
+
+/** The error for a name that nobody has, with the nearest one that somebody has. */
+export function unknownName(name: unknown, known: Iterable<string>, what = 'agent'): TroupeError {
+  const near = nearest(name, known);
+  const hint = near === undefined ? 'The team has none.' : `The nearest name is ${quote(near)}.`;
   return new TroupeError('UNKNOWN_AGENT', `There is no ${what} named ${quote(name)}. ${hint}`);
 }
 

@@ -1,7 +1,8 @@
+import type * as z from 'zod';
 import type { input, output, ZodType } from 'zod';
 import { asTroupeError, type ErrorCode, TroupeError } from './errors.js';
 import type { RuntimeEvents, TroupeEvent, Untyped } from './event.js';
-import { formatPath } from './names.js';
+import { formatPath, nearest, quote } from './names.js';
 
 /** zod schemas by event type. */
 export type Schemas = Record<string, ZodType>;
@@ -12,12 +13,14 @@ export type NoSchemas = Record<never, never>;
 /** What may be given as the data of an event of this type. */
 export type DataIn<Known, Type> = Type extends keyof Known ? input<Known[Type]> : unknown;
 
-/** What a receiver gets as the data of an event of this type. */
+/** What a receiver gets as the data of an event of this type. A mistyped `troupe.*` gives nothing to use. */
 export type DataOut<Known, Type> = Type extends keyof RuntimeEvents
   ? RuntimeEvents[Type]
   : Type extends keyof Known
     ? output<Known[Type]>
-    : Untyped;
+    : Type extends `troupe.${string}`
+      ? unknown
+      : Untyped;
 
 /** The arguments after an event's type. The data may be left out where `{}` would do. */
 export type DataArgs<Data, Options = never> = NoSchemas extends Data
@@ -46,6 +49,17 @@ export function schemaFor(schemas: Schemas, type: string): ZodType | undefined {
 
 const MAX_ISSUES = 5;
 
+/** zod does not say which key was meant. */
+function withNearestKey(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code !== 'unrecognized_keys') return undefined;
+  const known = Object.keys((issue.inst as z.ZodObject | undefined)?.shape ?? {});
+  if (known.length === 0) return undefined;
+  const keys = issue.keys
+    .slice(0, MAX_ISSUES)
+    .map((key) => `${quote(key)} (the nearest is ${quote(nearest(key, known))})`);
+  return `Unrecognized key: ${keys.join(', ')}`;
+}
+
 /** What `schema` makes of `value`. If it does not fit, the error names the path of each field at fault. */
 export function conform<Schema extends ZodType>(
   schema: Schema,
@@ -53,7 +67,7 @@ export function conform<Schema extends ZodType>(
   { code, subject, root }: { code: ErrorCode; subject: string; root: string },
 ): output<Schema> {
   try {
-    const result = schema.safeParse(value);
+    const result = schema.safeParse(value, { error: withNearestKey });
     if (result.success) return result.data;
     const { issues } = result.error;
     const faults = issues.slice(0, MAX_ISSUES).map(({ path, message }) => `${formatPath(root, path)}: ${message}`);

@@ -42,7 +42,9 @@ describe('defineAgent', () => {
 
   test.each([
     ['definition.name: a name is 1 to 200 printable characters', { name: 'outside' }],
-    ['Unrecognized key: "subscribe"', { subscribe: ['a'] }],
+    ['Unrecognized key: "subscribe" (the nearest is "subscribes")', { subscribe: ['a'] }],
+    ['no event "troupe.task.redy". The nearest is "troupe.task.ready"', { on: { 'troupe.task.redy': handler } }],
+    ['no event "troupe.tasks.*"', { subscribes: ['troupe.tasks.*'] }],
     ['definition.subscribes: ', { subscribes: 'a' }],
     ['definition.subscribes[1]: a pattern is an event type such as "a.b"', { subscribes: ['a', 'b*'] }],
     ['definition.on["a.*.b"]: a pattern is', { on: { 'a.*.b': handler } }],

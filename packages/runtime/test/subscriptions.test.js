@@ -60,3 +60,8 @@ test('a durable name has one listener and one pattern', async () => {
   unsubscribe();
   expect((await refusal(subscribe('other'))).message).toContain('is for "note"');
 });
+
+test('a subscription to an event that the runtime does not have is refused with the nearest one', async () => {
+  const { team } = await launch([]);
+  expect(() => team.subscribe('troupe.decison.requested', () => {})).toThrow('nearest is "troupe.decision.requested"');
+});

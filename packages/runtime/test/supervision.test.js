@@ -184,6 +184,12 @@ test('a module that throws on import fails its agent with the reason, and is imp
   expect(await team.ask('fragile', 'ping')).toBe('pong');
 });
 
+test('an ask that times out while its agent keeps crashing says why', async () => {
+  const { team, info } = await launch([fragile], { tree: { backoff: { initialMs: 600_000, maxMs: 600_000 } } });
+  await expect.poll(() => info('fragile')).toMatchObject({ status: 'restarting' });
+  await expect(team.ask('fragile', 'ping', {}, { timeoutMs: 1 })).rejects.toThrow(/since it crashed.*addon is missing/);
+});
+
 test('a nested supervisor that gives up fails upward, and the root marks its agents failed', async () => {
   const inner = supervisor({
     name: 'inner',

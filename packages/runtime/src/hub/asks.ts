@@ -1,5 +1,4 @@
-import type { Cancel, Clock } from '@troupe/core';
-import { findCircle, TroupeError, toErrorData } from '@troupe/core';
+import { type Cancel, type Clock, findCircle, TroupeError, toErrorData } from '@troupe/core';
 import type { Answer } from '../protocol.js';
 
 export const DEFAULT_ASK_TIMEOUT_MS = 30_000;
@@ -55,18 +54,22 @@ export class Asks {
   /** Told of each that fails. */
   onFailure: ((replyTo: string) => void) | undefined;
   readonly #pending = new Map<string, Pending>();
-
   readonly #clock: Clock;
+  readonly #lastCrashOf: (agent: string) => string | undefined;
 
-  constructor(clock: Clock) {
+  constructor(clock: Clock, lastCrashOf: (agent: string) => string | undefined) {
     this.#clock = clock;
+    this.#lastCrashOf = lastCrashOf;
   }
 
   /** `settle` is called once, within the turn that decides the ask, so what it writes is committed with the reply. */
   open(ask: Ask, settle: (answer: Answer) => void, onText?: OnText): void {
     const cancel = this.#clock.alarm(ask.deadline, () => {
       const message = `"${ask.to}" did not answer "${ask.type}" within ${ask.timeoutMs} ms.`;
-      const advice = 'It may be busy, or wait for a person or a budget. Have it call reply, or raise timeoutMs.';
+      const crash = this.#lastCrashOf(ask.to);
+      const advice = crash
+        ? `It has finished no step since it crashed: ${crash}`
+        : 'It may be busy, or wait for a person or a budget. Have it call reply, or raise timeoutMs.';
       this.fail(ask.replyTo, new TroupeError('ASK_TIMEOUT', `${message} ${advice}`));
     });
     this.#pending.set(ask.replyTo, { ask, settle, cancel, onText });

@@ -24,6 +24,7 @@ import { Seats } from './participants/seats.js';
 import { Post } from './post.js';
 import { Reports } from './reports.js';
 import { Retention } from './retention.js';
+import { warnOfDeafness } from './roles/deafness.js';
 import { RoleChanges } from './roles/role-changes.js';
 import { Roles } from './roles/roles.js';
 import type { Vault } from './roles/vault.js';
@@ -83,12 +84,12 @@ export function assembleHub(settings: HubSettings) {
 
   const ledger = new Ledger(journal, head, settings.clock);
   const gate = new Gate(ledger);
-  const router = new Router();
-  const catchUp = new CatchUp(journal, router, fatal);
   const roster = new Roster(ledger, team, policy);
+  const router = new Router(warnOfDeafness(roster, log));
+  const catchUp = new CatchUp(journal, router, fatal);
   const { vault } = settings;
   const roles = new Roles({ ledger, gate, roster, vault }, settings.roles);
-  const asks = new Asks(ledger.clock);
+  const asks = new Asks(ledger.clock, (agent) => roster.members.get(agent)?.lastCrash);
   const services = new Services();
   asks.onFailure = (replyTo) => services.askFailed(replyTo);
   const answers = new Answers(ledger);

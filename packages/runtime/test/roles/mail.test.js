@@ -145,3 +145,13 @@ test('any agent can find who is here, and sees others join, change roles and lea
     ['troupe.agent.left', {}],
   ]);
 });
+
+test('the log says once that a role keeps from an agent a type that it subscribes to by name', async () => {
+  const { team, logs } = await launchRoles({ clerk: {} });
+  await team.publish('note', { n: 0 });
+  await team.publish('note', { n: 1 });
+  const warnings = logs.map(({ msg }) => msg).filter((line) => line.includes('did not get it'));
+  expect(warnings).toEqual([
+    expect.stringContaining('"note" and did not get it: its role "clerk" does not observe it'),
+  ]);
+});

@@ -25,6 +25,12 @@ export class Router implements Tap {
   readonly #named = new Map<string, Mailbox>();
   readonly #subscriptions = new Subscriptions<Mailbox>();
   readonly #unsent = new Set<Parcel>();
+  readonly #onWithheld: ((mailbox: Mailbox, type: string) => void) | undefined;
+
+  /** `onWithheld` is told when a role keeps a new event from an agent that subscribes to it. */
+  constructor(onWithheld?: (mailbox: Mailbox, type: string) => void) {
+    this.#onWithheld = onWithheld;
+  }
 
   add(mailbox: Mailbox): void {
     this.#all.add(mailbox);
@@ -63,7 +69,9 @@ export class Router implements Tap {
   receivers({ seq, type, source, target }: Header, visit: (mailbox: Mailbox) => void): void {
     if (target === null) {
       for (const mailbox of this.#subscriptions.of(type)) {
-        if (mailbox.name !== source && sees(mailbox.sights, type, seq) && sees(mailbox.eras, type, seq)) visit(mailbox);
+        if (mailbox.name === source || !sees(mailbox.eras, type, seq)) continue;
+        if (sees(mailbox.sights, type, seq)) visit(mailbox);
+        else if (seq > this.routed && seq > mailbox.readTo) this.#onWithheld?.(mailbox, type);
       }
       return;
     }

@@ -1,4 +1,4 @@
-import { deepFreeze, type Letter, quote, TroupeError } from '@troupe/core';
+import { deepFreeze, faultOfRuntimePattern, type Letter, quote, TroupeError } from '@troupe/core';
 import type { Logger } from 'pino';
 import type { Telemetry } from '../../telemetry/telemetry.js';
 import type { Ledger } from '../ledger.js';
@@ -38,6 +38,8 @@ export class Subscribers {
   }
 
   add(pattern: string, listener: Listener, durable?: string): Unsubscribe {
+    const fault = faultOfRuntimePattern(pattern);
+    if (fault) throw new TroupeError('INVALID_OPTIONS', fault);
     const known = durable === undefined ? undefined : this.#durable.get(durable);
     if (known) checkFree(known, pattern);
     const subscriber = known ?? this.#create({ pattern, cursor: this.#parts.ledger.head }, durable);

@@ -176,6 +176,11 @@ export class Member {
     return this.#absence?.reason ?? this.record.reason;
   }
 
+  /** Why it crashed, if it has finished no step since. */
+  get lastCrash(): string | undefined {
+    return this.record.streak > 0 ? this.record.reason : undefined;
+  }
+
   /** Whether it is its supervisor's to restart. */
   get supervised(): boolean {
     return this.standing === 'active' || this.standing === 'paused';

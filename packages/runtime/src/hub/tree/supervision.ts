@@ -110,12 +110,9 @@ export class Supervision {
   }
 
   #unfit(member: Member, error: ErrorData): Promise<void> {
+    const why = `Its state does not fit its code: ${error.message.replace(/\.?$/, '.')}`;
     const advice = 'The state is untouched. Raise `version` and give a `migrate`, or restart it with `fresh`.';
-    const stopped = this.#parts.stops.stop(
-      member,
-      'failed',
-      `Its state does not fit its code: ${error.message} ${advice}`,
-    );
+    const stopped = this.#parts.stops.stop(member, 'failed', `${why} ${advice}`);
     member.record.unfit = true;
     return stopped;
   }
