@@ -65,6 +65,8 @@ export async function mistakes(): Promise<void> {
   });
   // @ts-expect-error: the event has no such field
   (await team.waitFor('ticket.priced')).data.price;
+  // @ts-expect-error: a Claude agent answers with `text`
+  (await team.ask('clerk', 'message', { text: 'Hello.' })).txt;
   // @ts-expect-error: there is no such clock
   ({ clock: 'fake' }) satisfies TestTeamOptions;
   // @ts-expect-error: a reply has `calls`

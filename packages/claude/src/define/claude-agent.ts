@@ -136,7 +136,7 @@ export function claudeAgent<
 >(
   meta: { url: string },
   spec: ClaudeSpec<Events, Publishes, Input, Given, Resources>,
-): AgentDefinition<Events & Publishes, NoSchemas, Given>;
+): AgentDefinition<Events & Publishes, { message: ZodType<{ text: string }> }, Given>;
 export function claudeAgent(meta: { url: string }, spec: ClaudeSpec): AgentDefinition {
   const subject = `The definition of ${spec?.name ? `agent ${quote(spec.name)}` : 'a Claude agent'}`;
   const claude = conform(specSchema, spec, { code: 'INVALID_DEFINITION', subject, root: 'definition' });

@@ -1,15 +1,4 @@
-import type {
-  AgentDefinition,
-  Budget,
-  ResourcesSpec,
-  Role,
-  RunOptions,
-  Schemas,
-  TroupeEvent,
-  Untyped,
-  WindowSpec,
-} from '@troupe/core';
-import type { ZodType } from 'zod';
+import type { AgentDefinition, Budget, LogicSpec, Schemas, TroupeEvent, Untyped } from '@troupe/core';
 import type { McpAddress } from '../gateway/mcp/server.js';
 import type { Tool } from './tool.js';
 
@@ -32,22 +21,14 @@ export interface ClaudeSpec<
   Input = Untyped,
   Given = Untyped,
   Resources = Untyped,
-> extends RunOptions {
-  name: string;
-  /** What it is for, in words that its teammates see. */
-  description?: string;
-  /** Words by which its teammates can find it. */
-  capabilities?: readonly string[];
-  /** The version of the agent, for its manifest. The default is that of the package that it is in. */
-  release?: string;
-  /** What it asks of a team that invites it, as the fields of a role. Each replaces what the manifest would derive. */
-  permissions?: Role;
+> extends Omit<
+    LogicSpec<Events, never, Input, Given, Resources>,
+    'logic' | 'flat' | 'version' | 'migrate' | 'replies'
+  > {
   model: string;
   instructions: string;
   /** The patterns of the published events that it observes. It also gets whatever is sent to it. */
   subscribes?: readonly string[];
-  /** Schemas of the events that it takes. */
-  events?: Events;
   /** The events that it may publish. Each becomes a tool. */
   publishes?: Publishes;
   tools?: Record<string, Tool<Untyped, NoInfer<Resources>>>;
@@ -86,12 +67,6 @@ export interface ClaudeSpec<
   concurrency?: number;
   /** The size at which a conversation is replaced by a summary. The default is 150,000. */
   compactAtTokens?: number;
-  /** The schema of the agent's input. */
-  input?: ZodType<Input, Given>;
-  /** Things such as a database client, which tools find as `self.resources`. */
-  resources?: ResourcesSpec<NoInfer<Input>, Resources>;
-  window?: WindowSpec;
-  mailbox?: { latestOnly?: readonly string[] };
 }
 
 type Defaulted =
