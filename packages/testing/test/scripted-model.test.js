@@ -190,3 +190,9 @@ test('200 requests are open at once', async () => {
   const words = Array.from({ length: 200 }, (_, index) => `word ${index}`);
   expect(await Promise.all(words.map((word) => stream({ messages: [user(word)] }).finalText()))).toEqual(words);
 });
+
+test('a forgotten await is an error, and does not leave a team to the real API', async () => {
+  const promised = scriptedModel([]);
+  expect(() => promised.anthropic).toThrow('await scriptedModel');
+  await (await promised).close();
+});

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
-import { conform, messageOf } from '@troupe/core';
+import { conform, messageOf, TroupeError } from '@troupe/core';
 import * as z from 'zod';
 import { newId } from './message.js';
 import { describeRequest, type ModelRequest } from './request.js';
@@ -41,7 +41,16 @@ const hasKey = ({ headers }: IncomingMessage): boolean =>
   headers.authorization === `Bearer ${API_KEY}` || headers['x-api-key'] === API_KEY;
 
 /** Serves a script to the real SDK, and refuses the requests that the real API would. */
-export async function scriptedModel(script: Script, options: ScriptedModelOptions = {}): Promise<ScriptedModel> {
+export function scriptedModel(script: Script, options: ScriptedModelOptions = {}): Promise<ScriptedModel> {
+  // Were the promise's `anthropic` undefined, a forgotten `await` would send the team to the real API.
+  return Object.defineProperty(listen(script, options), 'anthropic', {
+    get() {
+      throw new TroupeError('INVALID_OPTIONS', 'This is the promise of a model. Write await scriptedModel(…).');
+    },
+  });
+}
+
+async function listen(script: Script, options: ScriptedModelOptions): Promise<ScriptedModel> {
   const about = { code: 'INVALID_OPTIONS', subject: 'The call to scriptedModel', root: 'options' } as const;
   const { contextTokens = Number.POSITIVE_INFINITY } = conform(optionsSchema, options, about);
   const play = playerOf(script);
