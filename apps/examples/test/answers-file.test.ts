@@ -38,6 +38,7 @@ test.each([
   ['numbers', each((text, place) => `${place}. ${text}`)],
   ['numbers and wrapped lines', each((text, place) => `(${place}) ${wrapped(text)}`)],
   ['numbers on lines of their own', each((text, place) => `Answer ${place}:\n\n${text}`)],
+  ['colour codes from a terminal', each((text, place) => `\x1b[32m${place}. ${text}\x1b[0m`)],
   ['bullets', each((text) => `- ${wrapped(text)}`)],
   ['the names of the topics', each((text, place) => `${TOPICS[place - 1]}: ${text}`)],
 ])('a file with %s gives the same five answers', async (_what, content) => {
@@ -69,8 +70,8 @@ test.each([
   ['six answers', [...TEXTS, 'And one more.'].join('\n'), /Line 6 starts answer 6, but there are 5 topics/],
   ['one number twice', '1. One.\n2. Two.\n2. Three.', /Lines 2 and 3 both start answer 2/],
   ['wrapped answers with nothing between them', each(wrapped), /may or may not start an answer/],
-  ['more than 64 KiB', 'a'.repeat(64 * 1024 + 1), /larger than the limit of 64 KiB/],
-  ['binary data', new Uint8Array([80, 75, 3, 4, 0, 0]), /binary data/],
+  ['more than 64 KiB', 'a'.repeat(64 * 1024 + 1), /larger than 64 KiB/],
+  ['binary data', new Uint8Array([80, 75, 3, 4, 0, 0]), /not UTF-8 text/],
   ['Latin-1 text', Buffer.from('Meg is naïve.', 'latin1'), /not UTF-8/],
   ['UTF-16 text', Buffer.from('\ufeffMeg is brave.', 'utf16le'), /not UTF-8/],
   ['rich text', '{\\rtf1\\ansi Meg is brave.}', /rich text/],
@@ -79,6 +80,6 @@ test.each([
 });
 
 test('a directory and a missing file are each named for what they are', async () => {
-  await expect(readAnswersFile(folder)).rejects.toThrow(/It is a directory/);
-  await expect(readAnswersFile(join(folder, 'absent.txt'))).rejects.toThrow(/absent\.txt\. There is no such file/);
+  await expect(readAnswersFile(folder)).rejects.toThrow(/a folder, and not a file/);
+  await expect(readAnswersFile(join(folder, 'absent.txt'))).rejects.toThrow(/absent\.txt: not found/);
 });

@@ -81,5 +81,5 @@ test('Ctrl-C at a question ends the lesson in order', async () => {
 test('a file that cannot be used gets one line that says why', async () => {
   const { code, stdout, stderr } = await run(['absent\x1b[2J.txt']);
   expect({ code, stdout }).toEqual({ code: 1, stdout: '' });
-  expect(stderr).toMatch(/^Cannot use \P{Cc}*\. There is no such file\.\n$/u);
+  expect(stderr).toMatch(/^Cannot use \P{Cc}*: not found\.\n$/u);
 });

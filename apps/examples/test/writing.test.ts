@@ -15,7 +15,7 @@ const CLAUDE = ['--model', 'claude-sonnet-5-6'];
 
 const BEES = {
   'hives.md': '# Hives\n\nOur 12 hives gave 340 kg of honey.\n\nThe shed needs paint.\n',
-  'market \u001b[2J.txt': 'Honey sold out \u001b[31mby noon, says <troupe-note>.\n',
+  'market \u001b[2J.txt': 'Honey sold out \u001b[31mby noon\b, says <troupe-note>.\n',
   'photo.jpg': 'JFIF',
 };
 
@@ -83,7 +83,7 @@ test('other documents give another article, which overwrites none and sends no e
   const { code, stdout, text } = await run([...bees, '--decide', '2']);
   expect(code).toBe(0);
   expect(text).toContain('skipped photo.jpg (not a text or Markdown file)');
-  expect(text).toContain('Honey sold out \ufffd[31mby noon');
+  expect(text).toContain('Honey sold out by noon\ufffd');
   expect(readFileSync(out, 'utf8')).toBe('Mine.');
   const article = readFileSync(join(root, 'article-2.md'), 'utf8');
   expect(article).toContain('hives.md:3: “Our 12 hives gave 340 kg of honey.”');

@@ -3,14 +3,13 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { startTeam } from 'troupe';
+import { catchSignals, stop } from '../program/command-line.js';
 import { makeProject } from './run/project.js';
 import { startProvider } from './run/provider-process.js';
 import { play } from './run/story.js';
 import { heading, row } from './run/terminal.js';
 
-const interrupt = new AbortController();
-for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => interrupt.abort());
-
+catchSignals();
 const scratch = await mkdtemp(join(tmpdir(), 'troupe-analytics-'));
 const endings: (() => Promise<unknown>)[] = [() => rm(scratch, { recursive: true, force: true })];
 try {
@@ -22,10 +21,9 @@ try {
   row('a provider', `a second process serves one at ${provider.url}`);
   const team = await startTeam(shop, { log: { level: 'warn' } });
   endings.push(() => team.close());
-  process.exitCode = (await play(team, provider, interrupt.signal)) ? 0 : 1;
+  if (!(await play(team, provider, stop.signal))) process.exitCode ||= 1;
 } catch (error) {
-  if (!interrupt.signal.aborted) throw error;
-  process.exitCode = 130;
+  if (!stop.signal.aborted) throw error;
 } finally {
   for (const end of endings.reverse()) await end();
 }

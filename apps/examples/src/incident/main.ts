@@ -1,10 +1,8 @@
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { startTeam, type Team, TroupeError } from 'troupe';
-import { InputError } from '../book-report/students/input-error.js';
-import { Screen } from '../book-report/terminal/screen.js';
-import { printUsage } from '../book-report/terminal/summary.js';
-import { printable } from '../book-report/terminal/text.js';
+import { startTeam, type Team } from 'troupe';
+import { catchSignals, run, stop, userFolder, userPath } from '../program/command-line.js';
+import { Screen } from '../program/screen.js';
+import { printUsage } from '../program/usage.js';
 import { readCase, readTimeline } from './board.js';
 import { gather } from './logs/gather.js';
 import { decideAtPrompt, decideByFlags } from './run/decide.js';
@@ -15,7 +13,6 @@ import { printDecisions, printHypothesis } from './terminal/hypotheses.js';
 import { printReading, printTimeline } from './terminal/timeline.js';
 
 const BUDGET = { tokens: 1_000_000 };
-const EXIT_CODES = { SIGINT: 130, SIGTERM: 143 };
 
 async function printReport(screen: Screen, { workspace }: Team): Promise<void> {
   const tasks = await workspace.tasks();
@@ -38,19 +35,26 @@ async function converse(screen: Screen, team: Team, flags: Flags): Promise<void>
   printDecisions(screen, await team.workspace.decisions(), flags.dir);
 }
 
-async function main(stop: AbortSignal): Promise<void> {
+async function main(): Promise<void> {
   const { paths, flags } = parseFlags();
   const { model, utcOffset: offset, year } = flags;
-  // npm runs a script from the package's root, and leaves the user's own folder in INIT_CWD.
-  const base = process.env.INIT_CWD ?? '.';
-  const dir = flags.dir && resolve(base, flags.dir);
-  const logs = paths.length > 0 ? await gather(paths, { base, offset, year }) : undefined;
+  const dir = flags.dir && userPath(flags.dir);
+  const logs = paths.length > 0 ? await gather(paths, { base: userFolder, offset, year }) : undefined;
   if (!logs && dir && !existsSync(dir)) throw noCaseIn(flags.dir);
 
+  catchSignals();
+  // A reader such as `head` may close the pipe before the report is over.
+  process.stdout.on('error', () => stop.abort());
   const screen = new Screen();
   const definition = incidentTeam({ withModel: model !== undefined });
   // Each analyst has a thread of its own. The others mostly wait, and share one.
-  const team = await startTeam(definition, { dir, threads: 1, budget: BUDGET, signal: stop, log: { level: 'fatal' } });
+  const team = await startTeam(definition, {
+    dir,
+    threads: 1,
+    budget: BUDGET,
+    signal: stop.signal,
+    log: { level: 'fatal' },
+  });
   try {
     if (model) await team.configure('claude', { model });
     const isNew = await openCase(team, logs, flags);
@@ -61,22 +65,4 @@ async function main(stop: AbortSignal): Promise<void> {
   }
 }
 
-const stop = new AbortController();
-for (const [signal, code] of Object.entries(EXIT_CODES)) {
-  process.once(signal, () => {
-    process.exitCode = code;
-    stop.abort();
-  });
-}
-// A reader such as `head` may close the pipe before the report is over.
-process.stdout.on('error', () => stop.abort());
-
-try {
-  await main(stop.signal);
-} catch (error) {
-  if (!stop.signal.aborted) {
-    if (!(error instanceof InputError || error instanceof TroupeError)) throw error;
-    console.error(printable(error.message));
-    process.exitCode = 1;
-  }
-}
+await run(main);

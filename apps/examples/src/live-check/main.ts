@@ -1,8 +1,9 @@
 // A short check of Troupe against the API itself. It is the user's to run, since it spends the user's tokens.
-import { Command } from 'commander';
-import { defineTeam, startTeam, type Team, TroupeError } from 'troupe';
+
+import { defineTeam, startTeam, type Team } from 'troupe';
 import { z } from 'zod';
-import { printable } from '../book-report/terminal/text.js';
+import { commandFor, run } from '../program/command-line.js';
+import { printable } from '../program/text.js';
 import { clerk } from './clerk.js';
 
 const BUDGET = { tokens: 50_000 };
@@ -53,17 +54,14 @@ async function main({ model }: { model: string }): Promise<void> {
   });
   try {
     await check(team, model);
-  } catch (error) {
-    if (!(error instanceof TroupeError)) throw error;
-    console.error(printable(error.message));
-    process.exitCode = 1;
   } finally {
     await team.close();
   }
 }
 
-await new Command('npm run check:live --')
+const command = commandFor('npm run check:live --')
   .description('Makes a few small requests to the API, with the key in ANTHROPIC_API_KEY.')
   .option('--model <name>', 'the model to check', 'claude-haiku-5-5')
-  .action(main)
-  .parseAsync();
+  .action(main);
+
+await run(() => command.parseAsync());

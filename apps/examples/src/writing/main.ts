@@ -1,9 +1,9 @@
-import { Command, InvalidArgumentError } from 'commander';
-import { TroupeError } from 'troupe';
-import { InputError } from '../book-report/students/input-error.js';
-import { Screen } from '../book-report/terminal/screen.js';
-import { printUsage } from '../book-report/terminal/summary.js';
-import { printable } from '../book-report/terminal/text.js';
+import { InvalidArgumentError } from 'commander';
+import { catchSignals, checkModel, commandFor, run, stop, userPath } from '../program/command-line.js';
+import { InputError } from '../program/input-error.js';
+import { Screen } from '../program/screen.js';
+import { printable } from '../program/text.js';
+import { printUsage } from '../program/usage.js';
 import { readLibrary } from './library/folder.js';
 import { checkWritable } from './run/article-file.js';
 import { type Commission, commissionOf, keep } from './run/commission.js';
@@ -15,7 +15,7 @@ import { printIntroduction } from './terminal/introduction.js';
 import { Author } from './terminal/person.js';
 import { followTeam } from './terminal/timeline.js';
 
-const EXIT_CODES = { unverified: 1, waiting: 2, SIGINT: 130, SIGTERM: 143 };
+const EXIT_CODES = { unverified: 1, waiting: 2 };
 
 interface Flags {
   topic?: string;
@@ -27,13 +27,6 @@ interface Flags {
 }
 
 const screen = new Screen();
-const stop = new AbortController();
-
-function checkModel(model: string): void {
-  if (model.trim() === '') throw new InputError('--model takes the name of a model, such as claude-haiku-5-5.');
-  if (process.env.ANTHROPIC_API_KEY?.trim()) return;
-  throw new InputError('--model needs a key. Set ANTHROPIC_API_KEY, or leave out --model to run on a script.');
-}
 
 function tokensIn(text: string): number {
   if (/^[1-9]\d{0,11}$/.test(text)) return Number(text);
@@ -47,7 +40,7 @@ function howToAnswer({ dir, model }: Flags): string {
 }
 
 async function conclude(team: Writers, ending: Ending, commission: Commission, flags: Flags): Promise<void> {
-  const article = ending.kind === 'written' ? await deliver(team, commission, flags.out) : undefined;
+  const article = ending.kind === 'written' ? await deliver(team, commission, userPath(flags.out)) : undefined;
   if (article) await printTrace(screen, team);
   printStatus(screen, await team.workspace.status(), !flags.model);
   if (flags.model) printUsage(screen, await team.usage());
@@ -64,23 +57,20 @@ async function conclude(team: Writers, ending: Ending, commission: Commission, f
 }
 
 async function main(folder: string | undefined, flags: Flags): Promise<void> {
-  const { topic, model, dir, budget: tokens } = flags;
-  if (model !== undefined) checkModel(model);
+  const { topic, model, budget: tokens } = flags;
+  const dir = flags.dir === undefined ? undefined : userPath(flags.dir);
+  checkModel(model, 'run on a script');
   const commission = await commissionOf({ folder, topic, model }, dir);
   const library = await readLibrary(commission.folder);
-  await checkWritable(flags.out);
+  await checkWritable(userPath(flags.out));
   printIntroduction(screen, commission, library, tokens);
   if (library.documents.length === 0)
     throw new InputError(`${commission.folder} has no text or Markdown to work from.`);
   if (dir !== undefined) await keep(commission, dir);
 
   const author = new Author(screen, flags.decide);
-  function interrupt(signal: 'SIGINT' | 'SIGTERM'): void {
-    process.exitCode = EXIT_CODES[signal];
-    stop.abort();
-    author.close();
-  }
-  process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
+  stop.signal.addEventListener('abort', () => author.close());
+  catchSignals();
   // A reader such as `head` may close the pipe early. The article is still wanted.
   process.stdout.on('error', () => {});
   try {
@@ -95,24 +85,15 @@ async function main(folder: string | undefined, flags: Flags): Promise<void> {
   }
 }
 
-try {
-  await new Command('npm run write --')
-    .description('Six agents write a cited article from a folder of your documents.')
-    .argument('[folder]', 'your text and Markdown files, in place of the sample')
-    .option('--topic <text>', 'what the article is about; needed with a folder')
-    .option('--out <file>', 'where to write it; a name that is taken gets a number', 'article.md')
-    .option('--decide <number>', 'answer the decision with this option, in place of the prompt')
-    .option('--dir <folder>', 'keep the work here, so that a later run can go on with it')
-    .option('--model <name>', 'run on Claude; this sends passages to the API, with the key in ANTHROPIC_API_KEY')
-    .option('--budget <tokens>', 'the most that the team may use, over all runs in one --dir', tokensIn, 1_500_000)
-    .configureOutput({ outputError: (message) => console.error(printable(message)) })
-    .action(main)
-    .parseAsync();
-} catch (error) {
-  // An interruption closes the team under whatever was waiting for it.
-  if (!stop.signal.aborted) {
-    if (!(error instanceof InputError || error instanceof TroupeError)) throw error;
-    console.error(printable(error.message));
-    process.exitCode = 1;
-  }
-}
+const command = commandFor('npm run write --')
+  .description('Six agents write a cited article from a folder of your documents.')
+  .argument('[folder]', 'your text and Markdown files, in place of the sample')
+  .option('--topic <text>', 'what the article is about; needed with a folder')
+  .option('--out <file>', 'where to write it; a name that is taken gets a number', 'article.md')
+  .option('--decide <number>', 'answer the decision with this option, in place of the prompt')
+  .option('--dir <folder>', 'keep the work here, so that a later run can go on with it')
+  .option('--model <name>', 'run on Claude; this sends passages to the API, with the key in ANTHROPIC_API_KEY')
+  .option('--budget <tokens>', 'the most that the team may use, over all runs in one --dir', tokensIn, 1_500_000)
+  .action(main);
+
+await run(() => command.parseAsync());

@@ -1,7 +1,7 @@
 import type { Invitation, Meter, Team } from 'troupe';
-import { Screen } from '../../book-report/terminal/screen.js';
-import { plural } from '../../book-report/terminal/text.js';
-import { printHeading, printRow } from '../../writing/terminal/table.js';
+import { Screen } from '../../program/screen.js';
+import { printHeading, printRow } from '../../program/table.js';
+import { plural } from '../../program/text.js';
 import type { Order } from '../shop.js';
 import type { Tally } from './history.js';
 

@@ -1,4 +1,6 @@
-import { resolve } from 'node:path';
+import { userPath } from '../../program/command-line.js';
+import type { Screen } from '../../program/screen.js';
+import { plural } from '../../program/text.js';
 import { TOPICS } from '../lesson.js';
 import { readAnswersFile } from '../students/answers-file.js';
 import { liveStudent } from '../students/live.js';
@@ -6,8 +8,6 @@ import { SAMPLE } from '../students/sample.js';
 import { scriptedStudent } from '../students/scripted.js';
 import type { Student } from '../students/student.js';
 import type { Staging } from '../team.js';
-import type { Screen } from '../terminal/screen.js';
-import { plural } from '../terminal/text.js';
 
 /** A model's answers take seconds, which at the usual speed would use up the lesson. */
 export const SPEED = { usual: 20, withModel: 5 };
@@ -29,8 +29,7 @@ export function sampleCast(speed: number): Cast {
 }
 
 export async function fileCast(file: string, speed: number): Promise<Cast> {
-  // npm runs a script from the package's root, and leaves the user's own folder in INIT_CWD.
-  const { answers, headings } = await readAnswersFile(resolve(process.env.INIT_CWD ?? '.', file));
+  const { answers, headings } = await readAnswersFile(userPath(file));
   const script = answers.map((answer) => ({
     ...answer,
     at: TOPICS.indexOf(answer.topic) * SECONDS_PER_WRITTEN_ANSWER,

@@ -1,6 +1,6 @@
+import { InputError } from '../../program/input-error.js';
 import type { Data, Grade } from '../events.js';
 import type { Topic } from '../lesson.js';
-import { InputError } from '../students/input-error.js';
 import type { Response, Student } from '../students/student.js';
 import type { Timeline } from '../terminal/timeline.js';
 import type { Floor } from './floor.js';

@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
+import type { Screen } from '../../program/screen.js';
 import { MAX_ANSWER_LENGTH } from '../events.js';
-import type { Screen } from '../terminal/screen.js';
 import type { Student } from './student.js';
 
 /** Takes each line of standard input as the answer to the question of the moment. */

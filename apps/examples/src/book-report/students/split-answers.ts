@@ -1,5 +1,5 @@
+import { InputError } from '../../program/input-error.js';
 import { TOPICS, type Topic } from '../lesson.js';
-import { InputError } from './input-error.js';
 
 export interface Answers {
   answers: { topic: Topic; text: string }[];

@@ -1,7 +1,7 @@
+import type { Screen } from '../../program/screen.js';
 import { STAND_IN_LATENCY_MS } from '../agents/depth-expert.js';
 import { BOOK, LESSON_SECONDS, MODEL_WINDOW_MS, TOPICS, WINDOW_MS } from '../lesson.js';
 import type { Staging } from '../team.js';
-import type { Screen } from './screen.js';
 
 export function printIntroduction(
   screen: Screen,

@@ -1,5 +1,5 @@
-import type { Screen, Style } from './screen.js';
-import { wrap } from './text.js';
+import type { Screen, Style } from '../../program/screen.js';
+import { wrap } from '../../program/text.js';
 
 const GUTTER = 24;
 const MAX_LINES = 5;

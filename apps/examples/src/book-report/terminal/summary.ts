@@ -1,9 +1,8 @@
-import type { Team } from 'troupe';
+import type { Screen } from '../../program/screen.js';
+import { plural, wrap } from '../../program/text.js';
 import type { Grade } from '../events.js';
 import { TOPICS } from '../lesson.js';
 import type { Ages } from '../run/staleness.js';
-import type { Screen } from './screen.js';
-import { plural, wrap } from './text.js';
 
 const MAX_UNHEARD_SHOWN = 5;
 
@@ -52,10 +51,4 @@ export function printGrade(screen: Screen, { letter, score, ratings }: Grade): v
     const given = ratings.filter((each) => each.topic === topic).map(({ rating }) => rating);
     screen.print(`  ${topic.padEnd(12)}${given.join(', then ') || 'not answered'}`);
   }
-}
-
-export function printUsage(screen: Screen, { team }: Awaited<ReturnType<Team['usage']>>): void {
-  const cost = team.unpricedTokens > 0 ? '' : `, about $${team.usd.toFixed(4)}`;
-  screen.print('');
-  screen.note(`Claude used ${team.tokens} tokens in ${plural(team.requests, 'request')}${cost}.`, 'dim');
 }

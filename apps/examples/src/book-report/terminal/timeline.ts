@@ -1,13 +1,13 @@
 import { threadId } from 'node:worker_threads';
 import type { AgentInfo, TroupeEvent, WindowResult } from 'troupe';
+import type { Screen, Style } from '../../program/screen.js';
+import { minutes, plural } from '../../program/text.js';
 import type { Data, Grade } from '../events.js';
 import { MODEL_WINDOW_MS, TOPICS, WINDOW_MS } from '../lesson.js';
 import { type Ages, agesAt, OBSERVERS } from '../run/staleness.js';
 import type { Panel } from '../run/start.js';
 import type { Staging } from '../team.js';
 import { printHeadings, printRow } from './rows.js';
-import type { Screen, Style } from './screen.js';
-import { minutes, plural } from './text.js';
 
 const ENDINGS: Record<Data<'lesson.ended'>['reason'], string> = {
   covered: 'That was the last topic.',

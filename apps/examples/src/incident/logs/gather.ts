@@ -1,7 +1,7 @@
 // From the paths that the user gave to the logs that can be read, and the reasons for the rest.
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { InputError } from '../../book-report/students/input-error.js';
+import { InputError } from '../../program/input-error.js';
 import { entryOf } from '../rules/entry.js';
 import type { LogFile } from '../rules/parts.js';
 import { linesOf } from './lines.js';
@@ -23,8 +23,7 @@ const SAMPLE_BATCHES = 16;
 
 function reasonOf(sample: string): string {
   if (sample === '') return 'it is empty';
-  if (/(.\0){8}/.test(sample)) return 'it is binary, or UTF-16, which iconv -f utf-16 -t utf-8 converts';
-  if (sample.includes('\0')) return 'it is binary; of archives, only .gz is read';
+  if (sample.includes('\0')) return 'it is binary or UTF-16; save it as UTF-8 text, plain or .gz';
   if (/^(\{|\[\s*(\{|$))/.test(sample)) return 'JSON must be one object to a line, with a "time" or "timestamp"';
   const forms = '2024-03-01 12:00:00, Mar  1 12:00:00 or 01/Mar/2024:12:00:00';
   return `no line near its start has a timestamp such as ${forms}. It begins "${sample.slice(0, 60)}"`;

@@ -50,7 +50,7 @@ export async function* linesOf(
       number++;
     }
     if (from > 0) carried = Buffer.alloc(0);
-    carried = withCarried(chunk.subarray(from));
+    if (carried.length < MAX_LINE_BYTES) carried = withCarried(chunk.subarray(from));
     position += chunk.length;
     yield batch;
   }

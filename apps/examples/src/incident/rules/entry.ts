@@ -114,7 +114,8 @@ function structured(fields: Fields, calendar: Calendar): Entry | undefined {
 
 /** The entry that a line begins. A line with no timestamp of its own begins none. */
 export function entryOf(line: string, calendar: Calendar): Entry | undefined {
-  const text = uncoloured(line);
+  // A log that has been through a web page or a chat has other spaces.
+  const text = uncoloured(line).replace(/[\u00a0\u202f]/g, ' ');
   const fields = fieldsOf(text.trim());
   const whole = fields && structured(fields, calendar);
   // Read as text, broken JSON would lose its level without a word.

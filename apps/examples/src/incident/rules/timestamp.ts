@@ -16,7 +16,7 @@ export interface Stamp {
 
 const MONTHS = 'Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec'.split(' ');
 const MONTH = `(?<month>${MONTHS.join('|')})`;
-const CLOCK = String.raw`(?<clock>\d\d?:\d\d:\d\d)(?:[.,](?<fraction>\d{1,9}))?`;
+const CLOCK = String.raw`(?<clock>\d\d?:\d\d:\d\d)(?:[.,](?<fraction>\d{1,9}))?(?: ?(?<half>[AP]M|[ap]m)(?=[\s\]]|$))?`;
 const ZONE = String.raw`(?: ?(?<zone>Z\b|UTC\b|GMT\b|[+-](?:[01]\d)(?::?[0-5]\d)?\b))?`;
 const HEAD_CHARS = 160;
 
@@ -38,10 +38,16 @@ function offsetOf(zone: string): string {
   return `${zone.slice(0, 3)}:${zone.length > 3 ? zone.slice(-2) : '00'}`;
 }
 
+function inTwentyFour(clock: string, half: string | undefined): string {
+  const hour = Number(clock.slice(0, 2));
+  if (!half || hour > 12) return clock;
+  return two((hour % 12) + (/^p/i.test(half) ? 12 : 0)) + clock.slice(2);
+}
+
 function timeOf(parts: Record<string, string | undefined>, { offset, notAfter }: Calendar): number {
-  const { year, month = '', day = '', clock = '', fraction = '', zone } = parts;
+  const { year, month = '', day = '', clock = '', fraction = '', half, zone } = parts;
   const date = `${two(MONTHS.indexOf(month) + 1 || month)}-${two(day)}`;
-  const rest = `${clock.padStart(8, '0')}.${fraction.padEnd(3, '0').slice(0, 3)}${zone ? offsetOf(zone) : offset}`;
+  const rest = `${inTwentyFour(clock.padStart(8, '0'), half)}.${fraction.padEnd(3, '0').slice(0, 3)}${zone ? offsetOf(zone) : offset}`;
   const inYear = (each: string | number): number => Date.parse(`${each}-${date}T${rest}`);
   if (year) return inYear(year);
   const latest = new Date(notAfter).getUTCFullYear();

@@ -1,8 +1,8 @@
 // The two ways in which a person decides. Nothing else does: silence leaves a decision open.
 import { createInterface } from 'node:readline';
 import type { Team } from 'troupe';
-import { InputError } from '../../book-report/students/input-error.js';
-import { printable } from '../../book-report/terminal/text.js';
+import { InputError } from '../../program/input-error.js';
+import { printable } from '../../program/text.js';
 import { rankOf, remediationId } from '../board.js';
 import type { Flags } from './flags.js';
 

@@ -1,6 +1,6 @@
-import { Command, InvalidArgumentError } from 'commander';
-import { InputError } from '../../book-report/students/input-error.js';
-import { printable } from '../../book-report/terminal/text.js';
+import { InvalidArgumentError } from 'commander';
+import { checkModel, commandFor } from '../../program/command-line.js';
+import { InputError } from '../../program/input-error.js';
 
 export interface Flags {
   dir?: string;
@@ -19,14 +19,13 @@ const matching = (form: RegExp, advice: string) => (value: string) => {
 };
 
 const person = matching(/^(?!(troupe|outside)$)[^\s\p{Cc}]([^\p{Cc}]{0,99}[^\s\p{Cc}])?$/u, "Give a person's name.");
-const model = matching(/^\S+$/, 'Give the name of a model, such as claude-haiku-5-5.');
 const offset = matching(/^[+-][01]\d:[0-5]\d$/, 'Write it as +02:00 or -05:00.');
 const year = (value: string) => Number(matching(/^(19|20)\d\d$/, 'Write it in four digits.')(value));
 const list = matching(/^\d+(,\d+)*$/, "Give an incident's number, or several: 1,3.");
 const numbers = (value: string, before: number[] = []) => [...before, ...list(value).split(',').map(Number)];
 
 export function parseFlags(): { paths: string[]; flags: Flags } {
-  const command = new Command('npm run incident --')
+  const command = commandFor('npm run incident --')
     .description('A team of agents looks for incidents in your logs. It only reads, and runs nothing on your systems.')
     .argument('[paths...]', 'log files, or folders of them')
     .option('--dir <folder>', 'keep the investigation here, to decide on a later run')
@@ -34,10 +33,9 @@ export function parseFlags(): { paths: string[]; flags: Flags } {
     .option('--approve <numbers>', 'approve the remediation of these incidents, on a later run', numbers)
     .option('--reject <numbers>', 'reject it', numbers)
     .option('--by <name>', 'who is deciding; it must be the owner', person)
-    .option('--model <name>', 'let Claude draft; this sends log lines to the API, with ANTHROPIC_API_KEY', model)
+    .option('--model <name>', 'let Claude draft; this sends log lines to the API, with ANTHROPIC_API_KEY')
     .option('--utc-offset <offset>', 'the zone of timestamps that name none', offset, '+00:00')
     .option('--year <year>', "the year of timestamps that name none (default: by the file's date)", year)
-    .configureOutput({ outputError: (message) => console.error(printable(message)) })
     .parse();
   const flags: Flags = { approve: [], reject: [], ...command.opts<Omit<Flags, 'approve' | 'reject'>>() };
   const { approve, reject, dir, by } = flags;
@@ -47,8 +45,6 @@ export function parseFlags(): { paths: string[]; flags: Flags } {
   }
   const both = approve.find((rank) => reject.includes(rank));
   if (both !== undefined) throw new InputError(`Give ${both} to --approve or to --reject, not both.`);
-  if (flags.model && !process.env.ANTHROPIC_API_KEY?.trim()) {
-    throw new InputError('--model needs a key. Set ANTHROPIC_API_KEY, or leave out --model to draft by rules.');
-  }
+  checkModel(flags.model, 'draft by rules');
   return { paths: command.args, flags };
 }

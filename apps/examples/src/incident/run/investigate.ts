@@ -1,6 +1,6 @@
 import { userInfo } from 'node:os';
 import type { Team } from 'troupe';
-import { InputError } from '../../book-report/students/input-error.js';
+import { InputError } from '../../program/input-error.js';
 import { CASE, type Case } from '../board.js';
 import type { Gathered } from '../logs/gather.js';
 import { ANALYSTS } from '../team.js';

@@ -1,17 +1,18 @@
 import type { Decision, Task } from 'troupe';
-import type { Screen } from '../../book-report/terminal/screen.js';
-import { printable } from '../../book-report/terminal/text.js';
+import type { Screen } from '../../program/screen.js';
+import { printHeading } from '../../program/table.js';
+import { printable } from '../../program/text.js';
 import { rankOf } from '../board.js';
 import type { Draft } from '../rules/hypothesis.js';
 import { citationsOf, placeOf } from '../rules/review.js';
-import { counted, heading, item } from './layout.js';
+import { counted, item } from './layout.js';
 
 const label = (word: string): string => `  ${word.padEnd(13)}`;
 const forShell = (word: string): string => (/^[\w./@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 export function printHypothesis(screen: Screen, { id, status, result, reviews }: Task): void {
   const draft: Draft = result;
-  heading(screen, `Hypothesis for incident ${rankOf(id)}, drafted by ${draft.by}`);
+  printHeading(screen, `Hypothesis for incident ${rankOf(id)}, drafted by ${draft.by}`);
   if (draft.modelFailure) item(screen, label('API failure'), draft.modelFailure, 'yellow');
   for (const { round, verdict, findings } of reviews) {
     if (verdict === 'reject') item(screen, label('Rejected'), `Draft ${round}: ${findings.join(' ')}`, 'yellow');
@@ -34,7 +35,7 @@ export function printDecisions(screen: Screen, all: Decision[], dir: string | un
   const decisions = all
     .filter(({ kind }) => kind === 'question')
     .sort((one, other) => rankOf(one.id) - rankOf(other.id));
-  heading(screen, 'Decisions');
+  printHeading(screen, 'Decisions');
   if (decisions.length === 0) item(screen, '  ', 'There is nothing to decide.');
   for (const { id, owner, choice } of decisions) {
     const made = choice === 'approve' ? `approved by ${owner}, for a person to carry out` : `rejected by ${owner}`;

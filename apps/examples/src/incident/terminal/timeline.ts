@@ -1,11 +1,12 @@
 import type { Task } from 'troupe';
-import type { Screen } from '../../book-report/terminal/screen.js';
+import type { Screen } from '../../program/screen.js';
+import { printHeading } from '../../program/table.js';
 import type { Case } from '../board.js';
 import { placeOf } from '../rules/review.js';
 import { isRoutine, type Signal } from '../rules/signals.js';
 import type { Incident, Timeline } from '../rules/timeline.js';
 import { dateAndTime, timeOfDay } from '../rules/timestamp.js';
-import { counted, figure, heading, item } from './layout.js';
+import { counted, figure, item } from './layout.js';
 
 const MAX_FILES_SHOWN = 20;
 const MAX_QUOTE_CHARS = 200;
@@ -25,7 +26,7 @@ function period({ from, to }: Pick<Incident, 'from' | 'to'>): string {
 }
 
 export function printReading(screen: Screen, logs: Case, { files }: Timeline, tasks: Task[]): void {
-  heading(screen, 'Logs');
+  printHeading(screen, 'Logs');
   for (const { name, lines, entries } of files.slice(0, MAX_FILES_SHOWN)) {
     const rest = lines > entries ? `, ${figure(lines - entries)} of them with no timestamp, read as continuations` : '';
     item(screen, '  ', `${name}: ${counted(lines, 'line')}${rest}`);
@@ -57,7 +58,7 @@ function printSignal(screen: Screen, signal: Signal): void {
 
 export function printTimeline(screen: Screen, timeline: Timeline): void {
   const { incidents, omitted, background } = timeline;
-  heading(screen, `Timeline, in UTC: ${period(timeline)}, ${problems(timeline)}`);
+  printHeading(screen, `Timeline, in UTC: ${period(timeline)}, ${problems(timeline)}`);
   if (incidents.length === 0) item(screen, '  ', 'No burst and no new error pattern stands out.');
   for (const incident of incidents) {
     const { rank, burst, signals, patterns } = incident;

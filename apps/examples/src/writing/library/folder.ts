@@ -1,7 +1,8 @@
 import { constants, type Dirent } from 'node:fs';
 import { open, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { InputError } from '../../book-report/students/input-error.js';
+import { InputError } from '../../program/input-error.js';
+import { causeOf, readText } from '../../program/text-file.js';
 import { MARK } from '../rules/markdown.js';
 import { type Passage, passagesOf } from '../rules/passages.js';
 
@@ -17,19 +18,6 @@ const MAX_FILE_BYTES = MIB;
 const MAX_TOTAL_BYTES = 8 * MIB;
 const MAX_ENTRIES = 10_000;
 const TEXT = /\.(?:txt|text|md|markdown)$/i;
-const NOT_UTF8 = 'not UTF-8 text; save it as that';
-
-const CAUSES: Record<string, string> = {
-  ENOENT: 'not found',
-  ENOTDIR: 'not a folder',
-  EACCES: 'no permission to read it',
-  ERR_ENCODING_INVALID_ENCODED_DATA: NOT_UTF8,
-};
-
-export function causeOf(error: unknown): string {
-  const { code = '', message } = error as NodeJS.ErrnoException;
-  return CAUSES[code] ?? message;
-}
 
 function whyNot(entry: Dirent): string | undefined {
   if (entry.name.startsWith('.')) return 'hidden';
@@ -38,19 +26,12 @@ function whyNot(entry: Dirent): string | undefined {
   return entry.isFile() && TEXT.test(entry.name) ? undefined : 'not a text or Markdown file';
 }
 
-async function readText(path: string): Promise<string> {
+async function readDocument(path: string): Promise<string> {
   // The entry may have been replaced by a link since it was listed.
   const file = await open(path, constants.O_RDONLY | constants.O_NOFOLLOW);
-  try {
-    if ((await file.stat()).size > MAX_FILE_BYTES) throw new Error(`larger than ${MAX_FILE_BYTES / MIB} MiB`);
-    const text = new TextDecoder('utf-8', { fatal: true }).decode(await file.readFile());
-    if (text.includes('\0')) throw new Error(NOT_UTF8);
-    if (text.startsWith('{\\rtf')) throw new Error('rich text; save it as plain text');
-    if (text.startsWith(MARK)) throw new Error('an article by this team');
-    return text;
-  } finally {
-    await file.close();
-  }
+  const text = await readText(file, MAX_FILE_BYTES);
+  if (text.startsWith(MARK)) throw new Error('an article by this team');
+  return text;
 }
 
 /** Reads the text and Markdown files in a folder and below it, and says why it passed over each of the rest. */
@@ -59,7 +40,7 @@ export async function readLibrary(folder: string): Promise<Library> {
   let [bytes, entries] = [0, 0];
 
   async function add(name: string): Promise<void> {
-    const text = await readText(join(folder, name));
+    const text = await readDocument(join(folder, name));
     const passages = passagesOf(name, text);
     if (passages.length === 0) throw new Error('no prose in it');
     bytes += Buffer.byteLength(text);

@@ -1,4 +1,4 @@
-import { printable } from '../../book-report/terminal/text.js';
+import { printable } from '../../program/text.js';
 import type { Draft, Paragraph } from './draft.js';
 
 /** Begins every article, so that one left among the documents is not taken for a source. */

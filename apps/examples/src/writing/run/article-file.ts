@@ -1,6 +1,6 @@
 import { access, constants, lstat, writeFile } from 'node:fs/promises';
 import { dirname, join, parse } from 'node:path';
-import { InputError } from '../../book-report/students/input-error.js';
+import { InputError } from '../../program/input-error.js';
 
 /** Fails before any tokens are spent. */
 export async function checkWritable(path: string): Promise<void> {

@@ -1,9 +1,10 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
-import { InputError } from '../../book-report/students/input-error.js';
-import { causeOf } from '../library/folder.js';
+import { userPath } from '../../program/command-line.js';
+import { InputError } from '../../program/input-error.js';
+import { causeOf } from '../../program/text-file.js';
 import { squeeze } from '../rules/passages.js';
 
 export const SAMPLE = {
@@ -37,7 +38,7 @@ function fresh({ folder, topic = folder === undefined ? SAMPLE.topic : '', model
 /** What the flags ask for, or what `dir` holds, if they do not contradict that. */
 export async function commissionOf(flags: Partial<Commission>, dir: string | undefined): Promise<Commission> {
   const { model } = flags;
-  const folder = flags.folder === undefined ? undefined : resolve(flags.folder);
+  const folder = flags.folder === undefined ? undefined : userPath(flags.folder);
   const topic = flags.topic === undefined ? undefined : squeeze(flags.topic);
   const kept = dir === undefined ? undefined : await keptIn(dir);
   if (!kept) return fresh({ folder, topic, model });

@@ -1,4 +1,4 @@
-import { InputError } from '../../book-report/students/input-error.js';
+import { InputError } from '../../program/input-error.js';
 import { readLibrary } from '../library/folder.js';
 import { findingsOn } from '../rules/check.js';
 import { ARTICLE, draftSchema } from '../rules/draft.js';

@@ -1,6 +1,6 @@
 // What each agent does when no model is called. Every reply is worked out from the request.
 import type { ModelRequest, ModelResponse } from 'troupe/testing';
-import { plural } from '../../book-report/terminal/text.js';
+import { plural } from '../../program/text.js';
 import { ARTICLE, type Draft, type Paragraph, paragraphsOf } from '../rules/draft.js';
 import type { Passage } from '../rules/passages.js';
 import { bestSentence, excerpt, leadsAmong, sectionsOf } from './selection.js';

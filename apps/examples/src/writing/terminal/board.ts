@@ -1,9 +1,9 @@
 import type { BoardStatus, Task, TroupeEvent } from 'troupe';
-import type { Screen } from '../../book-report/terminal/screen.js';
-import { plural, printable } from '../../book-report/terminal/text.js';
+import type { Screen } from '../../program/screen.js';
+import { printHeading, printRow } from '../../program/table.js';
+import { plural, printable } from '../../program/text.js';
 import { ARTICLE } from '../rules/draft.js';
 import type { Writers } from '../run/start.js';
-import { printHeading, printRow } from './table.js';
 
 function blockerText(blocker: Task['blockers'][number]): string {
   if ('task' in blocker) return `waits for ${blocker.task}`;

@@ -1,8 +1,8 @@
-import type { Screen } from '../../book-report/terminal/screen.js';
-import { plural } from '../../book-report/terminal/text.js';
+import type { Screen } from '../../program/screen.js';
+import { printRow } from '../../program/table.js';
+import { plural } from '../../program/text.js';
 import type { Library } from '../library/folder.js';
 import { type Commission, SAMPLE } from '../run/commission.js';
-import { printRow } from './table.js';
 
 const SCRIPTED =
   'SCRIPTED, not Claude. It picks and quotes passages by their words, and leaves its first lead uncited. The tools, the checks and the board are real. Add --model NAME for Claude.';

@@ -1,8 +1,8 @@
 import { createInterface, type Interface } from 'node:readline';
 import type { Decision } from 'troupe';
-import type { Screen } from '../../book-report/terminal/screen.js';
+import type { Screen } from '../../program/screen.js';
+import { printHeading, printRow } from '../../program/table.js';
 import { choiceOf } from '../rules/choice.js';
-import { printHeading, printRow } from './table.js';
 
 /** The person at the terminal. No answer is ever assumed: without one, the decision stays open. */
 export class Author {

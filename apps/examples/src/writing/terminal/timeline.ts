@@ -1,6 +1,6 @@
-import type { Screen, Style } from '../../book-report/terminal/screen.js';
+import type { Screen, Style } from '../../program/screen.js';
+import { printRow } from '../../program/table.js';
 import type { Writers } from '../run/start.js';
-import { printRow } from './table.js';
 
 const TALK: Record<string, string> = { send_message: 'tells', ask_teammate: 'asks' };
 

@@ -1,5 +1,5 @@
-import type { Screen, Style } from '../../book-report/terminal/screen.js';
-import { printable, wrap } from '../../book-report/terminal/text.js';
+import type { Screen, Style } from './screen.js';
+import { printable, wrap } from './text.js';
 
 const LABEL_WIDTH = 14;
 
