@@ -8,7 +8,7 @@ test('run says in one line where the team runs, and never prints the token', asy
   await troupe('down');
   const { code, stdout, stderr } = await team.ended;
   expect(code).toBe(0);
-  expect(stdout).toBe(`Team "shop" is running in .troupe, with its control API at ${url}\n`);
+  expect(stdout).toBe(`Team "shop" is running in .troupe.\nIts control API is at ${url}\n`);
   expect(stderr).not.toContain(token);
 });
 

@@ -91,6 +91,13 @@ test('data comes from a file or standard input, as editors and shells save it', 
   expectFailure(await withInput('{}\n{}\n', 'publish', 'a', '-'), 2, /one JSON value/);
 });
 
+test('data that is far too large or too deep is refused as that, and not as a lost connection', async () => {
+  write('large.txt', 'x'.repeat(60 * 1024 ** 2));
+  expectFailure(await troupe('publish', 'a', '--text-file', 'large.txt'), 1, /larger than limits\.eventBytes/);
+  write('deep.json', '['.repeat(100_000) + ']'.repeat(100_000));
+  expectFailure(await troupe('publish', 'a', '--file', 'deep.json'), 2, /nest/);
+});
+
 test('a pipe gets colours only when they are forced, and NO_COLOR wins', async () => {
   const coloured = async (env) => (await withEnv(env, 'ps')).stdout.includes('\u001b[32mrunning');
   expect(await coloured({ CI: '1' })).toBe(false);

@@ -32,7 +32,7 @@ export function addDecisions(program: Command): void {
 export function addDecide(program: Command): void {
   program
     .command('decide')
-    .description('answer one of them')
+    .description('answer an open decision')
     .argument('<id>', "the decision's id")
     .argument('<choice>', 'one of its options, or any text if it has none')
     .option('--by <person>', 'who answers (default: the person whose token is sent)')

@@ -10,6 +10,8 @@ export const ANSWER_MS = 10_000;
 /** For a call that waits for a running step, or for resources to open. Both may take five minutes by default. */
 export const STEP_MS = 330_000;
 
+const LARGE_BODY_CHARS = 1024 ** 2;
+
 interface Call {
   /** With a body the call is a POST, and without one a GET. */
   body?: object;
@@ -48,9 +50,19 @@ async function lastLine(response: IncomingMessage, onDelta: NonNullable<Call['on
   throw new Error('the answer broke off');
 }
 
+function encode(body: object): string {
+  try {
+    return JSON.stringify(body);
+  } catch {
+    // What was parsed from JSON has no cycle, so it is the stack that has run out.
+    throw new Failure(EXIT.usage, 'The data is nested far more deeply than a team takes.');
+  }
+}
+
 /** Not `fetch`, which gives up on any answer after five minutes, refuses some ports, and is slow to load. */
 async function exchange({ url, token }: Address, route: string, call: Call, signal: AbortSignal): Promise<Answer> {
   const { body, onDelta } = call;
+  const json = body && encode(body);
   const method = body ? 'POST' : 'GET';
   const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
@@ -58,7 +70,7 @@ async function exchange({ url, token }: Address, route: string, call: Call, sign
     const abandon = () => sent.destroy();
     if (call.signal?.aborted) abandon();
     call.signal?.addEventListener('abort', abandon);
-    sent.once('close', () => call.signal?.removeEventListener('abort', abandon)).end(body && JSON.stringify(body));
+    sent.once('close', () => call.signal?.removeEventListener('abort', abandon)).end(json);
   });
   const inLines = onDelta && response.headers['content-type']?.includes('ndjson');
   return { status: response.statusCode, json: await (inLines ? lastLine(response, onDelta) : text(response)) };
@@ -75,11 +87,17 @@ export async function callTeam<Result>(dir: string, route: string, call: Call = 
   const { waitMs = ANSWER_MS } = call;
   const deadline = AbortSignal.timeout(waitMs);
   const { status, json } = await exchange(address, route, call, deadline).catch((error: NodeJS.ErrnoException) => {
+    if (error instanceof Failure) throw error;
     const effect = call.body && 'The command may still have taken effect.';
     if (deadline.aborted) {
       throw new Failure(EXIT.timeout, `The team ${place} did not answer within ${waitMs / 1000} s.`, effect);
     }
     if (error.code === 'ECONNREFUSED') throw absent('control.json is stale, left by one that did not close');
+    // A team hangs up on a body that is far too large, before its refusal can be read.
+    if (error.syscall === 'write' && call.body && encode(call.body).length > LARGE_BODY_CHARS) {
+      const hint = 'It is probably larger than limits.eventBytes allows.';
+      throw new Failure(EXIT.failed, `The team ${place} hung up before it had all of the data.`, hint);
+    }
     if (error.code?.startsWith('HPE_')) throw stranger();
     throw new Failure(EXIT.noTeam, `Lost the connection to the team ${place}: ${error.message}.`, effect);
   });

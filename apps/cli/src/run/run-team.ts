@@ -5,7 +5,7 @@ import { type Served, serve } from './serve.js';
 import { type RunFlags, startUp } from './start-up.js';
 
 export function announce(name: string, dir: string, url: string, served?: Served): void {
-  print([`Team "${name}" is running in ${dir}, with its control API at ${url}`, ...(served?.lines ?? [])]);
+  print([`Team "${name}" is running in ${dir}.`, `Its control API is at ${url}`, ...(served?.lines ?? [])]);
 }
 
 /** Resolves when the team has closed: by `troupe down`, or because `interrupted` has resolved. */

@@ -1,4 +1,5 @@
 // Everything that the commands print goes through here or through prose.ts, and so is escaped.
+import { wrapAnsi } from 'fast-wrap-ansi';
 import pico from 'picocolors';
 import { EXIT } from '../failure.js';
 import { escapeJson, escapeLine, escapeSpan } from './escape.js';
@@ -45,7 +46,10 @@ export function printJson(value: unknown, indent?: number): void {
 }
 
 export function complain(message: string, hint?: string): void {
-  process.stderr.write(`troupe: ${escapeLine(message)}\n${hint ? `  ${escapeLine(hint)}\n` : ''}`);
+  const text = `troupe: ${escapeLine(message)}\n${hint ? `  ${escapeLine(hint)}\n` : ''}`;
+  const { stderr } = process;
+  // Between words only, so that a path or an address stays whole.
+  stderr.write(stderr.isTTY && stderr.columns ? wrapAnsi(text, stderr.columns, { trim: false }) : text);
 }
 
 export function writeLog(line: string): void {

@@ -3,15 +3,11 @@ import type { AgentInfo } from 'troupe';
 import { bold, dim, indent, type Line, paragraphs, type Span, section, wrap } from '../terminal/line.js';
 import { fields, headed, shorten, table } from '../terminal/table.js';
 import { asksSection, eventSections } from './manifest.js';
-import { brief, counted, inFull, joined, type Setting, span, statusOf } from './words.js';
+import { brief, counted, inFull, joined, reasonOf, type Setting, span, statusOf } from './words.js';
 
 /** Below this, a terminal has room only for what changes. */
 const NARROW = 64;
 const MAX_STATE_LINES = 60;
-
-/** One that runs again keeps the reason for its last crash, until it has made a step. */
-const reasonOf = (status: string, reason = '') =>
-  shorten(reason && status === 'running' ? `last crash: ${reason}` : reason);
 
 export function psView(agents: AgentInfo[], { width }: Setting): Line[] {
   if (agents.length === 0) return ['The team has no agents.'];

@@ -102,7 +102,10 @@ export function logsView(lines: LogPage['lines'], setting: Setting): Line[] {
     const rank = Math.floor(level / 10) - 1;
     const label = toned(LEVEL_TONES[rank], (LEVELS[rank] ?? `${level}`).padEnd(5));
     const cause = typeof err?.message === 'string' && !`${msg}`.includes(err.message) && err.message;
-    const text = joined([agent && `${agent}:`, `${msg}`, cause, brief(rest)], ' ');
+    const text = joined(
+      [agent && !`${msg}`.startsWith(`"${agent}"`) && `${agent}:`, `${msg}`, cause, brief(rest)],
+      ' ',
+    );
     return [...wrap([dim(clock(time, setting)), ' ', label, ' '], text, setting.width), ...placeLine(err)];
   });
 }

@@ -1,8 +1,8 @@
 import type { Load } from '@troupe/troupe/control-api';
 import type { AgentInfo } from 'troupe';
 import { bold, clip, dim, type Line, paragraphs, toned } from '../terminal/line.js';
-import { headed, shorten } from '../terminal/table.js';
-import { grouped, joined, percent, statusOf, tally } from './words.js';
+import { headed } from '../terminal/table.js';
+import { grouped, joined, percent, reasonOf, statusOf, tally } from './words.js';
 
 export interface Sample {
   team: string;
@@ -52,7 +52,7 @@ export function topView({ team, load, agents }: Sample, width: number, height: n
       `${agent.restarts}`,
       width < ROOM_FOR_BARS ? '' : (agent.machine ?? ''),
       width < ROOM_FOR_BARS ? '' : `${agent.thread ?? '-'}`,
-      width < ROOM_FOR_BARS ? '' : shorten(agent.reason ?? ''),
+      width < ROOM_FOR_BARS ? '' : reasonOf(agent.status, agent.reason),
     ]);
   const figures = `${grouped(load.eventsPerSecond)} events/s, CPU ${percent(load.cpu)}, ${grouped(load.memory / 2 ** 20)} MB`;
   const head = [clip([bold(team), `  ${tally(agents) || 'no agents'}`], width), clip(figures, width)];

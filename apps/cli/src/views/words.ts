@@ -59,6 +59,10 @@ const TONES: Record<string, Tone> = {
 
 export const statusOf = (status: string): Span => toned(TONES[status], status);
 
+/** An agent that runs again keeps the reason for its last crash, until it has made a step. */
+export const reasonOf = (status: string, reason = '') =>
+  shorten(reason && status === 'running' ? `last crash: ${reason}` : reason);
+
 export const joined = (parts: (string | false | 0 | null | undefined)[], by = ', ') => parts.filter(Boolean).join(by);
 
 /** How many there are of each status: "3 running, 1 failed". */

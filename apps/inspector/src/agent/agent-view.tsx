@@ -56,7 +56,7 @@ export function AgentView({ agent, onSend }: { agent: AgentNode; onSend(): void 
           </div>
         </div>
         {detail?.definition?.description && <p className="quiet">{detail.definition.description}</p>}
-        {reason && <p className="problem">{reason}</p>}
+        {reason && <p className="problem">{status === 'running' ? `Last crash: ${reason}` : reason}</p>}
         <Problem error={refusal} />
         {isClaude && (
           <nav aria-label="Parts of the agent">
