@@ -12,21 +12,14 @@ import type {
   Task,
   TroupeEvent,
 } from '@troupe/core';
-import type { Chart, RuntimeReads, StoredDeadLetter } from '@troupe/runtime';
+import type { StoredDeadLetter } from '@troupe/runtime';
+import type { RuntimeReads } from '@troupe/runtime/control/answers';
+import type { Chart } from '@troupe/runtime/inspection/chart';
 
-export type {
-  AgentDetail,
-  Chart,
-  ChartState,
-  ChartTransition,
-  EventPage,
-  Load,
-  LogPage,
-  MachineInfo,
-  ParticipantAnswers,
-  TreeInfo,
-  WatchLine,
-} from '@troupe/runtime';
+export type { AgentDetail, EventPage, Load, LogPage } from '@troupe/runtime/control/answers';
+export type { Chart, ChartState, ChartTransition } from '@troupe/runtime/inspection/chart';
+export type { WatchLine } from '@troupe/runtime/inspection/watch';
+export type { MachineInfo, TreeInfo } from '@troupe/runtime/team/team';
 
 /** By route: what a GET answers. */
 export interface Reads extends RuntimeReads {
@@ -47,10 +40,3 @@ export interface Reads extends RuntimeReads {
   '/v1/audit/verify': AuditVerdict;
   '/v1/why': TroupeEvent[];
 }
-
-/**
- * A line of the answer to an ask with `stream`. `again` says that the response broke off, and starts over. `next` marks
- * the first piece of a later response, such as the one after a tool call.
- */
-export type AskLine =
-  { delta: string; again?: true; next?: true } | { data: unknown } | { error: { code: string; message: string } };
