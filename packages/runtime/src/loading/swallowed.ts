@@ -23,11 +23,11 @@ export function checkTroupeIsWhole(): void {
 
 function inProgram(what: string): TroupeError {
   // A bundle cannot be told from a file that was written in one piece, so both get their advice.
-  const bundled = `Has a bundler put an agent's module into it? ${BUILD_ADVICE}`;
-  const written = 'Is it your own file? Move the defineAgent calls into a module of their own, and import that.';
+  const written = 'Move the defineAgent calls into a module of their own, and import that.';
+  const bundled = `Or has a bundler put an agent's module into it? ${BUILD_ADVICE}`;
   return new TroupeError(
     'TEAM_IN_AGENT_MODULE',
-    `${what}, but the agents' threads import it too. ${bundled} ${written}`,
+    `${what}, but the agents' threads import it too. ${written} ${bundled}`,
   );
 }
 

@@ -1,4 +1,4 @@
-import { conform, quote, TroupeError } from '@troupe/core';
+import { callable, conform, quote, TroupeError } from '@troupe/core';
 import * as z from 'zod';
 
 export function checkReceiver(to: unknown): asserts to is string {
@@ -25,11 +25,7 @@ const askOptions = z.strictObject({
     .optional(),
 });
 
-export const outsideAskOptions = askOptions.extend({
-  onText: z
-    .custom<(delta: string, text: string) => unknown>((value) => typeof value === 'function', 'expected a function')
-    .optional(),
-});
+export const outsideAskOptions = askOptions.extend({ onText: callable.optional() });
 
 export function checkAskOptions(options: unknown): z.output<typeof askOptions> {
   return options === undefined ? {} : checkOptions(askOptions, options, 'ask');
