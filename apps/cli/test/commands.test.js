@@ -68,8 +68,12 @@ test('a killed agent comes back with its state', async () => {
   expect((await json('ps'))[0]).toMatchObject({ name: 'counter', status: 'running', restarts: 1 });
 });
 
-test('an unknown name gets the nearest one', async () => {
-  const { troupe } = await shop();
+test('an unknown name or type gets the nearest one', async () => {
+  const { troupe, text } = await shop();
+  expect(await text('publish', 'count.adde')).toContain(
+    'No agent subscribes to it. The nearest type is "count.added".',
+  );
+  expect(await text('publish', 'count.added', '{"by":1}')).not.toContain('No agent');
   expectFailure(await troupe('kill', 'conter'), 4, /nearest name is "counter"/);
   expectFailure(await troupe('ask', 'eco', 'echo'), 4, /nearest name is "echo"/);
 });

@@ -106,3 +106,10 @@ test('with --wait-for-lock, a successor takes the folder when the first team has
   await troupe('down');
   await expect.poll(() => successor.output.stdout).toContain('is running');
 });
+
+test('an ES module in a CommonJS package is told the fix', async () => {
+  const { troupe, write } = sandbox();
+  write('package.json', '{ "type": "commonjs" }');
+  write('team.js', "import 'node:fs';");
+  expect(await troupe('run', 'team.js')).toMatchObject({ code: 6, stderr: expect.stringContaining('Name it .mjs') });
+});

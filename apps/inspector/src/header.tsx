@@ -1,5 +1,6 @@
 import { use } from 'react';
 import { ConnectionContext } from './api/connection.js';
+import { useRead } from './api/use-read.js';
 import { counted } from './parts/format.js';
 import { Pill } from './parts/pill.js';
 import { go, usePlace, VIEWS, type View } from './place.js';
@@ -13,6 +14,7 @@ function switchTheme() {
 export function Header({ onSend }: { onSend(): void }) {
   const { status, team, eventsPerSecond } = use(ConnectionContext);
   const { view: current } = usePlace();
+  const hasDeadLetters = Boolean(useRead('/v1/dead-letters', { limit: 1 }, 2000).data?.length);
   const rate = eventsPerSecond !== undefined && `${counted(Math.round(eventsPerSecond), 'event')}/s`;
   const who = status !== 'refused' && team?.person && `signed in as ${team.person}`;
   return (
@@ -40,6 +42,9 @@ export function Header({ onSend }: { onSend(): void }) {
             onClick={() => go({ view })}
           >
             {VIEWS[view]}
+            {view === 'dead-letters' && hasDeadLetters && (
+              <span className="alarm" title="There are some" aria-hidden="true" />
+            )}
           </button>
         ))}
       </nav>

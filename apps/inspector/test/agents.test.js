@@ -98,3 +98,14 @@ test("an agent's only conversation has a name, and a daily budget is today's", a
   await expectText(page.getByLabel('Conversation').locator('option:checked')).toBe('(default)');
   await expectText(region('Spend and settings')).toContain('of 5 turns today');
 });
+
+test('a tool call that is held says for whom it waits, and the board is shown without its tags', async () => {
+  const model = await scriptedModel([{ calls: [{ name: 'lookUp', input: { id: 'B2' } }] }]);
+  onTestFinished(() => model.close());
+  const definition = defineTeam({ name: 'desk', children: [clerk] });
+  const { team, region } = await inspect({ definition, anthropic: model.anthropic });
+  await team.workspace.addTask({ id: 'sort', title: 'Sort the parcels' });
+  await team.send('clerk', 'message', { customer: 'ann', text: 'Where is my parcel?' });
+  await expectText(region('Transcript')).toMatch(/Sort the parcels.*lookUpwaits for marta/s);
+  await expectText(region('Transcript')).not.toContain('<troupe-');
+});

@@ -67,9 +67,11 @@ test('a dead letter can be retried or dropped', async () => {
   const { team, page, press } = await inspect({ at: 'view=dead-letters' });
   for (const data of ['the vase', 'the cup']) await team.send('keeper', 'fragile', data);
   await team.send('keeper', 'mend');
+  await page.locator('nav .alarm').waitFor();
   await press('Retry', page.getByRole('article').filter({ hasText: 'the vase' }));
   await press('Drop', page.getByRole('article').filter({ hasText: 'the cup' }));
   await page.getByText('No dead letters').waitFor();
+  await page.locator('nav .alarm').waitFor({ state: 'detached' });
   await page.getByRole('treeitem', { name: /^keeper/ }).click();
   await expectText(page.locator('.json')).toMatch(/"kept": \[\s+"the vase"\s+\]/);
 });

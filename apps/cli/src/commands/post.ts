@@ -2,9 +2,12 @@ import type { Command } from 'commander';
 import type { TroupeEvent } from 'troupe';
 import { dirOf } from '../arguments.js';
 import { callTeam } from '../control/client.js';
+import { live } from '../control/reader.js';
+import { ifUnheard } from '../control/unheard.js';
 import { type DataFlags, dataOf, eventOf, withData } from '../flags/data.js';
 import { examples } from '../help.js';
 import { show } from '../show.js';
+import { print } from '../terminal/output.js';
 
 const withPosting = (command: Command) =>
   withData(command)
@@ -32,6 +35,8 @@ export function addPublish(program: Command): void {
     )
     .action(async (type: string, json: string | undefined, flags: DataFlags, command: Command) => {
       await post(command, '/v1/publish', { type, data: await dataOf(json, flags) });
+      // The event is committed, so nothing that goes wrong with the advice may fail the command.
+      if (!command.opts().json) print(await ifUnheard(live(dirOf(command)), type).catch(() => []));
     });
 }
 

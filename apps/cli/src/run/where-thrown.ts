@@ -2,6 +2,7 @@ import { pathToFileURL } from 'node:url';
 import { placeIn, placeOf } from '../views/place.js';
 
 const PARSE_MS = 10_000;
+const AS_COMMONJS = 'Node took it for CommonJS. Name it .mjs, or put "type": "module" in package.json.';
 
 /**
  * Node tells where an ES module's syntax is wrong only when the error ends a process, so another process meets it.
@@ -14,9 +15,10 @@ async function parseElsewhere(file: string): Promise<string> {
   return spawnSync(process.execPath, flags, { encoding: 'utf8', timeout: PARSE_MS }).stderr ?? '';
 }
 
-/** Where the user's code threw while `file` was imported, as a line for under the error's message. */
+/** Where the user's code threw while `file` was imported, or why, as a line for under the error's message. */
 export async function whereThrown(error: unknown, file: string): Promise<string | undefined> {
   if (!(error instanceof Error)) return undefined;
+  if (error.message.includes('import statement outside a module')) return AS_COMMONJS;
   const place =
     placeOf(error) ?? (error.cause instanceof SyntaxError ? placeIn(await parseElsewhere(file)) : undefined);
   return place && `at ${place}`;

@@ -1,7 +1,7 @@
 import type { Reads } from '@troupe/troupe/control-api';
 import { memo } from 'react';
 import { read } from '../api/client.js';
-import { useFold } from '../api/use-read.js';
+import { useFold, useRead } from '../api/use-read.js';
 import { clip, counted, timeOfDay } from '../parts/format.js';
 import { Json, LongText } from '../parts/json.js';
 import { Empty, Pending } from '../parts/notices.js';
@@ -31,17 +31,28 @@ async function readOn(
 
 const blocksOf = (entry: Entry): Block[] => ('content' in entry ? entry.content : []);
 
-/** The tag in which events and results reach the model. */
-const ENVELOPE = /^<troupe-(event|result) ([^>\n]*)>\n(.*)\n<\/troupe-\1>$/s;
+/** The tag in which events, results, the board and the runtime's notes reach the model. */
+const ENVELOPE = /^<troupe-(\w+)([^>\n]*)>\n(.*)\n<\/troupe-\1>$/s;
 
 function Given({ text }: { text: string }) {
   const [, kind, attributes, body = text] = text.match(ENVELOPE) ?? [];
   return (
     <div>
-      {kind && <p className="quiet mono envelope">{`${kind} ${attributes}`}</p>}
+      {kind && <p className="quiet mono envelope">{`${kind}${attributes}`}</p>}
       <LongText text={body} />
     </div>
   );
+}
+
+/** An approval does not name its call, so it is known by what it would let the tool do. */
+function Unanswered({ call }: { call: Extract<Block, { type: 'tool_use' }> }) {
+  const held = useRead('/v1/decisions', { status: 'open' }, 2000).data?.find(
+    ({ kind, details }) =>
+      kind === 'approval' &&
+      details?.tool === call.name &&
+      JSON.stringify(details.input) === JSON.stringify(call.input),
+  );
+  return <Pill of={held ? `waits for ${held.owner}` : 'no result yet'} />;
 }
 
 /** Only the model's own blocks come with `results`, since only it calls tools. */
@@ -70,7 +81,7 @@ function Piece({ block, results }: { block: Block; results?: Map<string, Result>
       const summary = (
         <>
           <strong className="mono">{block.name}</strong>
-          <Pill of={result ? (result.is_error ? 'failed' : 'done') : 'no result yet'} />
+          {result ? <Pill of={result.is_error ? 'failed' : 'done'} /> : <Unanswered call={block} />}
           <span className="quiet mono">{clip(JSON.stringify(block.input), 70)}</span>
         </>
       );

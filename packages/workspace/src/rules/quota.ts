@@ -22,6 +22,6 @@ function timeText(ms: number): string {
 export function exhaustion(name: string, quota: Quota, unit: keyof Used, now: number): string {
   const renewal = renewalOf(quota, now);
   const amount = unit === 'presentMs' ? `${timeText(quota[unit] ?? 0)} present` : `${quota[unit]} ${unit}`;
-  const end = renewal ? `It renews at ${new Date(renewal).toISOString()}.` : "Only the team's host can raise it.";
+  const end = renewal ? `It renews at ${new Date(renewal).toISOString()}.` : 'Only whoever runs the team can raise it.';
   return `"${name}" has reached its quota of ${amount}${quota.per ? ` each ${quota.per}` : ''}. ${end}`;
 }
