@@ -113,3 +113,10 @@ test('mail for a paused agent and a stuck subscriber can far outgrow the heap, a
   const { stdout } = await promisify(execFile)(process.execPath, ['--max-old-space-size=100', program]);
   expect(JSON.parse(stdout)).toEqual(Array(2).fill({ count: 3000, disorder: 0 }));
 });
+
+test('a spawn is refused below the hundredth level of the tree', async () => {
+  const { team } = await launch([named('1')], { threads: 1 });
+  const spawnAt = (level) => team.spawn(puppet, { name: `${level}`, under: `${level - 1}` });
+  for (let level = 2; level <= 100; level++) await spawnAt(level);
+  await expect(spawnAt(101)).rejects.toMatchObject({ code: 'LIMIT_EXCEEDED', message: expect.stringContaining('100') });
+});

@@ -20,6 +20,9 @@ import { type GuestRecord, Member, type TreeNode } from './member.js';
 import type { Membership } from './membership.js';
 import type { Roster } from './roster.js';
 
+/** The tree is walked by recursion, also on opening, so a chain without end would leave a journal that cannot be opened. */
+const MAX_DEPTH = 100;
+
 export interface SpawnRequest {
   definition: AgentDefinition;
   options: Omit<SpawnOptions, 'input'>;
@@ -68,7 +71,12 @@ export class Spawns {
     roles.findCredential(definition);
     vault.checkInput(name, inputJson);
     const above = options.under === undefined ? roster.root : roster.node(options.under);
-    if (!(above instanceof Member) || above.supervised) return above;
+    if (!(above instanceof Member)) return above;
+    if (roster.above(above).length + 1 >= MAX_DEPTH) {
+      const message = `"${name}" cannot be put under "${above.name}": the tree would be more than ${MAX_DEPTH} levels deep.`;
+      throw new TroupeError('LIMIT_EXCEEDED', `${message} Spawn it under an agent or supervisor further up.`);
+    }
+    if (above.supervised) return above;
     const message = `"${name}" cannot be put under "${above.name}", which is ${above.standing}.`;
     throw new TroupeError('AGENT_UNAVAILABLE', message);
   }
