@@ -35,6 +35,7 @@ test.each([
   ['cents', 'euros', 'older', 'cents', { cents: 500 }],
   ['euros', 'bare', 'written by handlers', 'euros', { euros: 5 }],
   ['paid', 'settled', "'paid'", 'renamed', 'settled'],
+  ['paid', 'shorn', 'the whole snapshot', 'paid', 'paid'],
   ['paid', 'rewired', '"watch"', 'paid', 'paid'],
 ])(
   'state of %s fails only that agent under %s, and is untouched for the next release',

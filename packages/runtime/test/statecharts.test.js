@@ -31,6 +31,16 @@ test('an ask that no transition takes in the present state fails at once', async
   expect(await team.ask('alarm', 'snooze')).toEqual({ ok: true });
 });
 
+test('mail that no transition takes in the present state is a dead letter, unless an empty one ignores it', async () => {
+  const { team, dataOf } = await launch([alarm]);
+  await team.send('alarm', 'alarm.set', { ms: 1e9 });
+  await team.send('alarm', 'alarm.set', { ms: 2 });
+  await team.publish('alarm.set', { ms: 3 });
+  await team.send('alarm', 'alarm.dusted');
+  await team.idle();
+  expect(dataOf('troupe.dead-letter')).toMatchObject([{ code: 'UNHANDLED', event: { data: { ms: 2 } } }]);
+});
+
 test('a machine written without Troupe runs with `flat`, and leaves when it is done', async () => {
   const { team, dataOf } = await launch([{ agent: adder, input: { from: 10 } }]);
   await Promise.all([team.publish('add', { by: 5 }), team.publish('end'), team.send('adder', 'add', { by: 1 })]);

@@ -1,4 +1,12 @@
-import { type AgentDefinition, FIND_SELF, matchesAny, messageOf, type TroupeEvent, type Untyped } from '@troupe/core';
+import {
+  type AgentDefinition,
+  FIND_SELF,
+  matchesAny,
+  messageOf,
+  RUNTIME,
+  type TroupeEvent,
+  type Untyped,
+} from '@troupe/core';
 import {
   type AnyActor,
   type AnyActorLogic,
@@ -169,8 +177,12 @@ export class Statechart implements Behaviour {
   takes(event: TroupeEvent): boolean {
     const snapshot = this.#actor?.getSnapshot();
     if (typeof snapshot.can !== 'function') return true;
-    // A machine may ignore an event in some states, but an asker must not be left waiting on that.
+    // An asker must not be left waiting on a transition that does nothing.
     if (event.replyTo !== undefined) return snapshot.can(this.#shape(event));
+    if (event.source !== RUNTIME && event.source !== this.#tenant.name) {
+      return snapshot.machine.getTransitionData(snapshot, this.#shape(event)).length > 0;
+    }
+    // Nobody has counted on the runtime's news, or a tick of its own, being taken in every state.
     const { events } = snapshot.machine;
     return events.includes('*') || matchesAny(events, event.type);
   }
