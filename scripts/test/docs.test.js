@@ -6,7 +6,7 @@ import { blocksOf, blocksOfKind, pages, root, spansOf, textOf } from './docs/pag
 import { project, run } from './docs/project.js';
 import { commandsOf, objectionTo, runInTerminal, troupeArgumentsOf, unknownIn } from './docs/shell.js';
 
-const { scripts } = JSON.parse(textOf('package.json'));
+const { scripts, exports } = JSON.parse(textOf('package.json'));
 const filesOf = (page) => blocksOf(page).map(({ file }) => file);
 const byPlace = (kind) => blocksOfKind(kind).map((block) => [block.place, block]);
 
@@ -142,6 +142,30 @@ describe('settings', () => {
     const [, entry] = JSON.parse(code.match(/^CMD (.*)/m)[1]);
     const sample = blocksOf(page).find(({ file }) => file === entry);
     expect(new Set(copied)).toEqual(new Set(sample.code.match(/\w+\.js\b/g)));
+  });
+});
+
+describe('references', () => {
+  const matchesOf = (text, pattern) => [...text.matchAll(pattern)].map(([, name]) => name);
+  /** The names that head the rows of the tables in a text. */
+  const rowsOf = (text) => matchesOf(text, /^\| `([\w.-]+)/gm).sort();
+
+  test.each(Object.entries(exports).filter(([, { types }]) => types))(
+    'api.md has one row for each export of %s, and no other',
+    (entry, { types }) => {
+      const declarations = textOf(types);
+      expect(declarations.match(/^export (?!(type )?\{).*/gm), 'exports that are not in a list').toBeNull();
+      const lists = matchesOf(declarations, /^export (?:type )?\{([^}]*)\}/gm);
+      const names = lists.flatMap((list) => matchesOf(list, /(\w+)\s*(?:,|$)/g));
+      const sections = textOf('docs/api.md').split(/^## /m);
+      const section = sections.find((text) => text.startsWith(`\`${entry.replace('.', 'troupe')}\`\n`));
+      expect(rowsOf(section)).toEqual(names.sort());
+    },
+  );
+
+  test('errors.md has one row for each error code, and no other', () => {
+    const [union] = textOf('packages/core/src/errors.ts').match(/export type ErrorCode =[^;]*;/);
+    expect(rowsOf(textOf('docs/errors.md'))).toEqual(matchesOf(union, /'(\w+)'/g).sort());
   });
 });
 
