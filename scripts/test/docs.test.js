@@ -171,8 +171,8 @@ describe('references', () => {
   test("runtime-events.md names each of the runtime's events but the board's, and no other", () => {
     const cells = matchesOf(textOf('docs/runtime-events.md'), /^\| (`(?!troupe)[^|]*)/gm);
     const [typed] = textOf('packages/core/src/event.ts').match(/export interface RuntimeEvents .*?^\}/ms);
-    // These wake an agent or carry an answer, so no handler or subscriber has a type for them.
-    const untyped = ['reply', 'delay', 'wake'];
+    // These only wake an agent, so no handler or subscriber has a type for them.
+    const untyped = ['delay', 'wake'];
     const events = [...matchesOf(typed, /^ {2}'troupe\.([\w.-]+)':/gm), ...untyped];
     expect(matchesOf(cells.join(), /`(.*?)`/g).sort()).toEqual(events.sort());
   });
