@@ -1,4 +1,3 @@
-import type { EventOf } from 'troupe';
 import { z } from 'zod';
 import { TOPICS } from './lesson.js';
 
@@ -35,5 +34,4 @@ export const events = {
 
 export type EventType = keyof typeof events;
 export type Data<Type extends EventType> = z.infer<(typeof events)[Type]>;
-export type LessonEvent = EventOf<typeof events>;
 export type Grade = z.infer<typeof gradeSchema>;
