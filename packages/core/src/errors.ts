@@ -73,6 +73,8 @@ export class TroupeError extends Error {
 
   static {
     Object.defineProperty(TroupeError.prototype, BRAND, { value: true });
+    // A bundler renames a class that refers to itself, and Node and pino print an error under its class's name.
+    Object.defineProperty(TroupeError, 'name', { value: 'TroupeError' });
   }
 
   /** Also knows the errors of another copy of Troupe. tsx makes one for each program that it loads as CommonJS. */
