@@ -59,6 +59,10 @@ test('an agent whose state does not fit can be started afresh, with its mail', a
   await (await deploy('euros')).team.publish('pay', 3);
   const { team } = await deploy('unmigrated');
   await team.publish('pay', 2);
+  await expect(team.restart('account')).rejects.toMatchObject({
+    code: 'START_FAILED',
+    message: expect.stringContaining('no `migrate`'),
+  });
   await team.restart('account', { fresh: true });
   expect(await team.ask('account', 'get')).toEqual({ cents: 200 });
 });

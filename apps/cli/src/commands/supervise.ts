@@ -1,8 +1,6 @@
 import type { Command } from 'commander';
 import { dirOf } from '../arguments.js';
 import { callTeam, STEP_MS } from '../control/client.js';
-import { live } from '../control/reader.js';
-import { EXIT, Failure } from '../failure.js';
 import { examples } from '../help.js';
 import { print } from '../terminal/output.js';
 
@@ -35,13 +33,6 @@ const VERBS = [
   },
 ];
 
-/** A restart is answered once it has been tried, whatever came of it. */
-async function checkStarted(dir: string, name: string): Promise<void> {
-  const agents = await live(dir)('/v1/agents');
-  const failed = agents.find((agent) => agent.status === 'failed' && [agent.name, agent.supervisor].includes(name));
-  if (failed) throw new Failure(EXIT.failed, `"${failed.name}" has failed again. ${failed.reason ?? ''}`);
-}
-
 export function addSupervision(program: Command): void {
   for (const { verb, done, about, more } of VERBS) {
     const added = program
@@ -60,7 +51,6 @@ export function addSupervision(program: Command): void {
         for (const name of names) {
           const waitMs = verb === 'kill' ? undefined : STEP_MS;
           await callTeam(dirOf(command), `/v1/${verb}`, { body: { name, fresh }, waitMs });
-          if (verb === 'restart') await checkStarted(dirOf(command), name);
           print([`${done} "${name}"${fresh ? ' from its initial state' : ''}.`]);
         }
       });

@@ -161,7 +161,7 @@ export class Play {
 
   async #settle(team: Team): Promise<boolean> {
     const gone = (error: TroupeError) => {
-      if (error.code !== 'UNKNOWN_AGENT' && error.code !== 'AGENT_UNAVAILABLE') throw error;
+      if (!['UNKNOWN_AGENT', 'AGENT_UNAVAILABLE', 'START_FAILED'].includes(error.code)) throw error;
     };
     await team.idle();
     const held = (await team.agents()).filter(({ status }) => status !== 'running');

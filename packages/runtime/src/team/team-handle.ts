@@ -18,6 +18,7 @@ import * as z from 'zod';
 import { invite } from '../guests/invite.js';
 import type { Hub } from '../hub/hub.js';
 import { untilIdle } from '../hub/idle.js';
+import { agentsIn } from '../hub/tree/member.js';
 import { describeAgent } from '../hub/views.js';
 import { checkImportable } from '../loading/swallowed.js';
 import { checkOptions, checkReceiver, outsideAskOptions } from './arguments.js';
@@ -47,6 +48,14 @@ async function operateOn<Result>(lifetime: Lifetime, operation: (hub: Hub) => Pr
   return result;
 }
 
+/** It does not throw its failure, since that is to be committed before the caller hears of it. */
+async function restart({ roster, operations }: Hub, name: string, fresh: boolean): Promise<TroupeError | undefined> {
+  const node = roster.node(name);
+  await operations.restart(name, fresh);
+  const failed = agentsIn(node).find(({ standing }) => standing === 'failed');
+  return failed && new TroupeError('START_FAILED', `"${failed.name}" has failed again. ${failed.reason}`);
+}
+
 export function commandOf(lifetime: Lifetime, person: string | undefined): Operate {
   return (name, data) =>
     operateOn(lifetime, async ({ services, limits, vault, telemetry }) => {
@@ -74,11 +83,11 @@ export function teamHandle(lifetime: Lifetime, person?: string): Omit<Team, 'han
     return lifetime.hub.intake.post({ type, json: jsonOf(type, data), to, key });
   };
   /** It is on the record before it begins, so that no crash can leave it done and not recorded. */
-  const control = (action: string, target: string, act: (hub: Hub) => Promise<void>, details?: object) =>
+  const control = <Result>(action: string, target: string, act: (hub: Hub) => Promise<Result>, details?: object) =>
     operate(async (hub) => {
       hub.roster.node(target);
       hub.gate.record('troupe.control', { action, target, details, by });
-      await act(hub);
+      return act(hub);
     });
   const deadLetter = (action: string, id: number, act: (hub: Hub) => Promise<void>) =>
     operate(async (hub) => {
@@ -154,7 +163,8 @@ export function teamHandle(lifetime: Lifetime, person?: string): Omit<Team, 'han
     stop: (name) => control('stop', name, ({ stops, roster }) => stops.stop(roster.node(name), 'stopped')),
     async restart(name, options) {
       const { fresh } = checkOptions(restartOptions, options, 'restart');
-      await control('restart', name, ({ operations }) => operations.restart(name, fresh), { fresh });
+      const failure = await control('restart', name, (hub) => restart(hub, name, fresh), { fresh });
+      if (failure) throw failure;
     },
     remove: (name) =>
       control('remove', name, ({ membership, roster }) => membership.leave(roster.agent(name), 'it was removed')),

@@ -164,7 +164,10 @@ export interface Team<Events = NoSchemas, Replies = NoSchemas> {
   resume(name: string): Promise<void>;
   /** Ends an agent, after those that it spawned. It keeps its name, state and mail until it is restarted. */
   stop(name: string): Promise<void>;
-  /** Starts an agent again, whatever its status. With `fresh`, it starts from its initial state. */
+  /**
+   * Starts an agent again, whatever its status. With `fresh`, it starts from its initial state. It rejects if the agent
+   * is `failed` again at once, as when its state does not fit its code.
+   */
   restart(name: string, options?: { fresh?: boolean }): Promise<void>;
   /** The agent leaves, with those that it spawned. Its mail becomes dead letters. */
   remove(name: string): Promise<void>;
