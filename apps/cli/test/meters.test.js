@@ -29,7 +29,9 @@ test("usage shows a guest's meter and quota as a table, JSON and CSV, also once 
     new RegExp(`^${heading}"'=sum, ""all""",guest,.*guest\\.mjs,\\d+,0,1,0\n$`),
   );
   expect(await json('usage', '--month', '2020-02')).toMatchObject({ meters: [{ presentMs: 0, messages: 0 }] });
-  expectFailure(await troupe('usage', '--from', '1/2/2026'), 2, /a day such as/);
+  expectFailure(await troupe('usage', '--since', '1/2/2026'), 2, /a day such as/);
+  expect(await json('usage', '--until', '2020-02-29')).toMatchObject({ meters: [{ messages: 0 }] });
+  expect(await json('usage', '--since', '2020-02-29')).toMatchObject({ meters: [{ messages: 1 }] });
 });
 
 test('status gives the command that lets a guest at its quota go on', async () => {
@@ -47,7 +49,7 @@ test('status gives the command that lets a guest at its quota go on', async () =
 
 test.each([
   ['usage --month 2026-13', /month such as/],
-  ['usage --month 2026-01 --from 2026-01-05', /cannot be used with/],
+  ['usage --month 2026-01 --since 2026-01-05', /cannot be used with/],
   ['usage --csv --json', /cannot be used with/],
   ['quota ann', /Give --present/],
   ['quota ann --per day', /With --per/],

@@ -35,7 +35,7 @@ export interface Meter extends Used, Pick<Terms, 'kind' | 'from'> {
 
 export interface MeterCalls {
   /** What each guest and caller has used, also those that have left. The days are `YYYY-MM-DD` in UTC, and both count. */
-  meters(days?: { from?: string; to?: string }): Promise<Meter[]>;
+  meters(days?: { since?: string; until?: string }): Promise<Meter[]>;
   /** Replaces the quota of a guest or a caller. `null` goes back to the one that it came with. */
   setQuota(name: string, quota: Quota | null): Promise<void>;
 }

@@ -67,13 +67,13 @@ test('the days are told apart, in UTC', async () => {
   await advance(DAY);
   await team.resume('guest');
   await chat('guest', 4);
-  expect(await meter({ to: '2026-03-30' })).toMatchObject({ messages: 1, presentMs: 2 * HOUR });
-  expect(await meter({ from: '2026-03-31', to: '2026-03-31' })).toMatchObject({ messages: 2, presentMs: 60_000 });
-  expect(await meter({ from: '2026-04-01' })).toMatchObject({ messages: 4, presentMs: 0 });
-  expect(await meter({ from: '2026-04-02' })).toMatchObject({ messages: 0 });
+  expect(await meter({ until: '2026-03-30' })).toMatchObject({ messages: 1, presentMs: 2 * HOUR });
+  expect(await meter({ since: '2026-03-31', until: '2026-03-31' })).toMatchObject({ messages: 2, presentMs: 60_000 });
+  expect(await meter({ since: '2026-04-01' })).toMatchObject({ messages: 4, presentMs: 0 });
+  expect(await meter({ since: '2026-04-02' })).toMatchObject({ messages: 0 });
   expect(await meter()).toMatchObject({ messages: 7 });
-  await expectRefused(team.meters({ from: '31/03/2026' }), 'a day such as', 'INVALID_OPTIONS');
-  await expectRefused(team.meters({ from: '2026-04-02', to: '2026-04-01' }), 'is after', 'INVALID_OPTIONS');
+  await expectRefused(team.meters({ since: '31/03/2026' }), 'a day such as', 'INVALID_OPTIONS');
+  await expectRefused(team.meters({ since: '2026-04-02', until: '2026-04-01' }), 'is after', 'INVALID_OPTIONS');
 });
 
 test('a guest at its quota is paused with its mail kept, until the quota renews', async () => {

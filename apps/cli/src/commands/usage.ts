@@ -8,14 +8,14 @@ import { show } from '../show.js';
 import { escapeLine } from '../terminal/escape.js';
 import { usageView } from '../views/usage.js';
 
-type Days = { from?: string; to?: string };
+type Days = { since?: string; until?: string };
 
 const COLUMNS = ['name', 'kind', 'from', 'presentMs', 'tasks', 'messages', 'tokens'];
 
 function daysOfMonth(text: string): Days {
   const [, year, month] = /^(\d{4})-(0[1-9]|1[0-2])$/.exec(text) ?? [];
   if (!year) throw new InvalidArgumentError('Give a month such as 2026-03.');
-  return { from: `${text}-01`, to: `${text}-${new Date(Date.UTC(Number(year), Number(month), 0)).getUTCDate()}` };
+  return { since: `${text}-01`, until: `${text}-${new Date(Date.UTC(Number(year), Number(month), 0)).getUTCDate()}` };
 }
 
 async function printCsv(meters: Reads['/v1/meters']): Promise<void> {
@@ -26,7 +26,7 @@ async function printCsv(meters: Reads['/v1/meters']): Promise<void> {
 }
 
 async function usage({ month, csv, ...flags }: Days & { month?: Days; csv?: true }, command: Command): Promise<void> {
-  const days = month ?? { from: flags.from, to: flags.to };
+  const days = month ?? { since: flags.since, until: flags.until };
   const found = await liveOrStored(dirOf(command), async (read, { running }) => {
     const [meters, models] = await Promise.all([read('/v1/meters', days), running ? read('/v1/usage') : undefined]);
     return { ...models, meters };
@@ -41,10 +41,12 @@ export function addUsage(program: Command): void {
     .summary('show tokens, cost, budgets and meters')
     .description('show tokens, cost and budgets, and what each guest and caller has used')
     .addOption(
-      new Option('--month <month>', 'the meters of one month, in UTC').argParser(daysOfMonth).conflicts(['from', 'to']),
+      new Option('--month <month>', 'the meters of one month, in UTC')
+        .argParser(daysOfMonth)
+        .conflicts(['since', 'until']),
     )
-    .option('--from <day>', 'the meters from this day on, as 2026-03-01')
-    .option('--to <day>', 'the meters up to and with this day')
+    .option('--since <day>', 'the meters from this day on, as 2026-03-01')
+    .option('--until <day>', 'the meters up to and with this day')
     .option('--json', 'print what team.usage() returns, with team.meters() as "meters"')
     .addOption(new Option('--csv', 'print the meters as CSV').conflicts('json'))
     .addHelpText(

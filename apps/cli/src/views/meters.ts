@@ -50,7 +50,7 @@ function quotaRows({ name, quota }: Meter) {
 
 export function metersView(
   meters: readonly Meter[],
-  { from, to }: { from?: string; to?: string },
+  { since, until }: { since?: string; until?: string },
   width: number,
 ): Line[] {
   if (meters.length === 0) return [];
@@ -62,7 +62,9 @@ export function metersView(
   ]);
   const quotas = meters.flatMap(quotaRows);
   const days =
-    from || to ? [dim(joined(['Guests and callers', from && `from ${from}`, to && `to ${to}`, '(UTC)'], ' '))] : [];
+    since || until
+      ? [dim(joined(['Guests and callers', since && `since ${since}`, until && `until ${until}`, '(UTC)'], ' '))]
+      : [];
   return paragraphs(
     [...days, ...headed(['NAME', 'KIND', 'PRESENT', 'TASKS', 'MESSAGES', 'TOKENS', 'FROM'], rows, width)],
     quotas.length > 0 ? headed(['QUOTA', 'USED', 'SPENT'], quotas, width) : [],

@@ -54,7 +54,7 @@ function modelsView({ team, agents, budgets }: Usage, width: number): Line[] {
 /** Of a team that is not running, there are only the meters. */
 export function usageView(
   { meters, ...models }: Partial<Usage> & { meters: Reads['/v1/meters'] },
-  days: { from?: string; to?: string },
+  days: { since?: string; until?: string },
   { width }: Setting,
 ): Line[] {
   const stopped = dim('The team is not running, so the tokens and budgets of its own agents are not shown.');

@@ -31,7 +31,7 @@ export const STORED_READS: Record<string, Route<StoredSource>> = {
   '/v1/dead-letters': route({ after: count(), limit: count(10_000) }, ({ journal }, { after = 0, limit = 1000 }) =>
     deadLettersIn(journal, after, limit),
   ),
-  '/v1/meters': through('meter.read', { from: text, to: text }),
+  '/v1/meters': through('meter.read', { since: text, until: text }),
   '/v1/status': through('workspace.status'),
   '/v1/tasks': through('workspace.tasks', { status: text, owner: text }),
   '/v1/decisions': through('workspace.decisions', { status: text, owner: text }),

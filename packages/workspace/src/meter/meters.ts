@@ -64,12 +64,12 @@ export class Meters {
       this.setPresent(name, agent.active);
       return;
     }
-    const host = agent && !agent.leaving && agent.above.map((above) => this.#parties.get(above)).find(Boolean);
-    if (this.#parties.get(name) !== host) this.#drop(name);
-    if (!host) return;
-    this.#parties.set(name, host);
-    host.agents.add(name);
-    this.#update(host);
+    const party = agent && !agent.leaving && agent.above.map((above) => this.#parties.get(above)).find(Boolean);
+    if (this.#parties.get(name) !== party) this.#drop(name);
+    if (!party) return;
+    this.#parties.set(name, party);
+    party.agents.add(name);
+    this.#update(party);
   }
 
   setPresent(name: string, present: boolean): void {

@@ -5,8 +5,8 @@ import { Meters } from './meters.js';
 
 const day = z.iso.date('expected a day such as 2026-03-31').transform(Date.parse).optional();
 const days = z
-  .strictObject({ from: day, to: day })
-  .refine(({ from = 0, to = from }) => from <= to, '`from` is after `to`');
+  .strictObject({ since: day, until: day })
+  .refine(({ since = 0, until = since }) => since <= until, '`since` is after `until`');
 const change = z.strictObject({ name: z.string(), quota: quotaSchema.nullable() });
 
 const about = (call: string) => ({ code: 'INVALID_OPTIONS', subject: `The call to ${call}`, root: call }) as const;
@@ -19,9 +19,9 @@ export function meterService(hub: HubAccess): Service {
   return {
     commands: {
       'meter.read'(data) {
-        const { from = 0, to = Number.MAX_SAFE_INTEGER } = conform(days, data, about('meters'));
+        const { since = 0, until = Number.MAX_SAFE_INTEGER } = conform(days, data, about('meters'));
         meters.catchUp();
-        return accounts.read(from, to);
+        return accounts.read(since, until);
       },
       'meter.setQuota'(data, { person }) {
         const { name, quota } = conform(change, data, about('setQuota'));
