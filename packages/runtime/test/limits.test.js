@@ -66,6 +66,8 @@ test('a publisher that never waits is refused past the backlog, and so is a step
   const results = await Promise.allSettled(Array.from({ length: 200 }, () => team.publish('big', 'x'.repeat(1000))));
   expect(results[0].status).toBe('fulfilled');
   expect(results.at(-1).reason.message).toContain('limits.backlogBytes');
+  const tiny = await Promise.allSettled(Array.from({ length: 200 }, () => team.publish('tiny')));
+  expect(tiny.at(-1).reason.message).toContain('limits.backlogBytes');
   const endless = script(({ self }) => {
     for (;;) self.publish('more');
   });

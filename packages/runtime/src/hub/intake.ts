@@ -32,6 +32,9 @@ interface Parts {
   limits: Limits;
 }
 
+/** What a call takes in memory while it waits, however small its event. Its promises are most of that. */
+const CALL_BYTES = 800;
+
 function checkSame({ type, to, json, key }: Request, event: TroupeEvent): TroupeEvent {
   const sameData = event.forgotten || isDeepStrictEqual(event.data, JSON.parse(json));
   if (event.type === type && event.to === to && sameData) return event;
@@ -136,6 +139,7 @@ export class Intake {
       span,
       revocable: true,
     });
+    ledger.backlogBytes += CALL_BYTES;
     const event = (): TroupeEvent => {
       const data = JSON.parse(json);
       return to === undefined ? { seq, type, data, source, time } : { seq, type, data, source, to, time };
@@ -159,7 +163,7 @@ export class Intake {
 
   async #queue<Result>(request: Request, admit: (room: Promise<void>) => Promise<Admitted<Result>>): Promise<Result> {
     this.#checkBacklog(request);
-    const bytes = request.json.length + request.type.length;
+    const bytes = request.json.length + request.type.length + CALL_BYTES;
     this.#waitingBytes += bytes;
     // Asked for now and not in its turn, so that all who come together share one look.
     const room = this.#room();

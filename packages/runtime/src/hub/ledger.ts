@@ -33,7 +33,7 @@ export interface Tap {
 export class Ledger {
   /** The last `seq` given out. */
   head: number;
-  /** The size of the events that have come since the last try at a commit. */
+  /** The memory taken by the events that have come since the last try at a commit, and by the calls that wait for them. */
   backlogBytes = 0;
   /** Set from a commit that failed until one succeeds. */
   trouble: TroupeError | undefined;
