@@ -97,7 +97,7 @@ export interface DefinitionAddress {
   name: string;
 }
 
-/** What agents are made from. `defineAgent` makes one. */
+/** What agents are made from. `defineAgent` makes one. Its internal fields are left out of the package's types. */
 export interface AgentDefinition<Events = Schemas, Replies = Schemas, Given = Untyped>
   extends Readonly<DefinitionAddress>,
     Readonly<RunOptions> {
@@ -110,28 +110,36 @@ export interface AgentDefinition<Events = Schemas, Replies = Schemas, Given = Un
   readonly replies: Replies;
   readonly input?: ZodType<unknown, Given>;
   readonly subscribes: readonly string[];
-  readonly latestOnly: readonly string[];
   readonly version: number;
-  readonly migrate?: (state: unknown, from: number) => unknown;
-  readonly window?: WindowSpec;
-  readonly resources?: ResourcesSpec<unknown, unknown>;
-  readonly state?: unknown;
-  readonly start?: (step: { state: unknown; self: Self<NoSchemas> }) => unknown;
-  readonly on?: Readonly<Record<string, Handler>>;
   readonly logic?: AnyActorLogic;
+  /** @internal */
+  readonly latestOnly: readonly string[];
+  /** @internal */
+  readonly migrate?: (state: unknown, from: number) => unknown;
+  /** @internal */
+  readonly window?: WindowSpec;
+  /** @internal */
+  readonly resources?: ResourcesSpec<unknown, unknown>;
+  /** @internal */
+  readonly state?: unknown;
+  /** @internal */
+  readonly start?: (step: { state: unknown; self: Self<NoSchemas> }) => unknown;
+  /** @internal */
+  readonly on?: Readonly<Record<string, Handler>>;
+  /** @internal */
   readonly flat?: boolean;
-  /** How long an ask of this agent waits, unless the asker says otherwise. */
+  /** @internal How long an ask of this agent waits, unless the asker says otherwise. */
   readonly askTimeoutMs?: number;
-  /** The patterns of the runtime's mail that it takes, beyond those that its handlers or transitions name. */
+  /** @internal The patterns of the runtime's mail that it takes, beyond those that its handlers or transitions name. */
   readonly hears?: readonly string[];
-  /** For a kind that is a guest or a caller however it joins. */
+  /** @internal For a kind that is a guest or a caller however it joins. */
   readonly terms?: Terms;
-  /** The name of the secret that a kind needs. In a team without roles, it may come from the environment. */
+  /** @internal The name of the secret that a kind needs. In a team without roles, it may come from the environment. */
   readonly credential?: string;
-  /** Present in a team that has mapped its events. `on` and `logic` are then all that is in its own names. */
+  /** @internal Present in a team that has mapped its events. `on` and `logic` are then all that is in its own names. */
   readonly names?: EventNames;
-  /** For a kind whose steps only serve its service, which has spans and metrics of its own for what they do. */
+  /** @internal For a kind whose steps only serve its service, which has spans and metrics of its own for what they do. */
   readonly ownSpans?: true;
-  /** What a service needs to know of an agent of its own kind, by the service's name. */
+  /** @internal What a service needs to know of an agent of its own kind, by the service's name. */
   readonly traits?: Readonly<Record<string, unknown>>;
 }

@@ -66,7 +66,7 @@ const specSchema = z
   .refine((spec) => spec.logic || !spec.flat, '`flat` is for an agent with `logic`');
 
 /** The patterns that its handlers or transitions take, in the team's names. */
-export function handledTypes(definition: Pick<AgentDefinition, 'logic' | 'on' | 'events' | 'names'>): string[] {
+export function handledTypes(definition: Partial<AgentDefinition> & { events: Schemas }): string[] {
   const { logic, on = {}, events, names } = definition;
   // A machine lists what its transitions take. Other logic can only be known by its schemas.
   if (logic && !('events' in logic)) return Object.keys(events);
@@ -117,7 +117,7 @@ export const BUILD_ADVICE =
 export function defineKind(
   meta: { url: string },
   spec: { name: string },
-  extras: Pick<AgentDefinition, 'askTimeoutMs' | 'hears' | 'ownSpans' | 'terms' | 'credential' | 'traits'>,
+  extras: Partial<AgentDefinition>,
 ): AgentDefinition {
   if (typeof meta?.url !== 'string') {
     if (meta && typeof meta === 'object' && spec?.name) {
