@@ -2,7 +2,11 @@ import { conform, type Untyped } from '@troupe/core';
 import * as z from 'zod';
 
 /** A route, given what it works on and the request's query or body. */
-export type Route<Source> = (source: Source, given: unknown) => unknown;
+export interface Route<Source> {
+  (source: Source, given: unknown): unknown;
+  /** The fields of that query or body. */
+  readonly shape: z.ZodRawShape;
+}
 
 export function route<Source, Shape extends z.ZodRawShape>(
   shape: Shape,
@@ -10,7 +14,8 @@ export function route<Source, Shape extends z.ZodRawShape>(
 ): Route<Source> {
   const schema = z.strictObject(shape);
   const about = { code: 'INVALID_OPTIONS', subject: 'The request', root: 'request' } as const;
-  return (source, given) => run(source, conform(schema, given, about) as Untyped);
+  const serve = (source: Source, given: unknown) => run(source, conform(schema, given, about) as Untyped);
+  return Object.assign(serve, { shape });
 }
 
 /** A whole number in a query. */

@@ -19,12 +19,13 @@ const onAgent = (call: 'kill' | 'stop' | 'pause' | 'resume' | 'remove'): Route<S
   route({ name }, ({ team }: Source, body) => team[call](body.name));
 
 /** A person's token could otherwise run any file, or make itself another person's. */
-const teamOnly =
-  (run: Route<Source>): Route<Source> =>
-  (source, given) => {
+function teamOnly(run: Route<Source>): Route<Source> {
+  const guarded = (source: Source, given: unknown) => {
     if (source.person === undefined) return run(source, given);
     throw new TroupeError('DENIED', `This needs the team's own token, and "${source.person}" has a person's rights.`);
   };
+  return Object.assign(guarded, { shape: run.shape });
+}
 
 /** Whose answer it is. One who has a token of their own can answer only with that. */
 function answererOf({ person, people }: Source, by: string | undefined): string {
