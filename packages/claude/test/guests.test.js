@@ -1,7 +1,8 @@
 import { readJournal } from '@troupe/journal';
 import { manifestOf } from 'troupe';
 import { expect, test } from 'vitest';
-import { worker } from '../../runtime/test/guests/agents.js';
+import { scribe, worker } from '../../runtime/test/guests/agents.js';
+import { gate } from '../../runtime/test/harness.js';
 import { clerk } from './agents.js';
 import { calling, containing, held, launchWith, refusal, tempDir, wordsOf } from './harness.js';
 
@@ -75,16 +76,17 @@ test('a handler agent answers the ask that a Claude agent was working on, and it
   expect(said()).toEqual(['clerk new starts']);
 });
 
+async function trimmedIn(dir) {
+  const journal = await readJournal(dir);
+  return (await journal.load().finally(journal.close)).trimmed;
+}
+
 test('an ask that has waited for a person until the journal trimmed it still reaches the newcomer', async () => {
   const options = { dir: tempDir(), threads: 1, retention: { maxAgeMs: 20 } };
   const { team, until } = await launchWith([clerk], [calling('refund', { amount: 500 })], options);
   const answer = team.ask('clerk', 'echo', { n: 1 });
   const { seq } = await until('troupe.decision.requested');
-  async function trimmed() {
-    const journal = await readJournal(options.dir);
-    return (await journal.load().finally(journal.close)).trimmed;
-  }
-  await expect.poll(trimmed).toBeGreaterThanOrEqual(seq);
+  await expect.poll(() => trimmedIn(options.dir)).toBeGreaterThanOrEqual(seq);
   await team.invite(worker, { replace: 'clerk', input: { tag: 'new' }, drainMs: 0 });
   expect(await answer).toEqual({ n: 1, by: 'new' });
 });
@@ -101,6 +103,16 @@ test("a Claude agent takes over a handler agent's mail and tasks, and its tokens
   await team.idle();
   expect(wordsOf(model.requests.at(-1))).toEqual(containing('Count the otters'));
   expect(await team.meters()).toMatchObject([{ name: 'worker', tokens: (await team.usage()).team.tokens }]);
+});
+
+test('forget is refused while a newcomer holds its copy of an event that the journal has trimmed', async () => {
+  const options = { dir: tempDir(), threads: 1, retention: { maxAgeMs: 20 } };
+  const { team, until } = await launchWith([clerk], [calling('refund', { amount: 500 })], options);
+  await team.send('clerk', 'echo', { n: 0 });
+  const { seq } = await until('troupe.decision.requested');
+  await expect.poll(() => trimmedIn(options.dir)).toBeGreaterThanOrEqual(seq);
+  await team.invite(scribe, { replace: 'clerk', input: { gate: gate().path }, drainMs: 0 });
+  expect(await refusal(team.forget('clerk'))).toMatchObject({ code: 'AGENT_UNAVAILABLE' });
 });
 
 test('a Claude agent goes on with its turn when the newcomer cannot start', async () => {

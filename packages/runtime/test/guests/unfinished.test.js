@@ -67,6 +67,20 @@ test.each([0, 1, 2])('the order holds when the team closes in event %d and reope
   expect(third.said()).toEqual([]);
 });
 
+test('inherited asks whose askers went with the last process are passed on by a second replacement', async () => {
+  const dir = tempDir();
+  const first = await launch([OLD], { dir, threads: 1 });
+  await leaveUnfinished(first);
+  await replace(first.team, { gate: gate().path });
+  await first.hears('worker reads 0');
+  await first.team.close({ drainMs: 0 });
+
+  const second = await launch([OLD], { dir, threads: 1 });
+  await replace(second.team);
+  await second.team.idle();
+  expect(numbersIn(second.dataOf('read'))).toEqual([0, 1, 2, 3]);
+});
+
 test('an unfinished event that fails the newcomer is one dead letter, and the rest follow', async () => {
   const site = await launch([OLD], { threads: 1 });
   await leaveUnfinished(site);

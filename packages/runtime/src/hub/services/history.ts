@@ -60,7 +60,14 @@ export function openHistory({ ledger, journal, router, roster, trace, windows, s
     },
     async letters(seqs) {
       await ledger.settled();
-      return storedLetters(journal, seqs);
+      const letters = await storedLetters(journal, seqs);
+      if (letters.size === seqs.length) return letters;
+      // What a newcomer has inherited is a copy, which outlasts trimming.
+      const missing = new Set(seqs.filter((seq) => !letters.has(seq)));
+      for (const { mailbox } of roster.members.values()) {
+        for (const { seq, body } of mailbox.unfinished) if (missing.has(seq)) letters.set(seq, letterOf(body));
+      }
+      return letters;
     },
     async *between(after, until, wanted) {
       await ledger.settled();

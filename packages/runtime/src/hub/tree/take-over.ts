@@ -27,6 +27,8 @@ export interface Parts extends MembershipParts {
 export interface Estate {
   /** In order. */
   letters: Letter[];
+  /** The asks among them of which only the answer was missing. The rest are work, whether or not anyone still waits. */
+  unanswered: Set<number>;
   reliefs: Relief[];
 }
 
@@ -35,14 +37,19 @@ export async function readEstate({ journal, asks, services }: Parts, { name, mai
   const taken = asks.to.of(name).flatMap(({ seq }) => (seq <= mailbox.cursor ? seq : []));
   const asked = await storedLetters(journal, taken);
   const inherited = mailbox.unfinished.map(({ body }) => letterOf(body));
-  const all = [...asked.values(), ...reliefs.flatMap(({ letters }) => letters), ...inherited];
-  const letters = [...new Map(all.map((letter) => [letter.event.seq, letter])).values()];
-  return { letters: letters.sort((one, other) => one.event.seq - other.event.seq), reliefs };
+  const work = new Map(
+    [...reliefs.flatMap(({ letters }) => letters), ...inherited].map((each) => [each.event.seq, each]),
+  );
+  const unanswered = new Set([...asked.keys()].filter((seq) => !work.has(seq)));
+  const letters = [...new Map([...asked, ...work]).values()];
+  return { letters: letters.sort((one, other) => one.event.seq - other.event.seq), unanswered, reliefs };
 }
 
 /** Those of the letters that somebody still wants dealt with. An ask that is not among them can get no answer. */
-function stillWanted({ asks }: Parts, { name, mailbox }: Member, letters: readonly Letter[]): Unfinished[] {
-  const wanted = letters.filter(({ event: { forgotten, replyTo } }) => !forgotten && (!replyTo || asks.get(replyTo)));
+function stillWanted({ asks }: Parts, { name, mailbox }: Member, { letters, unanswered }: Estate): Unfinished[] {
+  const wanted = letters.filter(
+    ({ event: { seq, forgotten, replyTo = '' } }) => !forgotten && (!unanswered.has(seq) || asks.get(replyTo)),
+  );
   const seqs = new Set(wanted.map(({ event }) => event.seq));
   const message = `"${name}" was replaced after it had taken the ask, which the journal no longer has to pass on.`;
   for (const { seq, replyTo } of asks.to.of(name)) {
@@ -98,7 +105,7 @@ export function takeOver(hub: Parts, former: Member, start: Start, estate: Estat
   timers.cancelAll(former);
   // The calls of a first step are the newcomer's own.
   answers.release(name, (call) => call.holder !== 0 && !outlivesAgent(call));
-  const unfinished = stillWanted(hub, former, estate.letters);
+  const unfinished = stillWanted(hub, former, estate);
   const news = { agent: name, from: newcomer.terms?.from, role: role ?? undefined, by };
   const { seq } = gate.announce('troupe.agent.replaced', news);
 
