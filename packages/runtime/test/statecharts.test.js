@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { adder, alarm, hen, parent, reducer, worker } from './fixtures/machines.js';
+import { adder, alarm, gatekeeper, hen, parent, reducer, worker } from './fixtures/machines.js';
 import { gate, launch, named, refusal, script } from './harness.js';
 
 test('a delayed transition fires once, though the agent was killed while it waited', async () => {
@@ -39,6 +39,14 @@ test('mail that no transition takes in the present state is a dead letter, unles
   await team.send('alarm', 'alarm.dusted');
   await team.idle();
   expect(dataOf('troupe.dead-letter')).toMatchObject([{ code: 'UNHANDLED', event: { data: { ms: 2 } } }]);
+});
+
+test('a guard or an `always` has dealt with a send, and one that a machine ignores from itself is a dead letter', async () => {
+  const { team, dataOf } = await launch([gatekeeper]);
+  for (const type of ['knock', 'enter', 'mutter']) await team.send('gatekeeper', type);
+  await team.idle();
+  expect(dataOf('opened')).toHaveLength(1);
+  expect(dataOf('troupe.dead-letter')).toMatchObject([{ code: 'UNHANDLED', event: { type: 'muttered' } }]);
 });
 
 test('a machine written without Troupe runs with `flat`, and leaves when it is done', async () => {

@@ -13,6 +13,7 @@ import {
   type AnyActorRef,
   type AnyEventObject,
   createActor,
+  getNextTransitions,
   type InspectionEvent,
   type Subscription,
 } from 'xstate';
@@ -179,8 +180,11 @@ export class Statechart implements Behaviour {
     if (typeof snapshot.can !== 'function') return true;
     // An asker must not be left waiting on a transition that does nothing.
     if (event.replyTo !== undefined) return snapshot.can(this.#shape(event));
-    if (event.source !== RUNTIME && event.source !== this.#tenant.name) {
-      return snapshot.machine.getTransitionData(snapshot, this.#shape(event)).length > 0;
+    const isTick = event.source === this.#tenant.name && event.cause === undefined;
+    if (event.source !== RUNTIME && !isTick) {
+      // No guard is run: one that turns the event down has dealt with it. An `always`, whose type is empty, sees every event.
+      const types = getNextTransitions(snapshot).map(({ eventType }) => eventType || '*');
+      return types.includes('*') || matchesAny(types, event.type);
     }
     // Nobody has counted on the runtime's news, or a tick of its own, being taken in every state.
     const { events } = snapshot.machine;
