@@ -29,6 +29,7 @@ function addVerb(parent: Command, verb: 'retry' | 'drop', done: string): Command
     .action(async (given: number[], { all, to }: { all?: true; to?: string }, command: Command) => {
       if (given.length > 0 === Boolean(all))
         throw new Failure(EXIT.usage, `Name the dead letters to ${verb}, or give --all.`);
+      if (parent.opts().json) throw new Failure(EXIT.usage, `--json is for the list, and not for "${verb}".`);
       const dir = dirOf(command);
       const ids = all ? (await allLetters(live(dir))).map(({ id }) => id) : given;
       if (ids.length === 0) print(['There are no dead letters.']);
