@@ -1,5 +1,4 @@
 // The one place that reads what a user gives: an argument, a file or standard input.
-import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { EXIT, Failure } from './failure.js';
 import { shorten } from './terminal/table.js';
@@ -24,15 +23,20 @@ async function readBytes(file: string): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
+function decode(bytes: Buffer, file: string): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw new Failure(EXIT.usage, `${nameOf(file)} is not UTF-8 text.`, 'Save it as UTF-8.');
+  }
+}
+
 /** A file's text, or standard input's for `-`. */
 export async function readText(file: string): Promise<string> {
   const bytes = await readBytes(file).catch((error: Error) => {
     throw new Failure(EXIT.usage, `Could not read ${file === STDIN ? 'standard input' : file}: ${error.message}`);
   });
-  if (!isUtf8(bytes) || bytes.includes(0)) {
-    throw new Failure(EXIT.usage, `${nameOf(file)} is not UTF-8 text.`, 'Save it as UTF-8.');
-  }
-  const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n').trimEnd();
+  const text = decode(bytes, file).replace(/\r\n?/g, '\n').trimEnd();
   if (text === '') throw new Failure(EXIT.usage, `${nameOf(file)} is empty.`);
   return text;
 }

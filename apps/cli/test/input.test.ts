@@ -8,12 +8,11 @@ const folder = mkdtempSync(join(tmpdir(), 'troupe-input-'));
 const file = join(folder, 'Zoë’s data.json');
 afterAll(() => rmSync(folder, { recursive: true }));
 
-test.each([
-  ['with a byte order mark', Buffer.from('\ufeff{}', 'utf16le')],
-  ['without one', Buffer.from('{}', 'utf16le')],
-])('UTF-16 %s is refused with the cause', async (_how, bytes) => {
-  writeFileSync(file, bytes);
+test('UTF-16 is refused with the cause, and without its byte order mark it is no JSON', async () => {
+  writeFileSync(file, Buffer.from('\ufeff{}', 'utf16le'));
   await expect(readText(file)).rejects.toThrow(/not UTF-8 text/);
+  writeFileSync(file, Buffer.from('{}', 'utf16le'));
+  await expect(readJson(undefined, file)).rejects.toThrow(/is not JSON/);
 });
 
 test('a file of any size is refused once its first 64 MiB are read', async () => {

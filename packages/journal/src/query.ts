@@ -1,6 +1,7 @@
-import { isUtf8 } from 'node:buffer';
 import type Database from 'libsql';
 import { damaged } from './failures.js';
+
+const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 
 /**
  * Prepares a query, which must select text as `CAST(… AS BLOB)` and gets it back as strings. libsql aborts the process
@@ -14,8 +15,11 @@ export function query<Columns extends unknown[]>(
   const statement = database.prepare(sql).raw();
   function decode(column: unknown): unknown {
     if (!Buffer.isBuffer(column)) return column;
-    if (isUtf8(column)) return column.toString();
-    throw damaged(file, 'it holds text that is not UTF-8');
+    try {
+      return utf8.decode(column);
+    } catch {
+      throw damaged(file, 'it holds text that is not UTF-8');
+    }
   }
   return (...values) => (statement.all(values) as unknown[][]).map((row) => row.map(decode) as Columns);
 }

@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import type { FileHandle } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { stripVTControlCharacters } from 'node:util';
@@ -11,6 +10,7 @@ const CAUSES: Record<string, string> = {
   ENOTDIR: 'not a folder',
   EISDIR: 'a folder, and not a file',
   EACCES: 'no permission to read it',
+  ERR_ENCODING_INVALID_ENCODED_DATA: 'not UTF-8 text; save it as that',
 };
 
 /** Why a file or a folder could not be read, as words to follow its name. */
@@ -26,8 +26,8 @@ export async function readText(file: FileHandle, maxBytes: number): Promise<stri
   if (bytes.length > maxBytes) {
     throw new Error(`larger than ${maxBytes < MIB ? `${maxBytes / KIB} KiB` : `${maxBytes / MIB} MiB`}`);
   }
-  if (!isUtf8(bytes) || bytes.includes(0)) throw new Error('not UTF-8 text; save it as that');
-  const text = new TextDecoder().decode(bytes);
+  const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  if (text.includes('\0')) throw new Error('not UTF-8 text, but binary data');
   if (text.startsWith('{\\rtf')) throw new Error('rich text; save it as plain text');
   return stripVTControlCharacters(text).normalize();
 }
