@@ -33,3 +33,6 @@ export const DEFAULT_LIMITS: Limits = {
   ownThreads: 256,
   openTasks: 100_000,
 };
+
+/** The longest wait that `setTimeout` takes. With more, it fires at once. */
+export const MAX_TIMER_MS = 2 ** 31 - 1;

@@ -1,13 +1,10 @@
-import type { Cancel, Clock } from '@troupe/core';
-
-/** `setTimeout` fires at once when given more than this. */
-const MAX_DELAY_MS = 2 ** 31 - 1;
+import { type Cancel, type Clock, MAX_TIMER_MS } from '@troupe/core';
 
 /** Calls `ring` once the clock reads `due`: never earlier, and however far off that is. */
 export function alarm(due: number, ring: () => void): Cancel {
   let timeout: NodeJS.Timeout;
   const arm = () => {
-    const delay = Math.min(Math.max(due - Date.now(), 0), MAX_DELAY_MS);
+    const delay = Math.min(Math.max(due - Date.now(), 0), MAX_TIMER_MS);
     timeout = setTimeout(() => (Date.now() >= due ? ring() : arm()), delay);
   };
   arm();

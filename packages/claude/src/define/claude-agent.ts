@@ -6,6 +6,7 @@ import {
   defineKind,
   isAgentDefinition,
   isPattern,
+  MAX_TIMER_MS,
   type NoSchemas,
   nameSchema,
   PATTERN_RULE,
@@ -21,8 +22,6 @@ import { jsonSchemaOf, TOOL_NAME } from '../rules/toolbox.js';
 import { BOARD_MAIL, type ClaudeSpec, type Traits } from './spec.js';
 
 const ASK_TIMEOUT_MS = 600_000;
-/** `setTimeout` takes no more. */
-const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 /** A result is recorded, and at six bytes of JSON for a character this is within `limits.eventBytes`. */
 const MAX_RESULT_CHARS = 500_000;
 
@@ -40,7 +39,7 @@ const ownState = z.never('a Claude agent has a statechart of its own: leave this
 
 const bounds = {
   approval: z.union([nameSchema, callable], "expected a person's name or a function").optional(),
-  timeoutMs: z.number().positive().max(MAX_TIMEOUT_MS).optional(),
+  timeoutMs: z.number().positive().max(MAX_TIMER_MS).optional(),
   maxResultChars: z.int().positive().max(MAX_RESULT_CHARS).optional(),
 };
 

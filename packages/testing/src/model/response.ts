@@ -1,4 +1,4 @@
-import { conform } from '@troupe/core';
+import { conform, MAX_TIMER_MS } from '@troupe/core';
 import * as z from 'zod';
 
 /** What the model does in answer to one request. With no text, thinking or calls, the content is empty. */
@@ -27,11 +27,7 @@ const responseSchema = z.strictObject({
   text: z.string().optional(),
   thinking: z.string().optional(),
   calls: z.array(z.strictObject({ name: z.string(), input: z.unknown().optional() })).optional(),
-  delayMs: z
-    .number()
-    .nonnegative()
-    .max(2 ** 31 - 1)
-    .optional(),
+  delayMs: z.number().nonnegative().max(MAX_TIMER_MS).optional(),
   stopReason: z.string().optional(),
   usage: z.strictObject({ input: count, output: count, cacheRead: count, cacheWrite: count }).optional(),
   error: z

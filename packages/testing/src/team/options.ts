@@ -2,6 +2,7 @@ import {
   callable,
   conform,
   type EventMatching,
+  MAX_TIMER_MS,
   type NoSchemas,
   type RuntimeEvents,
   type Self,
@@ -46,10 +47,7 @@ export interface TestTeamOptions<Events = NoSchemas> extends TeamOptions {
   timeoutMs?: number;
 }
 
-export const realMs = z
-  .number()
-  .nonnegative()
-  .max(2 ** 31 - 1);
+export const realMs = z.number().nonnegative().max(MAX_TIMER_MS);
 const functions = z.record(z.string(), callable);
 const anObject = z.custom<object>((value) => Object(value) === value, 'expected an object');
 

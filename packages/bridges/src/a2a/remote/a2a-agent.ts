@@ -5,6 +5,7 @@ import {
   defineKind,
   isPattern,
   isRuntimeType,
+  MAX_TIMER_MS,
   type NoSchemas,
   PATTERN_RULE,
   quotaSchema,
@@ -15,9 +16,6 @@ import * as z from 'zod';
 import { remoteChart } from './agent/chart.js';
 import { open } from './agent/open.js';
 import { type A2AAgentSpec, ASSIGNMENT, READY, type Traits } from './spec.js';
-
-/** `setTimeout` takes no more. */
-const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
 const httpUrl = z.url({ protocol: /^https?$/, error: 'expected an http or https URL', abort: true });
 const eventType = z
@@ -42,7 +40,7 @@ export const remoteShape = {
   instructions: z.string().optional(),
   conversation: z.literal('none').optional(),
   concurrency: z.int().positive().max(1000).default(8),
-  timeoutMs: z.number().positive().max(MAX_TIMEOUT_MS).default(600_000),
+  timeoutMs: z.number().positive().max(MAX_TIMER_MS).default(600_000),
   pollMs: z.number().min(10).max(3_600_000).default(2000),
   idempotent: z.boolean().default(false),
 };

@@ -1,5 +1,4 @@
-/** The longest wait that a timer takes. With more, it fires at once. */
-export const MAX_TIMER_MS = 2 ** 31 - 1;
+import { MAX_TIMER_MS } from '@troupe/core';
 
 /** The time that one caller has for all that its request needs: a restart, a start and the answer. */
 export class Deadline {

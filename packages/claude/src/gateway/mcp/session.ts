@@ -1,6 +1,7 @@
 import { Client, ProtocolError, SdkErrorCode, type Transport } from '@modelcontextprotocol/client';
+import { MAX_TIMER_MS } from '@troupe/core';
 import type { ToolResult } from '../../content.js';
-import { type Deadline, MAX_TIMER_MS, SharedWork } from './deadline.js';
+import { type Deadline, SharedWork } from './deadline.js';
 import { explain, Failure, hasCode, statusOf, wasRefused } from './failures.js';
 import { Health } from './health.js';
 import { httpTransport } from './http.js';
