@@ -207,7 +207,7 @@ async function expectItToOpenToday(where, { auditHead }) {
 
 test('a team in a dir opens long after it was written', async () => {
   const team = await expectItToOpenToday({ dir: dirWith('journal.db') }, facts.dir);
-  expect(await meterOf(team, 'counter', { to: '2025-01-31' })).toMatchObject({ messages: 1 });
+  expect(await meterOf(team, 'counter', { until: '2025-01-31' })).toMatchObject({ messages: 1 });
 });
 
 natsTest('a team on NATS opens there', async () => {
