@@ -164,6 +164,10 @@ export interface Cause {
   work?: number;
 }
 
+/** Whether the agent's own timer made it: a tick is mail to oneself that nothing caused. */
+export const isTick = ({ source, cause }: TroupeEvent, agent: string): boolean =>
+  source === agent && cause === undefined;
+
 export function causeOf({ event, trail }: Origin): Cause {
   return { seq: event.seq, type: event.type, trail };
 }

@@ -1,6 +1,7 @@
 // On a host: what stands between a team and an agent that has other names for events, or has inherited another's mail.
 import {
   type AgentDefinition,
+  isTick,
   type Letter,
   matchesAny,
   RUNTIME,
@@ -15,9 +16,9 @@ import type { Tenant } from './tenant.js';
 /** The board tells a newcomer of its tasks anew, so an assignment that was waiting would be a second. */
 const FOR_ONE_LIFE = ['troupe.wake', 'troupe.delay', 'troupe.denied', 'troupe.assignment'];
 
-/** Whether a letter only served the agent that was replaced. A tick is mail to oneself that nothing caused. */
-export function endsWithForerunner({ event: { type, source, cause } }: Letter, agent: string): boolean {
-  return FOR_ONE_LIFE.includes(type) || (source === agent && cause === undefined);
+/** Whether a letter only served the agent that was replaced. */
+export function endsWithForerunner({ event }: Letter, agent: string): boolean {
+  return FOR_ONE_LIFE.includes(event.type) || isTick(event, agent);
 }
 
 /** The published events that this one would show its receiver. */

@@ -1,6 +1,7 @@
 import {
   type AgentDefinition,
   FIND_SELF,
+  isTick,
   matchesAny,
   messageOf,
   RUNTIME,
@@ -180,8 +181,7 @@ export class Statechart implements Behaviour {
     if (typeof snapshot.can !== 'function') return true;
     // An asker must not be left waiting on a transition that does nothing.
     if (event.replyTo !== undefined) return snapshot.can(this.#shape(event));
-    const isTick = event.source === this.#tenant.name && event.cause === undefined;
-    if (event.source !== RUNTIME && !isTick) {
+    if (event.source !== RUNTIME && !isTick(event, this.#tenant.name)) {
       // No guard is run: one that turns the event down has dealt with it. An `always`, whose type is empty, sees every event.
       const types = getNextTransitions(snapshot).map(({ eventType }) => eventType || '*');
       return types.includes('*') || matchesAny(types, event.type);
