@@ -60,6 +60,9 @@ function withNearestKey(issue: z.core.$ZodRawIssue): string | undefined {
   return `Unrecognized key: ${keys.join(', ')}`;
 }
 
+/** zod copies this for each check and sets `async`. Were that key new, the copy would take Node 20 ten times as long. */
+const PARSING = { error: withNearestKey, async: false };
+
 /** What `schema` makes of `value`. If it does not fit, the error names the path of each field at fault. */
 export function conform<Schema extends ZodType>(
   schema: Schema,
@@ -67,7 +70,7 @@ export function conform<Schema extends ZodType>(
   { code, subject, root }: { code: ErrorCode; subject: string; root: string },
 ): output<Schema> {
   try {
-    const result = schema.safeParse(value, { error: withNearestKey });
+    const result = schema.safeParse(value, PARSING);
     if (result.success) return result.data;
     const { issues } = result.error;
     const faults = issues.slice(0, MAX_ISSUES).map(({ path, message }) => `${formatPath(root, path)}: ${message}`);
